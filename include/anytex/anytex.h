@@ -1,0 +1,279 @@
+/* Anytex: textures for compute code. This is the host interface; docs/c-api.md is its guide.
+ *
+ * Descriptors start with their own size and take zero as each default. Fill one with its macro
+ * (C) or its init function (C++ and FFIs). The library keeps no pointer to a descriptor.
+ * Axis 0 is x, the fastest in a packed array.
+ *
+ * A call that fails returns a status other than ATX_OK, leaves a message in atx_last_error(), sets
+ * any handle that it would have made to NULL, and changes nothing else.
+ *
+ * Any call may come from any thread, and many threads may sample one texture. Updating an image
+ * while it is being read needs ordering by the caller. Handles may be released in any order. */
+#ifndef ANYTEX_ANYTEX_H
+#define ANYTEX_ANYTEX_H
+
+#include <stdint.h>
+
+#include "constants.h"
+
+#define ATX_VERSION_MAJOR 0
+#define ATX_VERSION_MINOR 1
+#define ATX_VERSION_PATCH 0
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define ATX_API __attribute__((visibility("default")))
+#else
+#define ATX_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors and names ---- */
+
+typedef int atx_status;
+enum {
+    ATX_OK,
+    ATX_ERROR_ARGUMENT,    /* the call is wrong */
+    ATX_ERROR_UNSUPPORTED, /* the call is valid, but not on this device or at this moment */
+    ATX_ERROR_NO_MEMORY,
+    ATX_ERROR_NO_DEVICE, /* no such device, or it does not work */
+    ATX_ERROR_DEVICE,    /* the driver reported a failure */
+    ATX_ERROR_CANCELLED  /* a callback map asked to stop */
+};
+
+/* The message of this thread's latest failure: the field, its value and the remedy. Never NULL. */
+ATX_API const char *atx_last_error(void);
+
+/* The version of the loaded library, such as "0.1.0". */
+ATX_API const char *atx_version(void);
+
+/* A value's name ("u8", "mirror-101"), or NULL if there is no such value. Values count up from 0.
+ */
+ATX_API const char *atx_type_name(atx_type type);
+ATX_API const char *atx_filter_name(atx_filter filter);
+ATX_API const char *atx_address_name(atx_address address);
+ATX_API const char *atx_coords_name(atx_coords coords);
+ATX_API const char *atx_precision_name(atx_precision precision);
+
+/* The bytes in one channel of this type, or 0 if there is no such type. */
+ATX_API int32_t atx_type_size(atx_type type);
+
+/* ---- Devices ---- */
+
+typedef struct atx_device atx_device;
+
+typedef struct atx_device_details {
+    uint32_t struct_size;
+    int32_t available;     /* 0 for a back end that has no working device here */
+    int32_t threads;       /* the default for a CPU device; 0 for a GPU */
+    char name[36];         /* "cpu", "cuda:0"; the back end's name if it is not available */
+    char description[256]; /* the hardware, or why the back end is not available */
+} atx_device_details;
+#define ATX_DEVICE_DETAILS() ((atx_device_details){.struct_size = sizeof(atx_device_details)})
+
+/* Opens "cpu", "cuda:N", "cuda" (the same as "cuda:0"), or "auto" or NULL: the device that
+ * ANYTEX_DEVICE names, else a GPU if one works, else the CPU. Opening the CPU reads ANYTEX_ISA,
+ * ANYTEX_NUM_THREADS and the calling thread's CPU affinity. */
+ATX_API atx_status atx_device_open(const char *name, atx_device **device);
+ATX_API void atx_device_release(atx_device *device);
+ATX_API atx_status atx_device_info(const atx_device *device, atx_device_details *details);
+
+/* Describes entry 0, 1, ... of this machine's devices; past the last, ATX_ERROR_NO_DEVICE. */
+ATX_API atx_status atx_device_list(int32_t index, atx_device_details *details);
+
+/* ---- Arrays: the caller's memory ---- */
+
+typedef int atx_memory;
+enum { ATX_HOST, ATX_DEVICE };
+
+/* Channel c of element (x, y, ...) is at data + x * stride[0] + y * stride[1] + ... +
+ * c * channel_stride. If every stride and channel_stride are zero, the array is packed: channels
+ * first, then x, then y. Otherwise each means what it says, so a zero repeats one element.
+ * Device memory must be aligned to the size of its type; host memory need not be. */
+typedef struct atx_array {
+    uint32_t struct_size;
+    atx_type type;     /* default f32 */
+    void *data;        /* the element at index 0 on every axis */
+    atx_memory memory; /* default host */
+    int32_t rank;
+    int64_t channels; /* default 1 */
+    int64_t size[ATX_MAX_RANK];
+    int64_t stride[ATX_MAX_RANK]; /* bytes, of either sign */
+    int64_t channel_stride;
+} atx_array;
+#define ATX_ARRAY(...) ((atx_array){.struct_size = sizeof(atx_array), __VA_ARGS__})
+
+/* A box within a larger grid, for work done in chunks. */
+typedef struct atx_part {
+    uint32_t struct_size;
+    int32_t rank;
+    int64_t offset[ATX_MAX_RANK]; /* where the box starts */
+    int64_t size[ATX_MAX_RANK];   /* default: the size of the image or array that it describes */
+    int64_t whole[ATX_MAX_RANK];  /* the size of the larger grid */
+} atx_part;
+#define ATX_PART(...) ((atx_part){.struct_size = sizeof(atx_part), __VA_ARGS__})
+
+/* How one call runs. NULL stands for all the defaults. */
+typedef struct atx_options {
+    uint32_t struct_size;
+    int32_t threads;             /* CPU: at most this many; default the device's */
+    void *stream;                /* CUDA: a CUstream or cudaStream_t; default the null stream */
+    const atx_part *source_part; /* sample and warp: the texture is this part of a larger source */
+    const atx_part *output_part; /* warp: the output is this part of a larger output */
+} atx_options;
+#define ATX_OPTIONS(...) ((atx_options){.struct_size = sizeof(atx_options), __VA_ARGS__})
+
+/* ---- Images: texel storage ---- */
+
+typedef struct atx_image atx_image;
+
+typedef struct atx_image_options {
+    uint32_t struct_size;
+    atx_precision precision; /* a hint: the precision of the linear textures to come */
+    void *stream;            /* CUDA: the stream on which the texels become ready */
+} atx_image_options;
+#define ATX_IMAGE_OPTIONS(...)                                                                     \
+    ((atx_image_options){.struct_size = sizeof(atx_image_options), __VA_ARGS__})
+
+/* Copies texels of rank 1 to 3, from host or device memory, into the layout that samples fastest.
+ * The copy is complete on return. `options` may be NULL. */
+ATX_API atx_status atx_image_create(atx_device *device, const atx_array *texels,
+                                    const atx_image_options *options, atx_image **image);
+
+/* Uses the caller's memory in place, whatever its strides: host memory for the CPU, device memory
+ * for a GPU. The caller keeps it alive, and calls atx_image_update after changing it. */
+ATX_API atx_status atx_image_wrap(atx_device *device, const atx_array *texels,
+                                  const atx_image_options *options, atx_image **image);
+
+/* Copies `texels`, of the image's type, rank and channels, into an owned image at `offset` (one
+ * number an axis; NULL for the origin). For a wrapped image `texels` is NULL, and the call declares
+ * that the memory has changed. The image's textures see the new texels. */
+ATX_API atx_status atx_image_update(atx_image *image, const int64_t *offset,
+                                    const atx_array *texels, const atx_options *options);
+
+/* Copies the region at `offset` (NULL for the origin) out into `texels`. */
+ATX_API atx_status atx_image_read(atx_image *image, const int64_t *offset, const atx_array *texels,
+                                  const atx_options *options);
+
+ATX_API void atx_image_release(atx_image *image);
+
+/* ---- Textures: an image and the rules for reading it ---- */
+
+typedef struct atx_texture atx_texture;
+
+typedef struct atx_sampler {
+    uint32_t struct_size;
+    atx_filter filter;                 /* default linear */
+    atx_coords coords;                 /* default texel */
+    atx_precision precision;           /* default full */
+    atx_address address[ATX_MAX_RANK]; /* per axis; default clamp */
+    double border;                     /* for every channel, in the units of the values */
+    const double *channel_border;      /* if not NULL, one border value per channel instead */
+} atx_sampler;
+#define ATX_SAMPLER(...) ((atx_sampler){.struct_size = sizeof(atx_sampler), __VA_ARGS__})
+
+/* The code that reads a texture. */
+typedef int atx_path;
+enum {
+    ATX_PATH_NONE,
+    ATX_PATH_SCALAR,         /* CPU, portable code */
+    ATX_PATH_AVX2,           /* CPU, vector code */
+    ATX_PATH_GPU_SOFTWARE,   /* GPU, plain loads */
+    ATX_PATH_GATHER,         /* the texture unit fetches the taps, and the kernel blends them */
+    ATX_PATH_HARDWARE_FILTER /* the texture unit blends */
+};
+ATX_API const char *atx_path_name(atx_path path);
+
+typedef struct atx_texture_details {
+    uint32_t struct_size;
+    atx_type type;
+    int32_t rank;
+    atx_path path;      /* the path that this texture takes */
+    atx_path last_path; /* the path that its latest batch call took; none before the first */
+    int32_t last_fused; /* 1 if that call ran a formula compiled into its kernel */
+    int64_t channels;
+    int64_t size[ATX_MAX_RANK];
+    int64_t image_bytes; /* what the image allocated for its texels; 0 if it is wrapped */
+    int64_t copy_bytes;  /* a second layout, which this texture reads; 0 if it needs none */
+    char reason[256];    /* why it takes that path */
+} atx_texture_details;
+#define ATX_TEXTURE_DETAILS() ((atx_texture_details){.struct_size = sizeof(atx_texture_details)})
+
+/* `sampler` may be NULL. The texture keeps its image alive, as the image does its device. */
+ATX_API atx_status atx_texture_create(atx_image *image, const atx_sampler *sampler,
+                                      atx_texture **texture);
+ATX_API atx_status atx_texture_info(const atx_texture *texture, atx_texture_details *details);
+
+/* Waits for the batch calls still queued on the device. NULL is ignored, as by every release. */
+ATX_API void atx_texture_release(atx_texture *texture);
+
+/* ---- Maps: from an output texel's centre to a position in the texture ---- */
+
+typedef int atx_map_kind;
+enum {
+    ATX_MAP_IDENTITY,
+    ATX_MAP_AFFINE,       /* matrix: rank rows of rank + 1 */
+    ATX_MAP_PERSPECTIVE,  /* matrix: rank + 1 rows of rank + 1 */
+    ATX_MAP_FIELD,        /* field holds positions */
+    ATX_MAP_DISPLACEMENT, /* field holds d, and the position is p + d(p) */
+    ATX_MAP_FORMULA,      /* formula: one expression per axis, split by commas */
+    ATX_MAP_CALLBACK      /* callback; CPU only */
+};
+
+/* Replaces `count` positions in place: positions[axis][i]. It is called from several threads at
+ * once. A result other than 0 ends the warp with ATX_ERROR_CANCELLED and a part-written output. */
+typedef int (*atx_map_callback)(void *user, int64_t count, double *const *positions);
+
+typedef struct atx_map {
+    uint32_t struct_size;
+    atx_map_kind kind;
+    const double *matrix; /* row-major */
+    atx_texture *field;   /* on the same device, one channel per axis; spans the whole output */
+    const char *formula;
+    atx_map_callback callback;
+    void *user;
+    const struct atx_map *next; /* a map applied to this one's result, or NULL */
+    atx_coords coords;          /* the kind of coordinates in which this map works */
+    int32_t reserved;           /* 0 */
+} atx_map;
+#define ATX_MAP(...) ((atx_map){.struct_size = sizeof(atx_map), __VA_ARGS__})
+
+/* Finds the part of a source that one part of a warp's output reads, with no need for the texels.
+ * `output` gives rank, offset, size and whole; `source` gives rank and whole, and receives offset
+ * and size. The box is never empty, and is the whole source where the map allows no better. */
+ATX_API atx_status atx_map_bounds(const atx_map *map, const atx_sampler *sampler,
+                                  const atx_part *output, atx_part *source);
+
+/* ---- Batch calls ----
+ * With every array in device memory, a call queues its work on the stream and returns.
+ * With any in host memory, it returns when the work is done. */
+
+/* Reads the texture at each point. `points` is f32 or f64, of any rank, with one channel per
+ * texture axis. `values` has the same sizes, the texture's channels, and any type. */
+ATX_API atx_status atx_sample(atx_texture *texture, const atx_array *points,
+                              const atx_array *values, const atx_options *options);
+
+/* Fills each texel of `output` from the texture, at the position that `map` gives for its centre.
+ * `output` has the texture's rank and channels, and any size and type. A NULL map is the identity.
+ */
+ATX_API atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *output,
+                            const atx_options *options);
+
+/* ---- Descriptors without the macros ----
+ * Each zeroes `size` bytes and records that size: atx_array_init(&array, sizeof array). */
+ATX_API void atx_array_init(atx_array *array, uint32_t size);
+ATX_API void atx_part_init(atx_part *part, uint32_t size);
+ATX_API void atx_options_init(atx_options *options, uint32_t size);
+ATX_API void atx_image_options_init(atx_image_options *options, uint32_t size);
+ATX_API void atx_sampler_init(atx_sampler *sampler, uint32_t size);
+ATX_API void atx_map_init(atx_map *map, uint32_t size);
+ATX_API void atx_device_details_init(atx_device_details *details, uint32_t size);
+ATX_API void atx_texture_details_init(atx_texture_details *details, uint32_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

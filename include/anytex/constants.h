@@ -1,0 +1,59 @@
+/* The names for texel types and sampler settings, shared by host code and kernels.
+ * Zero is the default of each. The types are plain 32-bit integers, so that FFIs can rely on them.
+ */
+#ifndef ANYTEX_CONSTANTS_H
+#define ANYTEX_CONSTANTS_H
+
+/* The length of each per-axis array in a descriptor. */
+#define ATX_MAX_RANK 8
+/* The most texels on one axis of an image or of a warp's output. */
+#define ATX_MAX_SIZE 1000000000
+/* The most maps in one chain. */
+#define ATX_MAX_CHAIN 6
+
+typedef int atx_type;
+enum {
+    ATX_F32,
+    ATX_F16,
+    ATX_F64,
+    ATX_U8,
+    ATX_I8,
+    ATX_U16,
+    ATX_I16,
+    ATX_U32,
+    ATX_I32,
+    ATX_UNORM8,  /* u8 that stands for v / 255 */
+    ATX_SNORM8,  /* i8 that stands for max(v / 127, -1) */
+    ATX_UNORM16, /* u16 that stands for v / 65535 */
+    ATX_SNORM16  /* i16 that stands for max(v / 32767, -1) */
+};
+
+typedef int atx_filter;
+enum { ATX_LINEAR, ATX_NEAREST };
+
+/* What lies outside the texels a b c, with border value k. */
+typedef int atx_address;
+enum {
+    ATX_CLAMP,      /* a a [a b c] c c */
+    ATX_WRAP,       /* b c [a b c] a b */
+    ATX_MIRROR,     /* b a [a b c] c b */
+    ATX_MIRROR_101, /* c b [a b c] b a */
+    ATX_BORDER,     /* k k [a b c] k k, blended */
+    ATX_FILL        /* clamp inside the extent, exactly k outside it */
+};
+
+typedef int atx_coords;
+enum {
+    ATX_COORDS_DEFAULT, /* a sampler: texel; a formula: normalized; another map: the texture's */
+    ATX_TEXEL,          /* texel i is centred at i + 0.5 */
+    ATX_INDEX,          /* texel i is centred at i */
+    ATX_NORMALIZED      /* the extent spans 0 to 1 */
+};
+
+typedef int atx_precision;
+enum {
+    ATX_FULL, /* unrounded weights, and the same bits on every device */
+    ATX_FAST  /* whatever is quickest on the device, within a stated bound */
+};
+
+#endif
