@@ -1,0 +1,239 @@
+/* Lists of points, from .npy or CSV. Every CSV row is a point, a heading above the first point, or
+ * an error: none is dropped. */
+#include "points.h"
+
+#include "io/csv.h"
+#include "io/format.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const axis_names[] = {"x", "y", "z"};
+enum { NAMED_AXES = sizeof axis_names / sizeof *axis_names };
+
+static bool allocate_points(const char *path, int64_t count, int rank, grid *points) {
+    points->array = ATX_ARRAY(.type = ATX_F64, .rank = 1, .size = {count}, .channels = rank);
+    return grid_allocate(points, path);
+}
+
+/* ---- Arrays ---- */
+
+static bool convert_to_f64(const char *path, grid *points) {
+    grid stored = *points;
+    int rank = (int)stored.array.channels;
+    bool ok = allocate_points(path, stored.array.size[0], rank, points);
+    double *next = points->array.data;
+    for (int64_t point = 0; ok && point < stored.array.size[0]; point++)
+        for (int axis = 0; axis < rank; axis++)
+            *next++ = grid_value(&stored, point, axis);
+    grid_free(&stored);
+    return ok;
+}
+
+static bool read_array(input_file *file, const source *input, grid *points) {
+    if (!grid_decode(file, true, points))
+        return false;
+    const atx_array *array = &points->array;
+    int rank = input->texels.array.rank;
+    if (array->rank != 1)
+        return FAIL("%s: points must have shape (n, %d), and this has %d axes; reshape it, or "
+                    "use it with 'anytex warp --field'",
+                    file->path, rank, array->rank + 1);
+    if (array->channels != rank)
+        return FAIL("%s: the points are %" PRId64 "-D and must have shape (n, %d), as %s",
+                    file->path, array->channels, rank,
+                    source_rank_text(input, array->channels).text);
+    return array->type == ATX_F32 || array->type == ATX_F64 || convert_to_f64(file->path, points);
+}
+
+/* ---- Tables ---- */
+
+typedef struct table {
+    csv_reader csv;
+    const source *input;
+    int rank;
+    size_t column[ATX_MAX_RANK]; /* of each axis */
+    size_t header_line;          /* the line that names the axes, or 0 if position decides */
+    size_t header_count;         /* its cells */
+    size_t margin;               /* without a header: the empty columns before the first axis */
+    size_t first_line;           /* of the first point */
+} table;
+
+static bool is_heading_row(const csv_reader *csv) {
+    for (size_t i = 0; i < csv->count; i++)
+        if (csv_is_value(csv->cells[i]))
+            return false;
+    return true;
+}
+
+/* The axis that a heading such as "X" or "y (px)" names, or -1. */
+static int named_axis(csv_cell cell) {
+    size_t name = strcspn(cell.text, "([");
+    if (name < cell.length) {
+        cell.length = name;
+        while (cell.length > 0 && cell.text[cell.length - 1] == ' ')
+            cell.length--;
+    }
+    for (int axis = 0; axis < NAMED_AXES; axis++)
+        if (csv_is_word(cell, axis_names[axis]))
+            return axis;
+    return -1;
+}
+
+static size_t first_filled(const csv_reader *csv) {
+    size_t column = 0;
+    while (csv->cells[column].length == 0)
+        column++;
+    return column;
+}
+
+/* Image tools that write "row,col" list y first, so position must not decide. */
+static bool lists_rows_first(const csv_reader *csv) {
+    for (size_t i = 0; i + 1 < csv->count; i++)
+        if (csv_is_word(csv->cells[i], "row") &&
+            (csv_is_word(csv->cells[i + 1], "col") || csv_is_word(csv->cells[i + 1], "column")))
+            return true;
+    return false;
+}
+
+/* A heading row that names every axis picks their columns. One that names some of them, such as
+ * "x,y,time", must agree with their positions. */
+static bool read_headings(table *rows) {
+    const csv_reader *csv = &rows->csv;
+    size_t column[NAMED_AXES] = {0}, first = first_filled(csv);
+    bool named[NAMED_AXES] = {false}, in_place = true;
+    int count = 0, highest = 0;
+    for (size_t i = first; i < csv->count; i++) {
+        int axis = named_axis(csv->cells[i]);
+        if (axis < 0)
+            continue;
+        if (named[axis])
+            return FAIL("%s:%zu: two columns are named %s; rename one", csv->path, csv->line,
+                        axis_names[axis]);
+        named[axis] = true;
+        column[axis] = i;
+        in_place = in_place && i == first + (size_t)axis;
+        highest = axis + 1 > highest ? axis + 1 : highest;
+        count++;
+    }
+    if (highest > rows->rank || (count < rows->rank && !in_place))
+        return FAIL("%s:%zu: the header names %d of x, y and z, which does not fit: %s", csv->path,
+                    csv->line, count, source_rank_text(rows->input, highest).text);
+    if (count == rows->rank) {
+        memcpy(rows->column, column, sizeof column);
+        rows->header_line = csv->line;
+        rows->header_count = csv->count;
+        return true;
+    }
+    return !lists_rows_first(csv) ||
+           FAIL("%s:%zu: the header puts the row first, and points are x first; rename the row "
+                "to y and the column to x",
+                csv->path, csv->line);
+}
+
+/* NumPy's savetxt writes its header as a comment, such as "# z,y,x". One that starts with each
+ * axis's name gives their order. */
+static void read_order_from_comment(table *rows) {
+    size_t column[NAMED_AXES] = {0};
+    bool named[NAMED_AXES] = {false};
+    const char *at = rows->csv.comment;
+    for (int i = 0; i < rows->rank; i++) {
+        at += strspn(at, ",;| \t");
+        csv_cell word = {at, strcspn(at, ",;| \t\r\n")};
+        int axis = named_axis(word);
+        if (axis < 0 || axis >= rows->rank || named[axis])
+            return;
+        named[axis] = true;
+        column[axis] = rows->margin + (size_t)i;
+        at += word.length;
+    }
+    memcpy(rows->column, column, sizeof column);
+}
+
+/* Stops on the first row of values, having settled which column holds each axis. */
+static bool find_first_point(table *rows) {
+    csv_reader *csv = &rows->csv;
+    for (;;) {
+        if (!csv_next_row(csv))
+            return false;
+        if (csv->count == 0)
+            return FAIL("%s: the file holds no points; give %d number%s on each line", csv->path,
+                        rows->rank, plural(rows->rank));
+        if (!is_heading_row(csv))
+            break;
+        if (!read_headings(rows))
+            return false;
+    }
+    rows->first_line = csv->line;
+    if (rows->header_line)
+        return true;
+    /* A spreadsheet's table need not start in its first column. */
+    rows->margin = csv->count > (size_t)rows->rank ? first_filled(csv) : 0;
+    for (int axis = 0; axis < rows->rank; axis++)
+        rows->column[axis] = rows->margin + (size_t)axis;
+    if (csv->comment)
+        read_order_from_comment(rows);
+    return true;
+}
+
+static bool check_width(const table *rows) {
+    const csv_reader *csv = &rows->csv;
+    if (rows->header_line)
+        return csv->count <= rows->header_count ||
+               FAIL("%s:%zu: the row has %zu columns, and the header on line %zu has %zu; name "
+                    "every column, and quote a cell that holds the delimiter",
+                    csv->path, csv->line, csv->count, rows->header_line, rows->header_count);
+    size_t first = first_filled(csv);
+    int64_t count = (int64_t)(csv->count - (first < rows->margin ? first : rows->margin));
+    if (count == rows->rank && first >= rows->margin)
+        return true;
+    if (csv->line != rows->first_line)
+        return FAIL(
+            "%s:%zu: the row does not fill the same %d column%s as line %zu; correct it, or "
+            "start it with # to skip it",
+            csv->path, csv->line, rows->rank, plural(rows->rank), rows->first_line);
+    return FAIL("%s:%zu: the row has %" PRId64 " column%s and needs %d%s, as %s", csv->path,
+                csv->line, count, plural(count), rows->rank,
+                count < rows->rank ? "" : " (or a header that names the axes x, y, z)",
+                source_rank_text(rows->input, count).text);
+}
+
+static int64_t most_rows(const char *text) {
+    int64_t count = 1;
+    for (; *text; text++)
+        count += *text == '\n' || *text == '\r';
+    return count;
+}
+
+static bool read_rows(table *rows, grid *points) {
+    csv_reader *csv = &rows->csv;
+    if (!allocate_points(csv->path, 1 + most_rows(csv->next), rows->rank, points))
+        return false;
+    double *next = points->array.data;
+    for (points->array.size[0] = 0; csv->count > 0; points->array.size[0]++) {
+        if (!check_width(rows))
+            return false;
+        for (int axis = 0; axis < rows->rank; axis++)
+            if (!csv_number(csv, rows->column[axis], next++))
+                return false;
+        if (!csv_next_row(csv))
+            return false;
+    }
+    return csv_check_decimals(csv);
+}
+
+static bool read_table(input_file *file, const source *input, grid *points) {
+    table rows = {.input = input, .rank = input->texels.array.rank};
+    bool ok = csv_open(file, &rows.csv) && find_first_point(&rows) && read_rows(&rows, points);
+    csv_close(&rows.csv);
+    return ok;
+}
+
+bool points_read(const char *path, const source *input, grid *points) {
+    input_file file;
+    bool ok = input_read(path, &file) &&
+              (format_of_content(&file) ? read_array : read_table)(&file, input, points);
+    input_free(&file);
+    return ok;
+}

@@ -1,0 +1,46 @@
+/* The input of a command that samples: its file, and the texture that the options make of it. */
+#ifndef ANYTEX_CLI_SOURCE_H
+#define ANYTEX_CLI_SOURCE_H
+
+#include "grid.h"
+#include "options.h"
+
+/* The options that this file reads. */
+#define SOURCE_OPTIONS                                                                             \
+    (OPTION_BIT(OPTION_TYPE) | OPTION_BIT(OPTION_CHANNELS) | OPTION_BIT(OPTION_COORDS) |           \
+     OPTION_BIT(OPTION_FILTER) | OPTION_BIT(OPTION_ADDRESS) | OPTION_BIT(OPTION_BORDER) |          \
+     OPTION_BIT(OPTION_NORMALIZE) | OPTION_BIT(OPTION_PRECISION) | OPTION_BIT(OPTION_DEVICE) |     \
+     OPTION_BIT(OPTION_THREADS))
+
+typedef struct source {
+    const char *path;
+    grid texels;
+    atx_sampler sampler;
+    double *borders;     /* one per channel */
+    atx_options options; /* for the batch call */
+    atx_device *device;
+    atx_texture *texture;
+} source;
+
+/* Reads the file and the options. It opens no device, so that a mistake never waits for a GPU. */
+bool source_read(const arguments *args, const char *path, source *input);
+
+/* Opens the device and makes the texture. */
+bool source_open(const arguments *args, source *input);
+
+/* Frees a source in any state after source_read. */
+void source_free(source *input);
+
+/* Replaces `type`, the command's default, if --type asks for another. */
+bool source_result_type(const arguments *args, atx_type *type);
+
+/* For a message about something that suits rank `wanted` (0 if none) and not the source: says
+ * what rank the source has, and suggests --channels where that would change it. */
+phrase source_rank_text(const source *input, int64_t wanted);
+
+/* Makes a texture that reads `texels` in place on a CPU. A GPU gets a copy, and `texels` keeps its
+ * shape but loses its memory. */
+bool texture_from_grid(atx_device *device, grid *texels, const atx_sampler *sampler,
+                       const char *path, atx_texture **texture);
+
+#endif

@@ -1,0 +1,162 @@
+/* anytex warp: fills a new picture or volume from positions in another. */
+#include "command.h"
+#include "io/format.h"
+#include "source.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_MATRIX = (ATX_MAX_RANK + 1) * (ATX_MAX_RANK + 1) };
+
+/* The map that the options describe, and what it points to. */
+typedef struct warp_plan {
+    atx_map first;      /* what the library is given */
+    atx_map matrix_map; /* follows a displacement */
+    double matrix[MAX_MATRIX];
+    const char *field_path; /* of a field or a displacement, or NULL */
+    grid field;
+} warp_plan;
+
+static bool check_one_map(const arguments *args) {
+    for (option_id a = OPTION_AFFINE; a <= OPTION_FORMULA; a++) {
+        for (option_id b = a + 1; b <= OPTION_FORMULA; b++) {
+            bool chain = b == OPTION_DISPLACEMENT && a != OPTION_FIELD;
+            if (args->value[a] && args->value[b] && !chain)
+                return FAIL("%s and %s cannot be combined; give one map, or --displacement with "
+                            "one matrix",
+                            option_name(a), option_name(b));
+        }
+    }
+    return true;
+}
+
+static bool read_matrix(const arguments *args, option_id id, const source *input, warp_plan *plan) {
+    int64_t count = 0, rank = input->texels.array.rank, extra_rows = id == OPTION_PERSPECTIVE;
+    if (!option_numbers(args, id, plan->matrix, MAX_MATRIX, &count))
+        return false;
+    plan->matrix_map =
+        ATX_MAP(.kind = extra_rows ? ATX_MAP_PERSPECTIVE : ATX_MAP_AFFINE, .matrix = plan->matrix);
+    if (count == (rank + extra_rows) * (rank + 1))
+        return true;
+    int64_t wanted = ATX_MAX_RANK;
+    while (wanted > 0 && count != (wanted + extra_rows) * (wanted + 1))
+        wanted--;
+    return FAIL("%s has %" PRId64 " number%s and needs %" PRId64 " row%s of %" PRId64 ", as %s",
+                option_name(id), count, plural(count), rank + extra_rows, plural(rank + extra_rows),
+                rank + 1, source_rank_text(input, wanted).text);
+}
+
+static bool read_field(const char *path, atx_map_kind kind, const source *input, warp_plan *plan) {
+    plan->field_path = path;
+    plan->first = ATX_MAP(.kind = kind);
+    if (!grid_read(path, true, &plan->field))
+        return false;
+    const atx_array *field = &plan->field.array;
+    int rank = input->texels.array.rank;
+    if (field->rank != rank || field->channels != rank)
+        return FAIL("%s: the field is %d-D with %" PRId64 " component%s in its last axis, and "
+                    "must be %d-D with %d, as %s",
+                    path, field->rank, field->channels, plural(field->channels), rank, rank,
+                    source_rank_text(input, field->channels).text);
+    return grid_count(&plan->field) > 0 || FAIL("%s: the field is empty", path);
+}
+
+/* Counts the expressions, so that a wrong count can suggest --channels. The library finds every
+ * other fault, unbalanced parentheses among them. */
+static bool read_formula(const arguments *args, const source *input, warp_plan *plan) {
+    const char *formula = args->value[OPTION_FORMULA];
+    atx_coords coords = args->value[OPTION_COORDS] ? input->sampler.coords : ATX_NORMALIZED;
+    plan->first = ATX_MAP(.kind = ATX_MAP_FORMULA, .formula = formula, .coords = coords);
+    int count = 1, depth = 0;
+    for (const char *at = formula; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        count += *at == ',' && depth == 0;
+    }
+    return count == input->texels.array.rank || depth != 0 ||
+           FAIL("--formula has %d expression%s and needs one per axis, split by commas: %s", count,
+                plural(count), source_rank_text(input, count).text);
+}
+
+static bool read_map(const arguments *args, const source *input, warp_plan *plan) {
+    if (args->value[OPTION_FORMULA])
+        return read_formula(args, input, plan);
+    if (args->value[OPTION_FIELD])
+        return read_field(args->value[OPTION_FIELD], ATX_MAP_FIELD, input, plan);
+
+    option_id matrix = args->value[OPTION_PERSPECTIVE] ? OPTION_PERSPECTIVE : OPTION_AFFINE;
+    if (args->value[matrix] && !read_matrix(args, matrix, input, plan))
+        return false;
+    if (args->value[OPTION_DISPLACEMENT]) {
+        if (!read_field(args->value[OPTION_DISPLACEMENT], ATX_MAP_DISPLACEMENT, input, plan))
+            return false;
+        plan->first.next = args->value[matrix] ? &plan->matrix_map : NULL;
+    } else if (args->value[matrix]) {
+        plan->first = plan->matrix_map;
+    } else {
+        /* In normalized coordinates the identity stretches the input over the output. */
+        plan->first = ATX_MAP(.kind = ATX_MAP_IDENTITY, .coords = ATX_NORMALIZED);
+    }
+    return true;
+}
+
+static bool prepare_output(const arguments *args, const source *input, const warp_plan *plan,
+                           grid *output) {
+    const atx_array *texels = &input->texels.array;
+    atx_array *array = &output->array;
+    output->axes = input->texels.axes;
+    *array = ATX_ARRAY(.type = texels->type, .rank = texels->rank, .channels = texels->channels);
+    memcpy(array->size, plan->field_path ? plan->field.array.size : texels->size,
+           sizeof array->size);
+    if (!option_size(args, OPTION_SIZE, array->size, &array->rank))
+        return false;
+    if (array->rank != texels->rank)
+        return FAIL("--size %s is %d-D and needs a size per axis: %s", args->value[OPTION_SIZE],
+                    array->rank, source_rank_text(input, array->rank).text);
+    return source_result_type(args, &array->type) && grid_can_write(args->operand[1], output) &&
+           grid_allocate(output, args->operand[1]);
+}
+
+static bool open_field(const source *input, warp_plan *plan) {
+    atx_sampler sampler = ATX_SAMPLER(.filter = ATX_LINEAR, .address = {ATX_CLAMP});
+    return !plan->field_path || texture_from_grid(input->device, &plan->field, &sampler,
+                                                  plan->field_path, &plan->first.field);
+}
+
+static bool run_warp(const arguments *args) {
+    if (!check_one_map(args))
+        return false;
+    source input;
+    warp_plan plan = {0};
+    grid output = {0};
+    bool ok = source_read(args, args->operand[0], &input) && read_map(args, &input, &plan) &&
+              prepare_output(args, &input, &plan, &output) && source_open(args, &input) &&
+              open_field(&input, &plan) &&
+              succeeded(atx_warp(input.texture, &plan.first, &output.array, &input.options),
+                        "cannot warp");
+    atx_texture_release(plan.first.field);
+    grid_free(&plan.field);
+    source_free(&input);
+    ok = ok && grid_write(args->operand[1], &output);
+    grid_free(&output);
+    return ok;
+}
+
+const command warp_command = {
+    .rules = {"warp",
+              {"IN", "OUT"},
+              SOURCE_OPTIONS | OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_AFFINE) |
+                  OPTION_BIT(OPTION_PERSPECTIVE) | OPTION_BIT(OPTION_FIELD) |
+                  OPTION_BIT(OPTION_DISPLACEMENT) | OPTION_BIT(OPTION_FORMULA)},
+    .summary = "Warp a picture or a volume by a matrix, a field or a formula.",
+    .description =
+        "IN and OUT are PNG or .npy files. A map takes each output position, x first, to the\n"
+        "input position that is read there. With no map, the input is stretched to --size.\n"
+        "The output keeps the input's type.\n",
+    .examples = {"anytex warp in.png out.png --size 1000x500 "
+                 "--formula 'u + 0.03*sin(20*v), v + 0.02*sin(30*u)'",
+                 "anytex warp in.png crop.png --size 200x100 --affine '1 0 40; 0 1 25'",
+                 "anytex warp rgb.npy out.png --channels --displacement flow.npy --address mirror",
+                 "anytex warp volume.npy slice.npy --size 256x256x1 "
+                 "--affine '1 0 0 0; 0 1 0 0; 0 0 1 80.5'"},
+    .run = run_warp,
+};
