@@ -1,0 +1,86 @@
+"""Runs the built programs as a user does. ANYTEX_BIN names their folder."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("ANYTEX_BIN", ROOT / "build" / "bin")).resolve()
+HAVE_PNG = os.environ.get("ANYTEX_HAVE_PNG", "1") == "1"
+SINE_WARP = "u + 0.03*sin(20*v), v + 0.02*sin(30*u)"
+
+
+def run(*words, program="anytex", **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    line = [BIN / program, *map(str, words)]
+    return subprocess.run(line, stderr=subprocess.PIPE, text=True, errors="replace", **options)
+
+
+def succeeds(*words, **options):
+    """The standard output of a run that must work, with no warning."""
+    result = run(*words, **options)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def fails(*words, status=1, **options):
+    """The one-line message of a run that must fail, and leave its folder as it was."""
+    before = folder_contents()
+    result = run(*words, **options)
+    assert result.returncode == status, result.stderr
+    assert result.stderr.startswith("anytex: ")
+    assert result.stderr.count("\n") == 1
+    assert not result.stdout
+    assert folder_contents() == before
+    return result.stderr
+
+
+def folder_contents():
+    return {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+def saved(name, array):
+    np.save(name, array)
+    return name
+
+
+def written(name, content):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def warp_file(path, *options):
+    succeeds("warp", path, "out.npy", *options)
+    return np.load("out.npy")
+
+
+def warp(array, *options):
+    return warp_file(saved("in.npy", array), *options)
+
+
+def sample(array, points, *options):
+    points = saved("points.npy", np.asarray(points, dtype=float))
+    assert succeeds("sample", saved("in.npy", array), points, "-o", "out.npy", *options) == ""
+    return np.load("out.npy")
+
+
+def assert_same(actual, expected):
+    """Equal in type, shape and values."""
+    np.testing.assert_array_equal(actual, expected, strict=True)
+
+
+def ramp(*shape, dtype=np.float32):
+    """Texels of x + 10 y + 100 z, so that a value tells where it was read."""
+    indices = np.indices(shape)[::-1]
+    return sum(index * 10**axis for axis, index in enumerate(indices)).astype(dtype)
+
+
+def noise(*shape, dtype=np.uint8):
+    """Seeded texels that span their type, or 0 to 1 for floats."""
+    generator = np.random.default_rng(7)
+    if np.issubdtype(dtype, np.floating):
+        return generator.random(shape).astype(dtype)
+    limits = np.iinfo(dtype)
+    return generator.integers(limits.min, limits.max, shape, dtype, endpoint=True)

@@ -1,0 +1,71 @@
+"""Writing files: a failure loses nothing, and a success changes only the file that was named."""
+
+import os
+import resource
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command import HAVE_PNG, assert_same, fails, noise, saved, succeeds, written
+
+EXTENSIONS = [".npy", ".png"] if HAVE_PNG else [".npy"]
+
+
+def limit_file_size():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("side", [40, 400], ids=["on closing", "on writing"])
+def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(extension, side):
+    old = written("out" + extension, "precious")
+    message = fails("warp", saved("in.npy", noise(side, side)), old, preexec_fn=limit_file_size)
+    assert f"{old}: cannot write it: File too large" in message
+
+
+def test_the_output_may_be_the_input():
+    succeeds("warp", saved("in.npy", noise(4, 5)), "in.npy", "--formula", "1 - u, v")
+    assert_same(np.load("in.npy"), noise(4, 5)[:, ::-1])
+    assert os.listdir() == ["in.npy"]
+
+
+def test_a_new_file_obeys_the_umask_and_an_old_one_keeps_its_mode():
+    words = ["warp", saved("in.npy", noise(4, 5)), "out.npy"]
+    succeeds(*words)
+    assert os.stat("out.npy").st_mode & 0o777 == 0o644
+    os.chmod("out.npy", 0o640)
+    succeeds(*words)
+    assert os.stat("out.npy").st_mode & 0o777 == 0o640
+
+
+def test_a_link_is_written_through():
+    os.symlink(written("target.npy", "old"), "link.npy")
+    succeeds("warp", saved("in.npy", noise(4, 5)), "link.npy")
+    assert Path("link.npy").is_symlink()
+    assert_same(np.load("target.npy"), noise(4, 5))
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("absent/out.npy", "its folder does not exist"),
+        ("folder.npy", "Is a directory"),
+        ("out.jpeg2000", "end it in one of"),
+        ("out.csv", "write .npy"),
+    ],
+)
+def test_a_name_that_cannot_be_written_is_explained(name, cause):
+    os.mkdir("folder.npy")
+    assert cause in fails("warp", saved("in.npy", noise(4, 5)), name)
+
+
+def test_a_failure_to_print_is_an_error():
+    words = ["sample", saved("in.npy", noise(4)), written("points.csv", "1\n" * 1000)]
+    with open(os.devnull) as read_only:
+        assert "standard output" in fails(*words, stdout=read_only)
+
+
+@pytest.mark.skipif(HAVE_PNG, reason="built with libpng")
+def test_a_build_without_libpng_says_so():
+    assert "without libpng" in fails("warp", saved("in.npy", noise(4, 5)), "out.png")
+    assert "without libpng" in fails("warp", written("in.png", b"\x89PNG\r\n\x1a\n"), "out.npy")
