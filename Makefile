@@ -1,0 +1,70 @@
+# Short names for the usual jobs. CMake does the building; docs/command-line.md lists the variables.
+
+BUILD = build
+VENV = $(BUILD)/venv
+PREFIX = /usr/local
+JOBS = $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS =
+BENCH_FLAGS =
+export IMAGE =
+
+# CMake reads this for a new build folder only, so one made with another generator still works.
+export CMAKE_GENERATOR ?= Ninja
+
+CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
+CONFIGURE_TESTS = $(CONFIGURE) -DANYTEX_TESTS=ON -DANYTEX_TEST_PYTHON="$(abspath $(VENV))/bin/python"
+COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
+SANITIZE_FLAGS = -DANYTEX_SANITIZE=address,undefined -DANYTEX_CUDA=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
+
+# $(call test-variant,FOLDER,CMAKE FLAGS) runs `make test` on another build, inside this one.
+test-variant = $(MAKE) test BUILD="$(BUILD)/$(1)" VENV="$(VENV)" CMAKE_FLAGS='$(CMAKE_FLAGS) $(2)'
+
+.PHONY: all demo test test-all test-sanitize test-minimal test-install lint bench install clean
+.PHONY: configure-tests
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+
+all:
+	@scripts/require build
+	$(CONFIGURE)
+	$(COMPILE) --target anytex anytex_static anytex_cli anytex_demo
+
+demo: all
+	@"$(BUILD)/bin/anytex-demo" "$(BUILD)" $${IMAGE:+"$$IMAGE"}
+
+configure-tests:
+	@scripts/require build test
+	@scripts/python-env "$(VENV)" tests/cli/requirements.txt
+	$(CONFIGURE_TESTS)
+
+test: configure-tests
+	$(COMPILE)
+	cd "$(BUILD)" && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+
+test-all: test-sanitize test-minimal test-install
+
+test-sanitize:
+	+$(call test-variant,sanitize,$(SANITIZE_FLAGS))
+
+test-minimal:
+	+$(call test-variant,minimal,-DANYTEX_PNG=OFF -DANYTEX_CUDA=OFF)
+
+test-install: all
+	scripts/check-install "$(BUILD)"
+
+# clang-tidy needs the compile commands, and the files that the build generates.
+lint: configure-tests
+	@scripts/require lint
+	@scripts/python-env "$(VENV)" scripts/lint-requirements.txt
+	$(COMPILE)
+	scripts/lint "$(BUILD)" "$(VENV)" $(JOBS)
+
+bench: all
+	bench/run --library "$(BUILD)/lib/libanytex.so" $(BENCH_FLAGS)
+
+install: all
+	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+clean:
+	@test ! -e "$(BUILD)/CMakeLists.txt" || { echo "$(BUILD) holds source; not removed" >&2; exit 1; }
+	rm -rf "$(BUILD)"
