@@ -1,0 +1,69 @@
+"""Holds an output to plain float64 interpolation, at a random subset of its samples."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from .machines import Array
+from .problem import Problem
+
+CHECKED_SAMPLES = 20_000
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """How far from the oracle a contender's arithmetic may take it."""
+
+    blend: float = 2e-6  # as a share of the texels' range
+    position: float = 0.0  # on each axis, as a share of the texture's size
+    steps: float = 0.5  # for rounding to an integer output
+    edges: bool = True  # False where only samples with every tap inside are defined
+
+
+EXACT_POSITIONS = Accuracy()
+FLOAT32_POSITIONS = Accuracy(position=2**-21)
+SHORT_WEIGHTS = Accuracy(blend=1 / 64, steps=1)  # `fast`, and a texture unit
+
+
+def interpolate(problem: Problem, positions: np.ndarray) -> np.ndarray:
+    """Blends linearly at each row of positions."""
+    last = np.array(problem.size) - 1
+    cell = np.floor(positions).astype(np.int64)
+    fraction = positions - cell
+    total = np.zeros((len(positions), problem.channels))
+    for corner in itertools.product((0, 1), repeat=problem.rank):
+        tap = cell + corner
+        nearest = np.clip(tap, 0, last)
+        weight = np.where(corner, fraction, 1 - fraction).prod(axis=1)
+        if problem.address == "border":
+            weight *= (tap == nearest).all(axis=1)
+        flat = np.ravel_multi_index(tuple(nearest.T[::-1]), problem.size[::-1])
+        total += weight[:, None] * problem.machine.take(problem.texels, flat)
+    return total
+
+
+class Oracle:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        chosen = np.random.default_rng().integers(problem.samples, size=CHECKED_SAMPLES)
+        self.outputs = np.append(chosen, [0, problem.samples - 1])
+        positions = problem.exact_positions(self.outputs)
+        self.expected = interpolate(problem, positions)
+        self.inside = ((positions >= 1) & (positions <= np.array(problem.size) - 2)).all(axis=1)
+        self.integers = problem.texels.dtype.kind != "f"
+
+    def poison(self) -> None:
+        """Spoils the output, so that what another contender wrote there cannot pass."""
+        self.problem.output.fill(0 if self.integers else np.nan)
+
+    def error(self, values: Array, accuracy: Accuracy) -> float:
+        """The largest difference, in the units of the values; NaN if any value is."""
+        errors = np.abs(self.problem.machine.take(values, self.outputs) - self.expected)
+        return float((errors if accuracy.edges else errors[self.inside]).max())
+
+    def tolerance(self, accuracy: Accuracy) -> float:
+        share = accuracy.blend + accuracy.position * sum(self.problem.size)
+        if self.integers:
+            return share * int(np.iinfo(self.problem.texels.dtype).max) + accuracy.steps
+        return share

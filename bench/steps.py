@@ -1,0 +1,138 @@
+"""The steps of a run: each workload's race with its costs, and the ratios that stand alone."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+from . import growth, launch, ours, peers
+from .binding import Device
+from .costs import Cost, Ratio, measure_cost
+from .machines import MACHINES
+from .oracle import Oracle
+from .problem import Problem
+from .race import Contender, Result, explain, isolated, race
+from .scores import Heat, score
+from .workloads import WORKLOADS, Plan, Workload
+
+RATIOS = {"growth": growth.measure, "launch": launch.measure}
+STEPS = [*WORKLOADS, *RATIOS]
+
+
+@dataclass
+class Setup:
+    version: str
+    device: str
+    hardware: str
+
+
+@dataclass
+class Findings:
+    heats: list[Heat] = field(default_factory=list)
+    costs: list[Cost] = field(default_factory=list)
+    ratios: list[Ratio] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)  # ours; a peer's stays in its result
+
+    def extend(self, other: "Findings") -> None:
+        for name, items in vars(other).items():
+            getattr(self, name).extend(items)
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        """Records a failure, and lets what comes after it run."""
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001
+            self.failures.append(f"{name}: {explain(error)}")
+
+
+@dataclass
+class Entrant:
+    """A library's contenders for one problem. `header` names it, and holds any failure to enter."""
+
+    header: Result
+    contenders: list[Contender] = field(default_factory=list)
+
+    def entries(self) -> list[tuple[Contender, Result]]:
+        name, version = self.header.name, self.header.version
+        return [(c, Result(name, version, c.setting, c.precision)) for c in self.contenders]
+
+
+def _enter_peer(name: str, problem: Problem) -> Entrant:
+    entrant = Entrant(Result(name))
+    with isolated(entrant.header):
+        try:
+            peer = peers.load(name)
+            entrant.header.version = peer.version()
+        except ImportError as error:
+            entrant.header.failure = f"missing ({error})"
+        else:
+            entrant.contenders.extend(peer.contenders(problem))
+    return entrant
+
+
+class Benchmark:
+    def __init__(self, chosen: argparse.Namespace) -> None:
+        self.chosen = chosen
+        self.device = Device(chosen.library, chosen.device)
+        self.machine = MACHINES[chosen.device]()
+        self.variants = ours.variants(chosen.precision, chosen.image)
+
+    def setup(self) -> Setup:
+        description = self.device.details.description.decode()
+        return Setup(self.device.version, description, self.machine.hardware)
+
+    def run(self, step: str) -> Findings:
+        findings = Findings()
+        with findings.attempt(step):
+            if step in WORKLOADS:
+                self._run_workload(step, WORKLOADS[step], findings)
+            elif not self.chosen.no_costs:
+                findings.ratios.extend(RATIOS[step](self.device, self.machine))
+        return findings
+
+    def _run_workload(self, name: str, workload: Workload, findings: Findings) -> None:
+        plan = workload.plan(self.machine.name)
+        if plan is None:
+            return
+        problem = workload.make(self.machine, plan.size)
+        oracle = Oracle(problem)
+        if not self.chosen.no_costs:
+            for variant in ours.variants(self.chosen.precision, ours.IMAGES):
+                with findings.attempt(f"{name}, {variant}, costs"):
+                    findings.costs.append(measure_cost(name, self.device, problem, variant))
+        with ExitStack() as handles:
+            entrants = [self._enter_ours(problem, variant, handles) for variant in self.variants]
+            entrants += [_enter_peer(peer, problem) for peer in self._peer_names(plan)]
+            for threads in self.chosen.threads if self.machine.name == "cpu" else [0]:
+                results, count = self._race(entrants, oracle, threads), len(self.variants)
+                heat = Heat(name, threads, problem.samples, [], results[count:])
+                for variant, result in zip(self.variants, results[:count], strict=True):
+                    heat.ours.append(score(self.machine, plan, variant, result, heat.peers))
+                    if not result.counts:
+                        findings.failures.append(f"{name}, {variant}: {result.complaint}")
+                findings.heats.append(heat)
+
+    def _peer_names(self, plan: Plan) -> list[str]:
+        wanted = set(self.chosen.peers)
+        if "fastest" in wanted:
+            wanted |= {*plan.fastest_peers, peers.RAW}
+        return [name for name in peers.PEERS[self.machine.name] if name in wanted]
+
+    def _enter_ours(self, problem: Problem, variant: ours.Variant, handles: ExitStack) -> Entrant:
+        entrant = Entrant(Result(ours.NAME, self.device.version, str(variant)))
+        with isolated(entrant.header):
+            entrant.contenders.append(ours.contender(self.device, problem, variant, handles))
+        return entrant
+
+    def _race(self, entrants: list[Entrant], oracle: Oracle, threads: int) -> list[Result]:
+        """Returns the results in the entrants' order."""
+        entries, results = [], []
+        for entrant in entrants:
+            own = entrant.entries()
+            entries += own
+            results += [result for _, result in own]
+            if entrant.header.failure:
+                results.append(entrant.header)
+        race(entries, oracle, threads, self.chosen.rounds)
+        return results
