@@ -1,0 +1,36 @@
+# The conformance suite. It needs only the library and cmocka, and <build>/suite holds all that it
+# takes to run it on another machine.
+
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+  message(STATUS "Anytex: building without the conformance suite, as cmocka was not found")
+  return()
+endif()
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS oracle/*.c suite/*.c support/*.c)
+add_executable(anytex_conformance main.c ${sources})
+target_include_directories(anytex_conformance PRIVATE .)
+target_include_directories(anytex_conformance SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_compile_definitions(anytex_conformance PRIVATE _GNU_SOURCE)
+target_link_libraries(anytex_conformance PRIVATE anytex_static ${CMOCKA_LIBRARY} Threads::Threads
+                                                 ${CMAKE_DL_LIBS} m)
+set_target_properties(anytex_conformance PROPERTIES
+  OUTPUT_NAME anytex-conformance
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/suite
+  BUILD_RPATH $ORIGIN)
+if(CMOCKA_LIBRARY MATCHES "\\.so$")
+  add_custom_command(TARGET anytex_conformance POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E copy ${CMOCKA_LIBRARY} ${PROJECT_BINARY_DIR}/suite/libcmocka.so.0)
+endif()
+
+foreach(target IN ITEMS scalar avx2 cuda)
+  add_test(NAME conformance_${target} COMMAND anytex_conformance ${target}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  # One test asks for more memory than there is, which AddressSanitizer would otherwise stop.
+  set_tests_properties(conformance_${target} PROPERTIES
+    LABELS conformance
+    SKIP_RETURN_CODE 77
+    ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
+endforeach()

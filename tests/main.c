@@ -1,0 +1,225 @@
+/* Runs the conformance suite: anytex-conformance [TARGET|all [TEST...]].
+ *
+ * Each target runs as one cmocka group in a child process. If a test crashes, hangs or breaks the
+ * CUDA context, it counts as failed and a new child goes on from the next test. */
+#include <fnmatch.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "support/driver.h"
+#include "support/target.h"
+
+extern const test known_case_tests[], published_tests[], path_tests[], common_tests[],
+    random_tests[], exact_tests[], formula_tests[], part_tests[], image_tests[], lifetime_tests[],
+    device_tests[], error_tests[], descriptor_tests[], cuda_formula_tests[], cuda_interop_tests[],
+    cuda_stream_tests[];
+static const test *const lists[] = {
+    known_case_tests, published_tests,    path_tests,         common_tests,
+    random_tests,     exact_tests,        formula_tests,      part_tests,
+    image_tests,      lifetime_tests,     device_tests,       error_tests,
+    descriptor_tests, cuda_formula_tests, cuda_interop_tests, cuda_stream_tests,
+};
+
+enum { MAX_TESTS = 256, HANG_SECONDS = 180, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+
+/* What a child tells its parent, in shared memory. */
+typedef struct progress {
+    int started;
+    outcome outcome[MAX_TESTS];
+    bool absent;
+} progress;
+
+static progress *shared;
+static const test *chosen[MAX_TESTS];
+static int chosen_count;
+static target current;
+
+static void print_raw(const char *text) {
+    if (write(STDOUT_FILENO, text, strlen(text)) < 0)
+        _exit(EXIT_FAILURE);
+}
+
+static void report_fatal_signal(int number) {
+    print_raw(number == SIGALRM ? "Hung in " : "Crashed in ");
+    print_raw(check_test_name());
+    print_raw(": ");
+    print_raw(context_text());
+    print_raw("\n");
+    raise(number);
+}
+
+/* These replace cmocka's handlers, which cannot unwind a crash in one of the library's threads. */
+static void catch_fatal_signals(void) {
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGALRM};
+    struct sigaction action = {.sa_handler = report_fatal_signal, .sa_flags = SA_RESETHAND};
+    for (int i = 0; i < COUNT(fatal); i++)
+        sigaction(fatal[i], &action, NULL);
+    alarm(HANG_SECONDS);
+}
+
+/* Opens the target for the first test. One that is absent is skipped, and one that is broken fails.
+ */
+static bool open_current(void) {
+    if (current.device)
+        return true;
+    reference = targets[0];
+    if (!CHECK_OK(target_open(&reference, false, &reference.device)))
+        return false;
+    atx_status status = target_open(&current, false, &current.device);
+    if (status == ATX_ERROR_NO_DEVICE) {
+        check_skip(current.name, atx_last_error());
+        return false;
+    }
+    atx_device_details details = ATX_DEVICE_DETAILS();
+    if (!CHECK_OK(status) || !CHECK_OK(atx_device_info(current.device, &details)))
+        return false;
+    printf("Target %s: %s\n", current.name, details.description);
+    return !current.gpu || driver_open();
+}
+
+static void run_one(void **state) {
+    const test *t = *state;
+    outcome *result = &shared->outcome[shared->started++];
+    *result = FAILED;
+    check_begin(t->name);
+    catch_fatal_signals();
+    shared->absent = !open_current();
+    if (shared->absent) {
+        *result = check_end();
+        exit(EXIT_SUCCESS);
+    }
+    t->run(&current);
+    if (current.gpu && !CU(context_wait())) {
+        printf("The CUDA context did not survive %s\n", t->name);
+        _exit(EXIT_FAILURE);
+    }
+    alarm(0);
+    *result = check_end();
+    if (*result == FAILED)
+        fail_msg("%s failed on %s", t->name, current.name);
+    if (*result == SKIPPED)
+        skip();
+}
+
+static void run_remaining_tests(void) {
+    static struct CMUnitTest group[MAX_TESTS];
+    int count = 0;
+    for (int i = shared->started; i < chosen_count; i++)
+        group[count++] = (struct CMUnitTest){
+            .name = chosen[i]->name, .test_func = run_one, .initial_state = (void *)chosen[i]};
+    _cmocka_run_group_tests(current.name, group, count, NULL, NULL);
+    atx_device_release(current.device);
+    atx_device_release(reference.device);
+    current.device = reference.device = NULL;
+}
+
+static void choose_tests(int flag, char **patterns, int pattern_count) {
+    chosen_count = 0;
+    for (int i = 0; i < COUNT(lists); i++)
+        for (const test *t = lists[i]; t->name; t++) {
+            bool wanted = pattern_count == 0;
+            for (int p = 0; p < pattern_count; p++)
+                wanted = wanted || fnmatch(patterns[p], t->name, 0) == 0;
+            if (chosen_count == MAX_TESTS)
+                abort();
+            if (wanted && t->targets & flag)
+                chosen[chosen_count++] = t;
+        }
+}
+
+static void run_children(void) {
+    while (shared->started < chosen_count && !shared->absent) {
+        int before = shared->started, status = -1;
+        pid_t child = fork();
+        if (child == 0) {
+            run_remaining_tests();
+            exit(EXIT_SUCCESS);
+        }
+        if (child > 0)
+            waitpid(child, &status, 0);
+        if (shared->started == before)
+            shared->started++;
+        /* This also catches what a sanitizer finds at exit. */
+        if (status != 0) {
+            printf("The process ended with wait status 0x%x in or after %s\n", (unsigned)status,
+                   chosen[shared->started - 1]->name);
+            shared->outcome[shared->started - 1] = FAILED;
+        }
+    }
+}
+
+static void run_target(const target *t, FILE *summary, int *totals) {
+    current = *t;
+    *shared = (progress){0};
+    run_children();
+    int counts[OUTCOMES] = {0};
+    for (int i = 0; i < chosen_count; i++) {
+        outcome result = shared->outcome[i < shared->started ? i : shared->started - 1];
+        counts[result]++;
+        totals[result]++;
+        if (result != PASSED && !shared->absent)
+            fprintf(summary, "%-7s %s %s\n", t->name, result == FAILED ? "FAILED " : "skipped",
+                    chosen[i]->name);
+    }
+    fprintf(summary, "%-7s %d passed, %d failed, %d skipped%s\n", t->name, counts[PASSED],
+            counts[FAILED], counts[SKIPPED], shared->absent ? ": the target did not open" : "");
+    fflush(summary);
+}
+
+/* A misspelt requirement would otherwise require nothing. */
+static bool requirements_are_known(void) {
+    const char *list = getenv("ANYTEX_REQUIRE");
+    char word[32];
+    for (int used; list && sscanf(list, "%31[^,]%n", word, &used) == 1;
+         list += used + (list[used] == ',')) {
+        bool known = strcmp(word, "nvrtc") == 0 || strcmp(word, "shared") == 0;
+        for (int i = 0; i < TARGETS; i++)
+            known = known || strcmp(word, targets[i].name) == 0;
+        if (!known) {
+            printf("ANYTEX_REQUIRE lists \"%s\"; use a target's name, nvrtc or shared\n", word);
+            return false;
+        }
+    }
+    return true;
+}
+
+int main(int argc, char **argv) {
+    static const char *const settings[] = {"ANYTEX_DEVICE", "ANYTEX_ISA", "ANYTEX_NUM_THREADS",
+                                           "ANYTEX_NVRTC"};
+    for (int i = 0; i < COUNT(settings); i++)
+        unsetenv(settings[i]);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (!requirements_are_known())
+        return EXIT_USAGE;
+    static char text[65536];
+    FILE *summary = fmemopen(text, sizeof text - 1, "w");
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (!summary || shared == MAP_FAILED)
+        abort();
+
+    int totals[OUTCOMES] = {0};
+    for (int i = 0; i < TARGETS; i++) {
+        choose_tests(targets[i].flag, argc > 2 ? argv + 2 : NULL, argc > 2 ? argc - 2 : 0);
+        if (chosen_count &&
+            (argc < 2 || strcmp(argv[1], "all") == 0 || strcmp(argv[1], targets[i].name) == 0))
+            run_target(&targets[i], summary, totals);
+    }
+    fclose(summary);
+    if (!text[0]) {
+        printf("No test matches. Usage: %s [all|scalar|avx2|cuda [TEST-PATTERN...]]\n", argv[0]);
+        return EXIT_USAGE;
+    }
+    printf("\n%s", text);
+    return totals[FAILED] ? EXIT_FAILURE : totals[PASSED] ? EXIT_SUCCESS : EXIT_SKIPPED;
+}

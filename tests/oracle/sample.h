@@ -1,0 +1,32 @@
+/* The sampling rules of docs/sampling.md in float64, the plain way: a weighted sum of taps.
+ * The oracle shares no code with the library. */
+#ifndef TESTS_ORACLE_SAMPLE_H
+#define TESTS_ORACLE_SAMPLE_H
+
+#include "oracle/estimate.h"
+#include "support/grid.h"
+
+/* The results that the rules allow, before rounding to the output's type. */
+typedef struct range {
+    double low, high; /* low > high if no number is allowed */
+    bool nan;
+    bool any; /* the rules leave the result open */
+} range;
+
+typedef struct reading {
+    const grid *texels;
+    const atx_sampler *sampler;
+    atx_coords coords; /* of the positions, in place of the sampler's */
+    atx_type result;
+} reading;
+
+bool blends_in_f64(atx_type texels, atx_type result);
+
+/* Gives one range per channel, over every position that the estimates allow. An estimate with an
+ * error must be in index coordinates. */
+void oracle_sample(const reading *r, const estimate *position, range *ranges);
+
+/* Whether rounding some allowed result to `type` gives `value`. */
+bool range_allows(range allowed, atx_type type, double value);
+
+#endif

@@ -1,0 +1,108 @@
+/* The commonest calls, which have kernels of their own: one f32 or four 8-bit channels into the
+ * same type, on packed arrays. Random scenes would seldom meet all those conditions at once. */
+#include "support/draw.h"
+#include "support/judge.h"
+
+enum { POINTS = -1 };
+static const atx_map_kind calls[] = {ATX_MAP_AFFINE, ATX_MAP_FIELD,        ATX_MAP_FORMULA,
+                                     POINTS,         ATX_MAP_DISPLACEMENT, ATX_MAP_PERSPECTIVE};
+static const struct format {
+    atx_type type;
+    int channels;
+} formats[] = {{ATX_F32, 1}, {ATX_U8, 4}, {ATX_UNORM8, 4}};
+
+/* Takes the next digit of a number in mixed radix. */
+static int digit(int *number, int radix) {
+    int value = *number % radix;
+    *number /= radix;
+    return value;
+}
+
+static void draw_common_sampler(scene *s, rng *r, atx_address mode) {
+    s->sampler.coords = (atx_coords)random_int(r, ATX_COORDS_DEFAULT, ATX_NORMALIZED);
+    for (int axis = 0; axis < s->texels.rank; axis++)
+        s->sampler.address[axis] = mode;
+    if (one_in(r, 2))
+        s->sampler.border = value_random(s->texels.type, r);
+}
+
+static void draw_common_call(scene *s, rng *r, atx_map_kind call, const int64_t *size) {
+    scene_set_output(s, size, s->texels.type);
+    if (call == POINTS)
+        draw_plain_points(s, r, grid_elements(&s->output), s->texels.type);
+    else
+        draw_plain_map(s, r, call);
+}
+
+static void check_common(const target *t, const scene *s) {
+    atx_texture_details details = scene_check(t, s);
+    if (!t->gpu)
+        CHECK_EQUAL(details.last_path, t->cpu_path);
+}
+
+static void common_case(const target *t, scene *s, rng *r, int number) {
+    atx_map_kind call = calls[digit(&number, COUNT(calls))];
+    struct format format = formats[digit(&number, COUNT(formats))];
+    atx_address mode = digit(&number, 2) ? ATX_BORDER : ATX_CLAMP;
+    int rank = 2 + digit(&number, 2);
+    s->texel_storage.wrapped = digit(&number, 2);
+    s->field_storage.wrapped = !one_in(r, 3);
+    s->texel_storage.place.fence = s->field_storage.place.fence = FENCE_AFTER;
+    draw_texels(s, r, format.type, format.channels, rank, LARGE);
+    draw_common_sampler(s, r, mode);
+    if (digit(&number, 2) && one_in(r, 2))
+        s->sampler.precision = s->texel_storage.hint = ATX_FAST;
+    else if (one_in(r, 5))
+        draw_special_texels(s, r);
+    int64_t size[ATX_MAX_RANK] = {0};
+    draw_size(r, rank, LARGE, size);
+    draw_common_call(s, r, call, size);
+    check_common(t, s);
+}
+
+static void the_commonest_calls_follow_the_rules(const target *t) {
+    for_cases(t, COUNT(calls) * COUNT(formats) * 16, common_case);
+}
+
+/* Past 8 MiB, an output may be written around the cache, in stores that need alignment. */
+static void large_case(const target *t, scene *s, rng *r, int number) {
+    static const int64_t sizes[][RANKS] = {{1536, 1400}, {1531, 1403}, {160, 120, 113}};
+    struct format format = formats[digit(&number, 2)];
+    atx_map_kind call = calls[digit(&number, 4)];
+    int rank = number == 2 ? 3 : 2;
+    s->texel_storage.wrapped = one_in(r, 2);
+    s->field_storage.wrapped = true;
+    s->output_place.layout = number == 1 ? STRIDED : PACKED;
+    s->texels = grid_random(grid_shape(format.type, format.channels, rank,
+                                       rank == 2 ? SIZES(701, 533) : SIZES(70, 61, 53)),
+                            r);
+    draw_common_sampler(s, r, one_in(r, 2) ? ATX_BORDER : ATX_CLAMP);
+    draw_common_call(s, r, call, sizes[number]);
+    check_common(t, s);
+}
+
+/* Every call in 2-D at both widths, then the affine one in 3-D. */
+static void large_outputs_follow_the_rules(const target *t) { for_cases(t, 18, large_case); }
+
+/* A source larger than the caches, for which a back end may prefetch, tile or sort. */
+static void large_source_case(const target *t, scene *s, rng *r, int number) {
+    int rank = 2 + digit(&number, 2);
+    struct format format = formats[rank == 2];
+    s->texels = grid_random(grid_shape(format.type, format.channels, rank,
+                                       rank == 2 ? SIZES(2048, 1500) : SIZES(256, 128, 100)),
+                            r);
+    s->texel_storage.wrapped = digit(&number, 2);
+    draw_common_sampler(s, r, ATX_CLAMP);
+    draw_common_call(s, r, number ? POINTS : ATX_MAP_AFFINE,
+                     rank == 2 ? SIZES(500, 400) : SIZES(70, 60, 50));
+    check_common(t, s);
+}
+
+static void large_sources_follow_the_rules(const target *t) { for_cases(t, 8, large_source_case); }
+
+const test common_tests[] = {
+    TEST(the_commonest_calls_follow_the_rules, ON_ALL),
+    TEST(large_outputs_follow_the_rules, ON_ALL),
+    TEST(large_sources_follow_the_rules, ON_ALL),
+    {0},
+};

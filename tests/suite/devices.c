@@ -1,0 +1,194 @@
+/* Naming, listing and opening devices, and the environment that steers them. */
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "anytex/cuda.h"
+#include "support/scene.h"
+
+/* Takes the result of opening `*device`, and releases it. */
+static atx_device_details details_of(atx_status opened, atx_device **device) {
+    atx_device_details details = ATX_DEVICE_DETAILS();
+    if (CHECK_OK(opened)) {
+        CHECK_OK(atx_device_info(*device, &details));
+        atx_device_release(*device);
+    }
+    return details;
+}
+
+static void check_name(atx_device_details details, const char *expected) {
+    CHECK(strcmp(details.name, expected) == 0, "the device is \"%s\", expected \"%s\"",
+          details.name, expected);
+}
+
+static void the_list_holds_devices_that_open(const target *t) {
+    bool found = false;
+    atx_device_details listed = ATX_DEVICE_DETAILS();
+    int count = 0;
+    for (; count < 100 && atx_device_list(count, &listed) == ATX_OK; count++) {
+        context_set("entry %d, \"%s\": %s", count, listed.name, listed.description);
+        CHECK_TRUE(listed.description[0]);
+        atx_device *device;
+        if (!listed.available) {
+            CHECK_ERROR(atx_device_open(listed.name, &device), ATX_ERROR_NO_DEVICE, NULL);
+        } else if (strcmp(listed.name, t->device_name) == 0) {
+            found = true;
+            atx_device_details opened = details_of(atx_device_open(listed.name, &device), &device);
+            check_name(opened, listed.name);
+            CHECK_TRUE(opened.available);
+            CHECK_EQUAL(opened.threads, listed.threads);
+            CHECK_EQUAL(opened.threads == 0, t->gpu);
+        }
+    }
+    context_set("the whole list");
+    CHECK(found, "it lacks %s", t->device_name);
+    CHECK_ERROR(atx_device_list(count, &listed), ATX_ERROR_NO_DEVICE, NULL);
+    CHECK_TRUE(atx_device_list(-1, &listed) != ATX_OK);
+}
+
+static void unknown_devices_are_refused(const target *t) {
+    static const char *const names[] = {"abacus",  "cuda:9999", "cuda:-1",
+                                        "cuda:0x", "cuda:",     "cpux"};
+    for (int i = 0; i < COUNT(names); i++) {
+        context_set("the name \"%s\"", names[i]);
+        atx_device *device = t->device;
+        atx_status status = atx_device_open(names[i], &device);
+        CHECK(status == ATX_ERROR_NO_DEVICE || status == ATX_ERROR_ARGUMENT, "status %d", status);
+        CHECK(strstr(atx_last_error(), names[i]), "the message is: %s", atx_last_error());
+        CHECK_TRUE(device == NULL);
+    }
+    atx_device *device;
+    CHECK_ERROR(atx_device_open("cuda:9999", &device), ATX_ERROR_NO_DEVICE, NULL);
+}
+
+static void auto_prefers_a_gpu(const target *t) {
+    (void)t;
+    atx_device *device;
+    bool gpu = atx_device_open("cuda", &device) == ATX_OK;
+    if (gpu)
+        check_name(details_of(ATX_OK, &device), "cuda:0");
+    check_name(details_of(atx_device_open("auto", &device), &device), gpu ? "cuda:0" : "cpu");
+    check_name(details_of(atx_device_open(NULL, &device), &device), gpu ? "cuda:0" : "cpu");
+}
+
+static void anytex_device_steers_only_auto(const target *t) {
+    static const char *const variable = "ANYTEX_DEVICE";
+    atx_device *device;
+    check_name(details_of(open_with(variable, t->device_name, "auto", &device), &device),
+               t->device_name);
+    check_name(details_of(open_with(variable, "cpu", NULL, &device), &device), "cpu");
+    check_name(details_of(open_with(variable, "abacus", t->device_name, &device), &device),
+               t->device_name);
+    CHECK_ERROR(open_with(variable, "cuda:9999", "auto", &device), ATX_ERROR_NO_DEVICE, NULL);
+}
+
+static atx_path path_on(atx_device *device) {
+    target own = reference;
+    own.device = device;
+    scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(40, 30));
+    scene_set_output(s, SIZES(50, 20), ATX_F32);
+    atx_texture_details details;
+    grid result = scene_run(&own, s, &details);
+    grid_free(&result);
+    scene_free(s);
+    atx_device_release(device);
+    return details.last_path;
+}
+
+/* This asks the processor itself, or a library that never found AVX2 would only be skipped. */
+static void the_best_instruction_set_is_the_default(const target *t) {
+    (void)t;
+    bool avx2 = false;
+#if defined(__x86_64__)
+    avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#endif
+    atx_device *device;
+    if (CHECK_OK(atx_device_open("cpu", &device)))
+        CHECK_EQUAL(path_on(device), avx2 ? ATX_PATH_AVX2 : ATX_PATH_SCALAR);
+    if (!avx2)
+        CHECK_ERROR(open_with("ANYTEX_ISA", "avx2", "cpu", &device), ATX_ERROR_NO_DEVICE, "avx2");
+    CHECK_ERROR(open_with("ANYTEX_ISA", "abacus", "cpu", &device), ATX_ERROR_ARGUMENT,
+                "ANYTEX_ISA abacus scalar");
+    CHECK_TRUE(device == NULL);
+}
+
+static void anytex_num_threads_sets_the_default(const target *t) {
+    (void)t;
+    static const char *const variable = "ANYTEX_NUM_THREADS";
+    atx_device *device;
+    CHECK_EQUAL(details_of(open_with(variable, "1", "cpu", &device), &device).threads, 1);
+    CHECK_EQUAL(details_of(open_with(variable, "3", "cpu", &device), &device).threads, 3);
+    CHECK_ERROR(open_with(variable, "many", "cpu", &device), ATX_ERROR_ARGUMENT,
+                "ANYTEX_NUM_THREADS many");
+}
+
+static void affinity_limits_the_default_threads(const target *t) {
+    (void)t;
+    cpu_set_t allowed, one;
+    if (!CHECK_TRUE(sched_getaffinity(0, sizeof allowed, &allowed) == 0))
+        return;
+    atx_device *device;
+    int threads = details_of(atx_device_open("cpu", &device), &device).threads;
+    CHECK(threads >= 1 && threads <= CPU_COUNT(&allowed), "%d threads for %d processors", threads,
+          CPU_COUNT(&allowed));
+    CPU_ZERO(&one);
+    for (int cpu = 0; CPU_COUNT(&one) == 0; cpu++)
+        if (CPU_ISSET(cpu, &allowed))
+            CPU_SET(cpu, &one);
+    CHECK_TRUE(sched_setaffinity(0, sizeof one, &one) == 0);
+    CHECK_EQUAL(details_of(atx_device_open("cpu", &device), &device).threads, 1);
+    CHECK_TRUE(sched_setaffinity(0, sizeof allowed, &allowed) == 0);
+}
+
+static void check_names(const char *(*name_of)(int), int first, const char *expected) {
+    char got[256] = "";
+    for (int value = first; name_of(value); value++)
+        snprintf(got + strlen(got), sizeof got - strlen(got), "%s%s", value > first ? " " : "",
+                 name_of(value));
+    CHECK(strcmp(got, expected) == 0, "the names are \"%s\", expected \"%s\"", got, expected);
+    CHECK_TRUE(name_of(-1) == NULL);
+}
+
+/* This fails when the library gains a value, as a reminder to draw it in the random cases. */
+static void values_have_their_documented_names(const target *t) {
+    (void)t;
+    for (atx_type type = 0; type < TYPES; type++) {
+        CHECK_EQUAL(atx_type_size(type), types[type].bytes);
+        CHECK_TRUE(atx_type_name(type) && strcmp(atx_type_name(type), types[type].name) == 0);
+    }
+    CHECK_TRUE(!atx_type_name(TYPES) && !atx_type_size(TYPES) && !atx_type_size(-1));
+    check_names(atx_filter_name, 0, "linear nearest");
+    check_names(atx_address_name, 0, "clamp wrap mirror mirror-101 border fill");
+    check_names(atx_coords_name, ATX_TEXEL, "texel index normalized");
+    check_names(atx_precision_name, 0, "full fast");
+    char version[40];
+    snprintf(version, sizeof version, "%d.%d.%d", ATX_VERSION_MAJOR, ATX_VERSION_MINOR,
+             ATX_VERSION_PATCH);
+    CHECK_TRUE(strcmp(atx_version(), version) == 0);
+}
+
+static void cuda_interop_refuses_the_cpu(const target *t) {
+    scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(4, 4));
+    held_texture held;
+    uint64_t object;
+    if (hold_texture(t, &s->texels, s->texel_storage, NULL, &held))
+        CHECK_TRUE(atx_cuda_texture_object(held.texture, &object) != ATX_OK);
+    atx_device *device = t->device;
+    CHECK_TRUE(atx_cuda_device_adopt(NULL, &device) != ATX_OK && device == NULL);
+    drop_texture(&held);
+    scene_free(s);
+}
+
+const test device_tests[] = {
+    TEST(the_list_holds_devices_that_open, ONCE | ON_CUDA),
+    TEST(unknown_devices_are_refused, ONCE),
+    TEST(auto_prefers_a_gpu, ONCE),
+    TEST(anytex_device_steers_only_auto, ONCE | ON_CUDA),
+    TEST(the_best_instruction_set_is_the_default, ONCE),
+    TEST(anytex_num_threads_sets_the_default, ONCE),
+    TEST(affinity_limits_the_default_threads, ONCE),
+    TEST(values_have_their_documented_names, ONCE),
+    TEST(cuda_interop_refuses_the_cpu, ONCE),
+    {0},
+};

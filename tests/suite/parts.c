@@ -1,0 +1,236 @@
+/* Work done in chunks: output parts, source parts and atx_map_bounds. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "support/draw.h"
+#include "support/judge.h"
+
+static atx_part whole_of(const grid *g) {
+    atx_part part = ATX_PART(.rank = g->rank);
+    memcpy(part.whole, g->size, g->rank * sizeof part.whole[0]);
+    return part;
+}
+
+static void describe_part(const char *name, const atx_part *part) {
+    context_add("\n    %s part", name);
+    for (int axis = 0; axis < part->rank; axis++)
+        context_add(" %" PRId64 "+%" PRId64 "/%" PRId64, part->offset[axis], part->size[axis],
+                    part->whole[axis]);
+}
+
+static bool find_bounds(const rig *r, const atx_part *output, atx_part *source) {
+    describe_part("output", output);
+    bool good = CHECK_OK(atx_map_bounds(rig_map(r), &r->scene->sampler, output, source));
+    describe_part("source", source);
+    for (int axis = 0; good && axis < source->rank; axis++)
+        good = CHECK(source->offset[axis] >= 0 && source->size[axis] >= 1 &&
+                         source->offset[axis] + source->size[axis] <= source->whole[axis],
+                     "the bounds are empty, or leave the source, on axis %d", axis);
+    return good;
+}
+
+/* Makes the rig's call on a copy of part of its source, into an output of the given shape. */
+static grid run_on_part(const rig *r, const atx_part *source, const atx_part *output, grid shape) {
+    const scene *s = r->scene;
+    grid texels = grid_crop(&s->texels, source->offset, source->size), result = shape;
+    storage how = s->texel_storage;
+    how.place.fence = FENCE_AFTER;
+    rig chunk = *r;
+    chunk.output = buffer_blank(shape, placement_on(r->target, s->output_place));
+    if (hold_texture(r->target, &texels, how, &s->sampler, &chunk.source))
+        result = rig_run(&chunk, &ATX_OPTIONS(.source_part = source, .output_part = output));
+    drop_texture(&chunk.source);
+    buffer_free(&chunk.output);
+    grid_free(&texels);
+    return result;
+}
+
+static void run_chunk(const rig *r, atx_part output, bool give_size, grid *sum) {
+    atx_part source = whole_of(&r->scene->texels);
+    if (!find_bounds(r, &output, &source))
+        return;
+    grid shape = grid_shape(sum->type, sum->channels, sum->rank, output.size);
+    if (!give_size)
+        memset(output.size, 0, sizeof output.size);
+    grid chunk = run_on_part(r, &source, &output, shape);
+    if (chunk.bytes)
+        grid_paste(sum, output.offset, &chunk);
+    grid_free(&chunk);
+}
+
+/* Cuts each axis once, at a random place. */
+static void check_chunks(rig *handles, rng *r) {
+    const grid *shape = &handles->scene->output;
+    int64_t cut[ATX_MAX_RANK] = {0};
+    for (int axis = 0; axis < shape->rank; axis++)
+        cut[axis] = random_int(r, 1, shape->size[axis]);
+    grid sum = grid_zeros(*shape);
+    for (int corner = 0; corner < 1 << shape->rank; corner++) {
+        atx_part output = whole_of(shape);
+        bool empty = false;
+        for (int axis = 0; axis < shape->rank; axis++) {
+            bool upper = corner >> axis & 1;
+            output.offset[axis] = upper ? cut[axis] : 0;
+            output.size[axis] = upper ? shape->size[axis] - cut[axis] : cut[axis];
+            empty = empty || output.size[axis] == 0;
+        }
+        if (!empty)
+            run_chunk(handles, output, corner % 2, &sum);
+    }
+    grid whole = rig_run(handles, NULL);
+    if (whole.bytes)
+        grid_check_same(&sum, &whole, "the chunks against one call");
+    grid_free(&whole);
+    grid_free(&sum);
+}
+
+static void chunk_case(const target *t, scene *s, rng *r, int number) {
+    scale how = draw_scale(r);
+    draw_texture(s, r, how);
+    draw_output(s, r, draw_result_type(s, r), how == LARGE ? LARGE : SMALL);
+    for (int i = 0; i < (number % 5 ? 1 : 2); i++)
+        draw_map(s, r, number % 3 ? draw_map_kind(r) : ATX_MAP_AFFINE);
+    if (!t->gpu && number % 16 == 0)
+        draw_map(s, r, ATX_MAP_CALLBACK);
+    draw_arrangement(s, r);
+    scene_describe(s);
+    rig handles;
+    if (rig_open(&handles, t, s))
+        check_chunks(&handles, r);
+    rig_close(&handles);
+}
+
+static void chunks_add_up_to_one_call(const target *t) { for_cases(t, 150, chunk_case); }
+
+static atx_part draw_part(rng *r, const grid *whole) {
+    atx_part part = whole_of(whole);
+    for (int axis = 0; axis < whole->rank; axis++) {
+        part.offset[axis] = random_int(r, 0, whole->size[axis] - 1);
+        part.size[axis] = random_int(r, 1, whole->size[axis] - part.offset[axis]);
+    }
+    return part;
+}
+
+/* The same as clamping each tap to the part, so the whole with its outside smeared is the answer.
+ */
+static void smear_outside(grid *texels, const atx_part *part) {
+    size_t bytes = (size_t)texels->channels * types[texels->type].bytes;
+    for (int64_t i = 0, count = grid_elements(texels); i < count; i++) {
+        int64_t index[ATX_MAX_RANK] = {0};
+        grid_index(texels, i, index);
+        for (int axis = 0; axis < texels->rank; axis++) {
+            int64_t low = part->offset[axis], high = low + part->size[axis] - 1;
+            index[axis] = index[axis] < low ? low : index[axis] > high ? high : index[axis];
+        }
+        memmove(texels->bytes + i * bytes, texels->bytes + grid_element(texels, index) * bytes,
+                bytes);
+    }
+}
+
+static void short_part_case(const target *t, scene *s, rng *r, int number) {
+    draw_texture(s, r, SMALL);
+    draw_call(s, r, draw_result_type(s, r), SMALL);
+    s->texel_storage.wrapped = number % 2;
+    atx_part source = draw_part(r, &s->texels);
+    smear_outside(&s->texels, &source);
+    scene_describe(s);
+    describe_part("source", &source);
+    rig handles;
+    if (rig_open(&handles, t, s)) {
+        grid result = run_on_part(&handles, &source, NULL, s->output);
+        judge_by_oracle(s, &result);
+        judge_by_reference(s, &result);
+        grid_free(&result);
+    }
+    rig_close(&handles);
+}
+
+static void a_tap_outside_a_source_part_reads_its_nearest_texel(const target *t) {
+    for_cases(t, 100, short_part_case);
+}
+
+static void check_tight(const scene *s, const atx_part *output, const atx_part *source) {
+    warp w = scene_warp(s);
+    for (int axis = 0; axis < w.rank; axis++) {
+        double low = INFINITY, high = -INFINITY, last = (double)source->whole[axis] - 1;
+        for (int corner = 0; corner < 1 << w.rank; corner++) {
+            int64_t index[ATX_MAX_RANK] = {0};
+            estimate position[ATX_MAX_RANK] = {0};
+            for (int k = 0; k < w.rank; k++)
+                index[k] = output->offset[k] + (corner >> k & 1) * (output->size[k] - 1);
+            oracle_map(&w, index, position);
+            low = fmin(low, fmax(0, fmin(floor(position[axis].value), last)));
+            high = fmax(high, fmax(0, fmin(ceil(position[axis].value), last)));
+        }
+        CHECK_NEAR(source->offset[axis], low, 2);
+        CHECK_NEAR(source->offset[axis] + source->size[axis] - 1, high, 2);
+    }
+}
+
+/* The sizes are too large to hold, and no texels are needed. */
+static void tight_case(const target *t, scene *s, rng *r, int number) {
+    (void)t;
+    int rank = 1 + number % RANKS;
+    s->texels = grid_shape(ATX_F32, 1, rank, SIZES(900000, 70000, 5000));
+    s->sampler.coords = (atx_coords)random_int(r, ATX_COORDS_DEFAULT, ATX_NORMALIZED);
+    scene_set_output(s, SIZES(500000, 80000, 3000), ATX_F32);
+    draw_plain_map(s, r, number % 2 ? ATX_MAP_AFFINE : ATX_MAP_PERSPECTIVE);
+    scene_describe(s);
+    rig handles = {.scene = s};
+    handles.map[0] = ATX_MAP(.kind = s->step[0].kind, .matrix = s->step[0].matrix);
+    atx_part output = draw_part(r, &s->output), source = whole_of(&s->texels);
+    if (find_bounds(&handles, &output, &source))
+        check_tight(s, &output, &source);
+}
+
+static void bounds_of_matrices_are_tight(const target *t) { for_cases(t, 120, tight_case); }
+
+static void bounds_of_a_formula_are_the_whole_source(const target *t) {
+    (void)t;
+    atx_map map = ATX_MAP(.kind = ATX_MAP_FORMULA, .formula = "u + sin(v)/9, v*v");
+    atx_part output = ATX_PART(.rank = 2, .offset = {10, 10}, .size = {2, 2}, .whole = {90, 70});
+    atx_part source = ATX_PART(.rank = 2, .whole = {300, 200});
+    CHECK_OK(atx_map_bounds(&map, NULL, &output, &source));
+    CHECK_TRUE(source.offset[0] == 0 && source.offset[1] == 0);
+    CHECK_TRUE(source.size[0] == 300 && source.size[1] == 200);
+}
+
+/* At the far end of the largest output, where float32 cannot tell one texel from the next. */
+static void affine_maps_keep_their_fraction_at_any_size(const target *t) {
+    enum { LENGTH = 100 };
+    const int64_t start = ATX_MAX_SIZE - LENGTH;
+    const double slope = 0.75, shift = 3.125 - 0.75 * (double)start;
+    scene *s = scene_with_texels(ATX_F32, 1, 1, SIZES(LENGTH));
+    s->sampler.coords = ATX_INDEX;
+    scene_set_output(s, SIZES(LENGTH), ATX_F32);
+    step *m = scene_add(s, ATX_MAP_AFFINE, ATX_COORDS_DEFAULT);
+    m->matrix[0] = slope;
+    m->matrix[1] = 3.125;
+    grid expected = scene_run(&reference, s, NULL);
+    judge_by_oracle(s, &expected);
+
+    atx_part far = ATX_PART(.rank = 1, .offset = {start}, .whole = {ATX_MAX_SIZE});
+    for (int far_source = 0; far_source < 2; far_source++) {
+        context_set("a far output, and a %s source", far_source ? "far" : "near");
+        m->matrix[1] = shift + (far_source ? (double)start : 0);
+        rig r;
+        if (rig_open(&r, t, s)) {
+            grid result = rig_run(
+                &r, &ATX_OPTIONS(.output_part = &far, .source_part = far_source ? &far : NULL));
+            grid_check_same(&result, &expected, "against the same positions near the origin");
+            grid_free(&result);
+        }
+        rig_close(&r);
+    }
+    grid_free(&expected);
+    scene_free(s);
+}
+
+const test part_tests[] = {
+    TEST(chunks_add_up_to_one_call, ON_ALL),
+    TEST(a_tap_outside_a_source_part_reads_its_nearest_texel, ON_ALL),
+    TEST(bounds_of_matrices_are_tight, ONCE),
+    TEST(bounds_of_a_formula_are_the_whole_source, ONCE),
+    TEST(affine_maps_keep_their_fraction_at_any_size, ON_ALL),
+    {0},
+};

@@ -1,0 +1,137 @@
+/* Expected values from the tests of SciPy, PyTorch and ONNX. They are other projects' data, so they
+ * are read from shared/data/cases.json, beside or inside the checkout, and not kept here. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/json.h"
+#include "support/scene.h"
+
+/* How many of the file's cases have a meaning that the library has. */
+enum { CASES_IN_SCOPE = 20, NOT_OURS = -1, MAX_FILE = 1 << 20 };
+
+static char *read_cases(void) {
+    FILE *file = fopen("../shared/data/cases.json", "rb");
+    if (!file)
+        file = fopen("shared/data/cases.json", "rb");
+    if (!file)
+        return NULL;
+    char *text = allocate(MAX_FILE);
+    CHECK(fread(text, 1, MAX_FILE - 1, file) < MAX_FILE - 1, "cases.json is too long");
+    fclose(file);
+    return text;
+}
+
+static atx_filter filter_of(const char *params) {
+    const char *mode = json_member(params, "mode"), *order = json_member(params, "order");
+    if (order)
+        return json_number(order) == 1 ? ATX_LINEAR : NOT_OURS;
+    if (json_is_true(json_member(params, "antialias")) ||
+        json_number(json_member(params, "antialias")) == 1)
+        return NOT_OURS;
+    if (json_is(mode, "linear") || json_is(mode, "bilinear"))
+        return ATX_LINEAR;
+    return json_is(mode, "nearest") ? ATX_NEAREST : NOT_OURS;
+}
+
+/* SciPy's "wrap" and "constant" have no counterpart. */
+static atx_address address_of(const char *op, const char *params) {
+    const char *mode = json_member(params, "mode"), *padding = json_member(params, "padding_mode");
+    if (json_is(op, "resize"))
+        return ATX_CLAMP;
+    if (json_is(padding, "reflection"))
+        return json_is_true(json_member(params, "align_corners")) ? ATX_MIRROR_101 : ATX_MIRROR;
+    if (padding)
+        return json_is(padding, "zeros") ? ATX_BORDER : ATX_CLAMP;
+    static const char *const scipy[] = {
+        [ATX_CLAMP] = "nearest",     [ATX_WRAP] = "grid-wrap",       [ATX_MIRROR] = "reflect",
+        [ATX_MIRROR_101] = "mirror", [ATX_BORDER] = "grid-constant",
+    };
+    for (atx_address ours = 0; ours < COUNT(scipy); ours++)
+        if (json_is(mode, scipy[ours]))
+            return ours;
+    return NOT_OURS;
+}
+
+/* The file lists the fastest axis last. */
+static grid read_grid(const char *array, atx_type type) {
+    int64_t size[ATX_MAX_RANK] = {0};
+    int rank = 0;
+    const char *shape = json_member(array, "shape");
+    for (const char *item = json_first(shape); item; item = json_next(item))
+        rank++;
+    const char *item = json_first(shape);
+    for (int axis = rank - 1; axis >= 0; axis--, item = json_next(item))
+        size[axis] = (int64_t)json_number(item);
+    grid g = grid_zeros(grid_shape(type, 1, rank, size));
+    item = json_first(json_member(array, "data"));
+    for (int64_t i = 0; i < grid_values(&g); i++, item = json_next(item))
+        grid_set(&g, i, json_number(item));
+    return g;
+}
+
+static grid read_points(const char *array, int rank) {
+    grid listed = read_grid(array, ATX_F64);
+    grid points = grid_zeros(grid_shape(ATX_F64, rank, listed.rank - 1, listed.size + 1));
+    for (int64_t i = 0; i < grid_values(&points); i++)
+        grid_set(&points, i, grid_get(&listed, i - i % rank + (rank - 1 - i % rank)));
+    grid_free(&listed);
+    return points;
+}
+
+/* The other tools break ties downward or to even. */
+static bool is_tie(const scene *s, int64_t element) {
+    bool tie = false;
+    for (int axis = 0; s->sampler.filter == ATX_NEAREST && axis < s->texels.rank; axis++) {
+        double p = grid_get(&s->points, element * s->texels.rank + axis);
+        tie = tie || fabs(p - floor(p) - 0.5) < 1e-6;
+    }
+    return tie;
+}
+
+static bool check_case(const target *t, const char *item) {
+    const char *params = json_member(item, "params"), *input = json_member(item, "input");
+    atx_filter filter = filter_of(params);
+    atx_address address = address_of(json_member(item, "op"), params);
+    if (filter == NOT_OURS || address == NOT_OURS)
+        return false;
+    atx_type type = json_is(json_member(input, "dtype"), "float32") ? ATX_F32 : ATX_F64;
+    scene *s = scene_new();
+    s->texels = read_grid(input, type);
+    s->sampler = ATX_SAMPLER(.filter = filter, .coords = ATX_INDEX);
+    for (int axis = 0; axis < s->texels.rank; axis++)
+        s->sampler.address[axis] = address;
+    if (json_member(params, "cval"))
+        s->sampler.border = json_number(json_member(params, "cval"));
+    scene_set_points(s, read_points(json_member(item, "index_coords"), s->texels.rank), type);
+
+    const char *id = json_member(item, "id");
+    context_set("case %.*s", (int)(json_next(id) - id), id);
+    scene_describe(s);
+    grid expected = read_grid(json_member(item, "expected"), ATX_F64);
+    grid result = scene_run(t, s, NULL);
+    for (int64_t i = 0; result.bytes && i < grid_values(&result); i++)
+        if (!is_tie(s, i))
+            check_near(__FILE__, __LINE__, grid_where(&result, i), grid_get(&result, i),
+                       grid_get(&expected, i), json_number(json_member(item, "atol")));
+    grid_free(&result);
+    grid_free(&expected);
+    scene_free(s);
+    return true;
+}
+
+static void published_values_of_other_tools_are_matched(const target *t) {
+    char *text = read_cases();
+    if (!text) {
+        check_skip("shared", "neither ../shared/data/cases.json nor shared/data/cases.json exists");
+        return;
+    }
+    int checked = 0;
+    for (const char *item = json_first(json_member(text, "cases")); item; item = json_next(item))
+        checked += check_case(t, item);
+    context_set("the whole file");
+    CHECK(checked >= CASES_IN_SCOPE, "only %d cases were in scope", checked);
+    free(text);
+}
+
+const test published_tests[] = {TEST(published_values_of_other_tools_are_matched, ON_ALL), {0}};

@@ -1,0 +1,183 @@
+/* Draws textures, points and layouts. */
+#include "support/draw.h"
+
+#include <float.h>
+#include <string.h>
+
+scale draw_scale(rng *r) { return one_in(r, 8) ? LARGE : one_in(r, 4) ? TINY : SMALL; }
+
+void draw_size(rng *r, int rank, scale how, int64_t *size) {
+    static const int64_t least[][RANKS] = {{1, 1, 1}, {1, 1, 1}, {2000, 70, 18}};
+    static const int64_t most[][RANKS] = {{4, 4, 4}, {200, 40, 13}, {40000, 280, 44}};
+    static const int64_t round_sizes[] = {8, 16, 32, 64};
+    for (int axis = 0; axis < rank; axis++) {
+        size[axis] = random_int(r, least[how][rank - 1], most[how][rank - 1]);
+        if (how != TINY && axis == 0 && one_in(r, 4)) {
+            int64_t multiple = PICK(r, round_sizes);
+            size[axis] = (size[axis] / multiple + 1) * multiple;
+        }
+    }
+}
+
+atx_type draw_type(rng *r) { return (atx_type)random_int(r, 0, TYPES - 1); }
+
+int64_t draw_channels(rng *r) {
+    static const int64_t usual[] = {1, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5};
+    return one_in(r, 12) ? random_int(r, 6, 19) : PICK(r, usual);
+}
+
+placement draw_placement(rng *r) {
+    placement where = {.layout = one_in(r, 3) ? PACKED : (layout)random_int(r, 0, LAYOUTS - 1)};
+    where.memory = one_in(r, 3) ? ATX_HOST : ATX_DEVICE;
+    return where;
+}
+
+void draw_texels(scene *s, rng *r, atx_type type, int64_t channels, int rank, scale how) {
+    int64_t size[ATX_MAX_RANK] = {0};
+    draw_size(r, rank, how, size);
+    s->texels = grid_random(grid_shape(type, channels, rank, size), r);
+    /* Values from -1 to 1 would hardly try the rounding and saturation of integer results. */
+    if (types[type].real && how != LARGE && one_in(r, 2)) {
+        double gain = one_in(r, 2) ? 300 : 60000;
+        for (int64_t i = 0, n = grid_values(&s->texels); i < n; i++)
+            grid_set(&s->texels, i, gain * grid_get(&s->texels, i));
+    }
+}
+
+static double draw_border(rng *r, atx_type type) {
+    static const double not_texels[] = {0.3, -1, 0.5, 1000.25, -70000};
+    return one_in(r, 4) ? 0 : one_in(r, 3) ? PICK(r, not_texels) : value_random(type, r);
+}
+
+void draw_sampler(scene *s, rng *r) {
+    atx_sampler *sampler = &s->sampler;
+    sampler->filter = one_in(r, 2) ? ATX_LINEAR : (atx_filter)random_int(r, 0, FILTERS - 1);
+    sampler->coords = (atx_coords)random_int(r, ATX_COORDS_DEFAULT, ATX_NORMALIZED);
+    bool one_mode = one_in(r, 2);
+    for (int axis = 0; axis < s->texels.rank; axis++)
+        sampler->address[axis] = axis && one_mode
+                                     ? sampler->address[0]
+                                     : (atx_address)random_int(r, 0, ADDRESS_MODES - 1);
+    sampler->border = draw_border(r, s->texels.type);
+    if (one_in(r, 3)) {
+        sampler->channel_border = s->channel_border;
+        for (int c = 0; c < s->texels.channels; c++)
+            s->channel_border[c] = draw_border(r, s->texels.type);
+    }
+}
+
+void draw_texture(scene *s, rng *r, scale how) {
+    atx_type type = one_in(r, 5) ? ATX_F32 : draw_type(r);
+    int64_t channels = draw_channels(r);
+    int rank = (int)random_int(r, 1, RANKS);
+    draw_texels(s, r, type, how == LARGE && channels > 5 ? 1 : channels, rank, how);
+    draw_sampler(s, r);
+}
+
+void draw_special_texels(scene *s, rng *r) {
+    static const double special[] = {NAN, INFINITY, -INFINITY, 0, -0.0, 65504, 1e30, -3e38, 1e-30};
+    int64_t count = grid_values(&s->texels);
+    for (int64_t i = 0; types[s->texels.type].real && i <= count / 12; i++) {
+        int64_t where = random_int(r, 0, count - 1);
+        grid_set(&s->texels, where, PICK(r, special));
+    }
+    if (one_in(r, 3))
+        s->sampler.border = s->channel_border[0] = special[random_int(r, 0, 2)];
+}
+
+atx_type draw_result_type(const scene *s, rng *r) {
+    return one_in(r, 3) ? s->texels.type : one_in(r, 2) ? ATX_F32 : draw_type(r);
+}
+
+double from_normalized(double u, atx_coords coords, int64_t n) {
+    return coords == ATX_NORMALIZED ? u : u * (double)n - (coords == ATX_INDEX ? 0.5 : 0);
+}
+
+static double draw_special_coordinate(rng *r, atx_type type) {
+    static const double special[] = {NAN,     INFINITY, FLT_MAX, 0x1p23,     0x1p24,      0x1p31,
+                                     0x1p32,  0x1p53,   0x1p63,  8388607.5,  1e-9,        1e-30,
+                                     0x1p-25, 0,        1e9,     4194303.75, 0x1p31 - 128};
+    double magnitude = PICK(r, special);
+    if (one_in(r, 3)) {
+        int exponent = (int)random_int(r, 8, type == ATX_F64 && one_in(r, 4) ? 1023 : 70);
+        magnitude = ldexp(random_real(r, 1, 2), exponent);
+    }
+    return one_in(r, 2) ? magnitude : -magnitude;
+}
+
+/* A centre or an edge of a texel, or the next number to either side of one. */
+static double draw_landmark(rng *r, atx_type type, atx_coords coords, int64_t n) {
+    double texel = one_in(r, 3) ? (double)(random_int(r, -1, 2) * n)
+                                : (double)random_int(r, -4, 2 * n + 4) / 2;
+    double p = coords == ATX_NORMALIZED ? texel / (double)n : texel - (coords == ATX_INDEX) * 0.5;
+    if (p == 0 || !one_in(r, 3))
+        return p;
+    float towards = one_in(r, 2) ? INFINITY : -INFINITY;
+    return type == ATX_F32 ? nextafterf((float)p, towards) : nextafter(p, towards);
+}
+
+void draw_points(scene *s, rng *r, atx_type result, scale how, bool special) {
+    static const double margins[] = {-0.1, 0.1, 0.5, 3};
+    int rank = s->texels.rank, point_rank = one_in(r, 2) ? 1 : (int)random_int(r, 2, RANKS);
+    int64_t size[ATX_MAX_RANK] = {0};
+    draw_size(r, point_rank, how, size);
+    if (how == TINY && one_in(r, 3))
+        for (int64_t more = random_int(r, 0, ATX_MAX_RANK - point_rank); more > 0; more--)
+            size[point_rank++] = random_int(r, 1, 2);
+    grid points = grid_zeros(grid_shape(one_in(r, 3) ? ATX_F64 : ATX_F32, rank, point_rank, size));
+    double margin = PICK(r, margins);
+    for (int64_t i = 0, count = grid_values(&points); i < count; i++) {
+        int64_t n = s->texels.size[i % rank];
+        double p = from_normalized(random_real(r, -margin, 1 + margin), s->sampler.coords, n);
+        if (special && one_in(r, 8))
+            p = draw_special_coordinate(r, points.type);
+        else if (margin > 0 && one_in(r, 4))
+            p = draw_landmark(r, points.type, s->sampler.coords, n);
+        grid_set(&points, i, p);
+    }
+    scene_set_points(s, points, result);
+}
+
+void draw_output(scene *s, rng *r, atx_type result, scale how) {
+    int64_t size[ATX_MAX_RANK] = {0};
+    draw_size(r, s->texels.rank, how, size);
+    scene_set_output(s, one_in(r, 4) ? s->texels.size : size, result);
+}
+
+void draw_call(scene *s, rng *r, atx_type result, scale how) {
+    if (one_in(r, 2)) {
+        draw_points(s, r, result, how, false);
+    } else {
+        draw_output(s, r, result, how);
+        draw_map(s, r, draw_map_kind(r));
+    }
+}
+
+static storage draw_storage(rng *r) {
+    storage how = {.place = draw_placement(r)};
+    how.wrapped = one_in(r, 2);
+    how.hint = one_in(r, 3) ? ATX_FAST : ATX_FULL;
+    return how;
+}
+
+static void repeat_first_slice(grid *g) {
+    size_t slice = grid_bytes(g) / g->size[g->rank - 1];
+    for (int64_t i = 1; i < g->size[g->rank - 1]; i++)
+        memcpy(g->bytes + i * slice, g->bytes, slice);
+}
+
+void draw_arrangement(scene *s, rng *r) {
+    s->texel_storage = draw_storage(r);
+    s->field_storage = draw_storage(r);
+    s->point_place = draw_placement(r);
+    s->output_place = draw_placement(r);
+    s->threads = (int)random_int(r, 0, TARGET_THREADS + 1);
+    if (one_in(r, 20)) {
+        s->texel_storage.place.layout = BROADCAST;
+        repeat_first_slice(&s->texels);
+    }
+    if (s->points.bytes && one_in(r, 30)) {
+        s->point_place.layout = BROADCAST;
+        repeat_first_slice(&s->points);
+    }
+}

@@ -1,0 +1,49 @@
+/* Random parts of scenes. Each function needs what those above it have filled in. */
+#ifndef TESTS_DRAW_H
+#define TESTS_DRAW_H
+
+#include "support/scene.h"
+
+typedef enum scale {
+    TINY,  /* up to 4 a side: every tap is near an edge */
+    SMALL, /* a few vectors a row, with a tail */
+    LARGE  /* many vectors, several tiles and work for several threads */
+} scale;
+
+scale draw_scale(rng *r);
+void draw_size(rng *r, int rank, scale how, int64_t *size);
+atx_type draw_type(rng *r);
+int64_t draw_channels(rng *r);
+placement draw_placement(rng *r);
+
+void draw_texels(scene *s, rng *r, atx_type type, int64_t channels, int rank, scale how);
+/* Filter, coordinates, address modes and border, under `full`. */
+void draw_sampler(scene *s, rng *r);
+/* The two above, of any type, channels and rank. */
+void draw_texture(scene *s, rng *r, scale how);
+/* Puts NaN, infinities and extremes among the texels of a floating-point image. */
+void draw_special_texels(scene *s, rng *r);
+
+/* Often the texels' own type or f32, else any. */
+atx_type draw_result_type(const scene *s, rng *r);
+/* Points in and around the extent, on centres and edges too. `special` adds huge and non-finite. */
+void draw_points(scene *s, rng *r, atx_type result, scale how, bool special);
+void draw_output(scene *s, rng *r, atx_type result, scale how);
+/* Adds a map that takes the output to somewhere in and around the texture. */
+void draw_map(scene *s, rng *r, atx_map_kind kind);
+/* The same as most callers make them: default coordinates, an f32 field of the output's size, the
+ * sine formula, or a list of f32 points. */
+void draw_plain_map(scene *s, rng *r, atx_map_kind kind);
+void draw_plain_points(scene *s, rng *r, int64_t count, atx_type result);
+/* Any kind that every device has. */
+atx_map_kind draw_map_kind(rng *r);
+/* Points, or an output and one map. */
+void draw_call(scene *s, rng *r, atx_type result, scale how);
+
+/* Storage, layouts and threads. This comes last, as a broadcast changes the texels. */
+void draw_arrangement(scene *s, rng *r);
+
+/* Converts a normalized coordinate on an axis of `n` texels. */
+double from_normalized(double u, atx_coords coords, int64_t n);
+
+#endif

@@ -1,0 +1,136 @@
+/* Judges results. */
+#include "support/judge.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* About how many values of one result the oracle works out. */
+enum { ORACLE_VALUES = 2000 };
+
+static int64_t values_judged, values_left_open;
+
+warp scene_warp(const scene *s) {
+    return (warp){.steps = s->step,
+                  .count = s->steps,
+                  .rank = s->texels.rank,
+                  .source_size = s->texels.size,
+                  .output_size = s->output.size,
+                  .coords = s->sampler.coords,
+                  .wide = blends_in_f64(s->texels.type, s->output.type)};
+}
+
+static void position_of(const scene *s, int64_t element, estimate *position) {
+    int rank = s->texels.rank;
+    if (s->points.bytes) {
+        for (int axis = 0; axis < rank; axis++)
+            position[axis] = exactly(grid_get(&s->points, element * rank + axis));
+        return;
+    }
+    int64_t index[ATX_MAX_RANK] = {0};
+    grid_index(&s->output, element, index);
+    warp w = scene_warp(s);
+    oracle_map(&w, index, position);
+}
+
+static void report(const scene *s, const grid *result, int64_t value, const estimate *position,
+                   range allowed) {
+    char text[ATX_MAX_RANK * 48] = "", *end = text;
+    for (int axis = 0; axis < s->texels.rank; axis++)
+        end += sprintf(end, " %.17g(+-%.1g)", position[axis].value, position[axis].error);
+    check_failed(__FILE__, __LINE__, "oracle: %s is %.17g, expected %.17g to %.17g%s, at %s%s",
+                 grid_where(result, value), grid_get(result, value), allowed.low, allowed.high,
+                 allowed.nan ? " or NaN" : "", s->points.bytes ? "point" : "index position", text);
+}
+
+static void judge_element(const scene *s, const grid *result, int64_t element, int *wrong) {
+    reading r = {&s->texels, &s->sampler, s->points.bytes ? s->sampler.coords : ATX_INDEX,
+                 result->type};
+    estimate position[ATX_MAX_RANK] = {0};
+    range allowed[MAX_CHANNELS];
+    position_of(s, element, position);
+    oracle_sample(&r, position, allowed);
+    for (int64_t c = 0; c < result->channels; c++) {
+        int64_t value = element * result->channels + c;
+        values_judged++;
+        values_left_open += allowed[c].any;
+        if (!range_allows(allowed[c], result->type, grid_get(result, value)) && ++*wrong <= 3)
+            report(s, result, value, position, allowed[c]);
+    }
+}
+
+void judge_by_oracle(const scene *s, const grid *result) {
+    if (!CHECK(result->bytes, "there is no result to judge"))
+        return;
+    int64_t count = grid_elements(result);
+    /* A warp's element costs a blend at each corner of its position's error. */
+    int64_t cost = result->channels * (s->points.bytes ? 1 : s->texels.rank + 1);
+    int64_t gap = 1 + count * cost / ORACLE_VALUES;
+    int wrong = 0, judged = 1;
+    rng r = {(uint64_t)count};
+    for (int64_t i = 0; i < count - 1; i += random_int(&r, 1, 2 * gap - 1), judged++)
+        judge_element(s, result, i, &wrong);
+    judge_element(s, result, count - 1, &wrong);
+    CHECK(wrong == 0, "oracle: %d wrong values in the %d elements judged", wrong, judged);
+}
+
+static bool promises_bits(const scene *s) {
+    bool full = s->sampler.precision == ATX_FULL;
+    for (int i = 0; i < s->steps; i++)
+        full = full && s->step[i].field_sampler.precision == ATX_FULL;
+    return full;
+}
+
+void judge_by_reference(const scene *s, const grid *result) {
+    if (!promises_bits(s))
+        return;
+    scene plain = *s;
+    plain.texel_storage = plain.field_storage = (storage){.wrapped = true};
+    plain.point_place = plain.output_place = (placement){.layout = PACKED};
+    plain.threads = 1;
+    grid expected = scene_run(&reference, &plain, NULL);
+    grid_check_same(result, &expected, "against the portable code");
+    grid_free(&expected);
+}
+
+atx_texture_details scene_check(const target *t, const scene *s) {
+    scene_describe(s);
+    atx_texture_details details;
+    grid result = scene_run(t, s, &details);
+    if (result.bytes) {
+        context_add("\n    ran on  %s%s; the texture says: %s", atx_path_name(details.last_path),
+                    details.last_fused ? ", fused" : "", details.reason);
+        judge_by_oracle(s, &result);
+        judge_by_reference(s, &result);
+    }
+    grid_free(&result);
+    return details;
+}
+
+static long number_from(const char *variable, long otherwise) {
+    const char *text = getenv(variable);
+    return text && *text ? strtol(text, NULL, 10) : otherwise;
+}
+
+void for_cases(const target *t, int count, case_function *run) {
+    long seed = number_from("ANYTEX_TEST_SEED", 0), only = number_from("ANYTEX_TEST_CASE", -1);
+    rng base = {(uint64_t)seed};
+    for (const char *c = check_test_name(); *c; c++)
+        base.state = random_bits(&base) + (unsigned char)*c;
+    values_judged = values_left_open = 0;
+    for (int number = 0; number < count; number++) {
+        rng r = {random_bits(&base)};
+        if (only >= 0 && number != only)
+            continue;
+        context_set("ANYTEX_TEST_SEED=%ld ANYTEX_TEST_CASE=%d anytex-conformance %s %s", seed,
+                    number, t->name, check_test_name());
+        scene *s = scene_new();
+        run(t, s, &r, number);
+        scene_free(s);
+    }
+    context_set("all the cases together");
+    CHECK(only < count, "ANYTEX_TEST_CASE is %ld, but there are %d cases", only, count);
+    CHECK(only >= 0 || values_left_open * 10 <= values_judged,
+          "the oracle left %" PRId64 " of %" PRId64 " values open", values_left_open,
+          values_judged);
+}

@@ -1,0 +1,23 @@
+/* Holds a scene's results to the oracle and to the reference target. */
+#ifndef TESTS_JUDGE_H
+#define TESTS_JUDGE_H
+
+#include "support/scene.h"
+
+warp scene_warp(const scene *s);
+
+/* Checks a result against the oracle: all of a small one, and a spread of a large one. */
+void judge_by_oracle(const scene *s, const grid *result);
+/* Under `full`, checks every value against the portable code on plain arrays and one thread. */
+void judge_by_reference(const scene *s, const grid *result);
+
+/* Adds the scene to the context, runs it, and judges it both ways. */
+atx_texture_details scene_check(const target *t, const scene *s);
+
+/* Calls `run` on cases 0 to count - 1, each with a new scene and a seed of its own, and fails if
+ * the oracle had to leave many values open. ANYTEX_TEST_CASE picks one case, and ANYTEX_TEST_SEED
+ * other seeds. */
+typedef void case_function(const target *t, scene *s, rng *r, int number);
+void for_cases(const target *t, int count, case_function *run);
+
+#endif

@@ -1,0 +1,211 @@
+/* Builds, describes and runs scenes. */
+#include "support/scene.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/driver.h"
+
+scene *scene_new(void) {
+    scene *s = allocate(sizeof *s);
+    s->sampler = ATX_SAMPLER(.filter = ATX_LINEAR);
+    s->point_place.memory = s->output_place.memory = ATX_DEVICE;
+    return s;
+}
+
+scene *scene_with_texels(atx_type type, int64_t channels, int rank, const int64_t *size) {
+    scene *s = scene_new();
+    s->texels = grid_random(grid_shape(type, channels, rank, size), &(rng){1});
+    return s;
+}
+
+void scene_free(scene *s) {
+    grid_free(&s->texels);
+    grid_free(&s->points);
+    for (int i = 0; i < s->steps; i++)
+        grid_free(&s->step[i].field);
+    free(s);
+}
+
+step *scene_add(scene *s, atx_map_kind kind, atx_coords coords) {
+    step *added = &s->step[s->steps++];
+    *added =
+        (step){.kind = kind, .coords = coords, .field_sampler = ATX_SAMPLER(.filter = ATX_LINEAR)};
+    return added;
+}
+
+void scene_add_formula(scene *s, const char *formula, atx_coords coords) {
+    step *added = scene_add(s, ATX_MAP_FORMULA, coords);
+    snprintf(added->formula, sizeof added->formula, "%s", formula);
+}
+
+void scene_set_points(scene *s, grid points, atx_type result) {
+    grid_free(&s->points);
+    s->points = points;
+    s->output = grid_shape(result, s->texels.channels, points.rank, points.size);
+}
+
+void scene_set_output(scene *s, const int64_t *size, atx_type result) {
+    s->output = grid_shape(result, s->texels.channels, s->texels.rank, size);
+}
+
+static const char *const coords_names[] = {"default", "texel", "index", "normalized"};
+
+static void describe_texture(const grid *texels, storage how, const atx_sampler *sampler) {
+    grid_describe(texels);
+    context_add(" %s (hint %s)", how.wrapped ? "wrapped" : "owned", atx_precision_name(how.hint));
+    placement_describe(how.place);
+    context_add("; %s %s, %s coords,", atx_precision_name(sampler->precision),
+                atx_filter_name(sampler->filter), coords_names[sampler->coords]);
+    for (int axis = 0; axis < texels->rank; axis++)
+        context_add(" %s", atx_address_name(sampler->address[axis]));
+    context_add(sampler->channel_border ? ", channel borders" : ", border");
+    if (!sampler->channel_border)
+        context_add(" %.17g", sampler->border);
+    for (int c = 0; sampler->channel_border && c < texels->channels && c < 5; c++)
+        context_add(" %.17g", sampler->channel_border[c]);
+}
+
+static void describe_step(const scene *s, const step *m) {
+    static const char *const kinds[] = {"identity",     "affine",  "perspective", "field",
+                                        "displacement", "formula", "callback"};
+    int rank = s->texels.rank;
+    int rows = m->kind == ATX_MAP_AFFINE ? rank : m->kind == ATX_MAP_PERSPECTIVE ? rank + 1 : 0;
+    context_add("\n    map     %s in %s coords: %s", kinds[m->kind], coords_names[m->coords],
+                m->formula);
+    for (int i = 0; i < rows * (rank + 1); i++)
+        context_add("%.17g%s", m->matrix[i], i % (rank + 1) == rank ? "; " : " ");
+    if (m->field.bytes)
+        describe_texture(&m->field, s->field_storage, &m->field_sampler);
+}
+
+void scene_describe(const scene *s) {
+    context_add("\n    texture ");
+    describe_texture(&s->texels, s->texel_storage, &s->sampler);
+    if (s->points.bytes) {
+        context_add("\n    points  ");
+        grid_describe(&s->points);
+        placement_describe(s->point_place);
+    }
+    for (int i = 0; i < s->steps; i++)
+        describe_step(s, &s->step[i]);
+    context_add("\n    output  ");
+    grid_describe(&s->output);
+    placement_describe(s->output_place);
+    context_add(", threads %d", s->threads);
+}
+
+placement placement_on(const target *t, placement where) {
+    if (!t->gpu)
+        where.memory = ATX_HOST;
+    return where;
+}
+
+bool hold_texture(const target *t, const grid *texels, storage how, const atx_sampler *sampler,
+                  held_texture *held) {
+    if (how.wrapped)
+        how.place.memory = target_memory(t);
+    *held = (held_texture){.memory = buffer_create(texels, placement_on(t, how.place))};
+    const atx_array *array = &held->memory.array;
+    atx_image_options options = ATX_IMAGE_OPTIONS(.precision = how.hint);
+    bool made = how.wrapped ? CHECK_OK(atx_image_wrap(t->device, array, &options, &held->image))
+                            : CHECK_OK(atx_image_create(t->device, array, &options, &held->image));
+    if (!how.wrapped) {
+        /* An owned image has its copy, so spoil the original. */
+        buffer_write(&held->memory, &held->memory.shape);
+        buffer_free(&held->memory);
+    }
+    return made && CHECK_OK(atx_texture_create(held->image, sampler, &held->texture));
+}
+
+void drop_texture(held_texture *held) {
+    atx_texture_release(held->texture);
+    atx_image_release(held->image);
+    buffer_free(&held->memory);
+    *held = (held_texture){0};
+}
+
+atx_texture_details texture_details(const atx_texture *texture) {
+    atx_texture_details details = ATX_TEXTURE_DETAILS();
+    CHECK_OK(atx_texture_info(texture, &details));
+    return details;
+}
+
+static int apply_callback_rule(void *user, int64_t count, double *const *positions) {
+    int rank = *(const int *)user;
+    for (int64_t i = 0; i < count; i++) {
+        double position[ATX_MAX_RANK] = {0};
+        for (int axis = 0; axis < rank; axis++)
+            position[axis] = positions[axis][i];
+        callback_rule(rank, position);
+        for (int axis = 0; axis < rank; axis++)
+            positions[axis][i] = position[axis];
+    }
+    return 0;
+}
+
+bool rig_open(rig *r, const target *t, const scene *s) {
+    *r = (rig){.target = t, .scene = s, .callback_rank = s->texels.rank};
+    if (!hold_texture(t, &s->texels, s->texel_storage, &s->sampler, &r->source))
+        return false;
+    for (int i = 0; i < s->steps; i++) {
+        const step *m = &s->step[i];
+        if (m->field.bytes &&
+            !hold_texture(t, &m->field, s->field_storage, &m->field_sampler, &r->field[i]))
+            return false;
+        r->map[i] = ATX_MAP(.kind = m->kind, .coords = m->coords, .field = r->field[i].texture,
+                            .next = i + 1 < s->steps ? &r->map[i + 1] : NULL);
+        if (m->kind == ATX_MAP_AFFINE || m->kind == ATX_MAP_PERSPECTIVE)
+            r->map[i].matrix = m->matrix;
+        if (m->kind == ATX_MAP_FORMULA)
+            r->map[i].formula = m->formula;
+        if (m->kind == ATX_MAP_CALLBACK) {
+            r->map[i].callback = apply_callback_rule;
+            r->map[i].user = &r->callback_rank;
+        }
+    }
+    if (s->points.bytes)
+        r->points = buffer_create(&s->points, placement_on(t, s->point_place));
+    r->output = buffer_blank(s->output, placement_on(t, s->output_place));
+    return true;
+}
+
+const atx_map *rig_map(const rig *r) { return r->scene->steps ? r->map : NULL; }
+
+atx_status rig_call(const rig *r, const atx_array *output, const atx_options *options) {
+    return r->scene->points.bytes ? atx_sample(r->source.texture, &r->points.array, output, options)
+                                  : atx_warp(r->source.texture, rig_map(r), output, options);
+}
+
+grid rig_run(rig *r, const atx_options *options) {
+    atx_options own = ATX_OPTIONS(.threads = r->scene->threads);
+    if (!options)
+        options = &own;
+    if (!CHECK_OK(rig_call(r, &r->output.array, options)))
+        return r->scene->output;
+    if (r->output.array.memory == ATX_DEVICE && !CU(stream_wait(options->stream)))
+        return r->scene->output;
+    return buffer_read(&r->output);
+}
+
+void rig_close(rig *r) {
+    drop_texture(&r->source);
+    for (int i = 0; i < ATX_MAX_CHAIN; i++)
+        drop_texture(&r->field[i]);
+    buffer_free(&r->points);
+    buffer_free(&r->output);
+}
+
+grid scene_run(const target *t, const scene *s, atx_texture_details *details) {
+    rig r;
+    grid result = s->output;
+    if (details)
+        *details = ATX_TEXTURE_DETAILS();
+    if (rig_open(&r, t, s)) {
+        result = rig_run(&r, NULL);
+        if (details)
+            *details = texture_details(r.source.texture);
+    }
+    rig_close(&r);
+    return result;
+}

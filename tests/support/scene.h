@@ -1,0 +1,84 @@
+/* A scene is one batch call as plain data: texels, sampler, points or maps, and where each array
+ * lies. It can be run on any target, and judged by the oracle. */
+#ifndef TESTS_SCENE_H
+#define TESTS_SCENE_H
+
+#include "oracle/map.h"
+#include "support/buffer.h"
+#include "support/target.h"
+
+enum { MAX_CHANNELS = 300 };
+
+/* How texels reach the library. A wrapped image is always in the target's own memory. */
+typedef struct storage {
+    bool wrapped;
+    atx_precision hint;
+    placement place;
+} storage;
+
+typedef struct scene {
+    grid texels;
+    atx_sampler sampler;
+    double channel_border[MAX_CHANNELS];
+    grid points; /* without bytes, the scene is a warp */
+    int steps;
+    step step[ATX_MAX_CHAIN];
+    grid output; /* a shape */
+
+    storage texel_storage, field_storage;
+    placement point_place, output_place; /* on the CPU, ATX_DEVICE stands for host memory */
+    int threads;
+} scene;
+
+/* The default sampler, an owned image, and packed arrays in the target's own memory. */
+scene *scene_new(void);
+/* The same, with random texels. */
+scene *scene_with_texels(atx_type type, int64_t channels, int rank, const int64_t *size);
+void scene_free(scene *s);
+/* Adds a map to the chain. */
+step *scene_add(scene *s, atx_map_kind kind, atx_coords coords);
+void scene_add_formula(scene *s, const char *formula, atx_coords coords);
+/* Makes it a call of atx_sample, with an output to match. */
+void scene_set_points(scene *s, grid points, atx_type result);
+/* Makes it a warp. */
+void scene_set_output(scene *s, const int64_t *size, atx_type result);
+/* Adds the whole scene to the context. */
+void scene_describe(const scene *s);
+
+/* ---- A scene's handles on one target ---- */
+
+typedef struct held_texture {
+    buffer memory; /* kept only if it is wrapped */
+    atx_image *image;
+    atx_texture *texture;
+} held_texture;
+
+bool hold_texture(const target *t, const grid *texels, storage how, const atx_sampler *sampler,
+                  held_texture *held);
+void drop_texture(held_texture *held);
+atx_texture_details texture_details(const atx_texture *texture);
+placement placement_on(const target *t, placement where);
+
+typedef struct rig {
+    const target *target;
+    const scene *scene;
+    held_texture source, field[ATX_MAX_CHAIN];
+    atx_map map[ATX_MAX_CHAIN];
+    buffer points, output;
+    int callback_rank;
+} rig;
+
+/* Close the rig even if opening it fails. It must not be moved. */
+bool rig_open(rig *r, const target *t, const scene *s);
+const atx_map *rig_map(const rig *r);
+/* Makes the scene's call, and no more. It checks nothing, so any thread may call it. */
+atx_status rig_call(const rig *r, const atx_array *output, const atx_options *options);
+/* Makes the call and returns the output, which has no bytes after a failure. NULL options stand for
+ * the scene's. */
+grid rig_run(rig *r, const atx_options *options);
+void rig_close(rig *r);
+
+/* Opens, runs and closes. `details` may be NULL. */
+grid scene_run(const target *t, const scene *s, atx_texture_details *details);
+
+#endif

@@ -1,0 +1,33 @@
+/* The devices and instruction sets on which tests run. */
+#ifndef TESTS_TARGET_H
+#define TESTS_TARGET_H
+
+#include "support/check.h"
+
+typedef struct target {
+    const char *name; /* on the command line and in ANYTEX_REQUIRE */
+    int flag;
+    const char *device_name;
+    const char *isa;
+    atx_path cpu_path;
+    bool gpu;
+    atx_device *device; /* on CUDA it does without NVRTC, which takes a second for each formula */
+} target;
+
+enum { TARGETS = 3, TARGET_THREADS = 4 };
+extern const target targets[TARGETS];
+
+/* The portable code, whose bits every target must match. Open while tests run. */
+extern target reference;
+
+/* Opens another device of this target's kind. */
+atx_status target_open(const target *t, bool with_nvrtc, atx_device **device);
+
+/* Where the target's own arrays live. */
+static inline atx_memory target_memory(const target *t) { return t->gpu ? ATX_DEVICE : ATX_HOST; }
+
+/* Opens a device with one environment variable set for that moment. */
+atx_status open_with(const char *variable, const char *value, const char *name,
+                     atx_device **device);
+
+#endif
