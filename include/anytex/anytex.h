@@ -14,7 +14,7 @@
 
 #include <stdint.h>
 
-#include "constants.h"
+#include "anytex/constants.h"
 
 #define ATX_VERSION_MAJOR 0
 #define ATX_VERSION_MINOR 1

@@ -3,7 +3,7 @@
 #ifndef ANYTEX_CUDA_H
 #define ANYTEX_CUDA_H
 
-#include "anytex.h"
+#include "anytex/anytex.h"
 
 #ifdef __cplusplus
 extern "C" {

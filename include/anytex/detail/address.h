@@ -1,0 +1,126 @@
+/* Template: the address modes. Settling a spot brings it to where its taps are, so that most spots
+ * beyond an edge become interior ones. It leaves an interior spot as it is. */
+
+#ifndef ATX_OUTSIDE
+/* The cell of a settled spot whose value is the border and nothing else. */
+#define ATX_OUTSIDE (-0x40000000)
+
+ATX_FN int atx_address_repeats(atx_address mode) {
+    return mode == ATX_WRAP || mode == ATX_MIRROR || mode == ATX_MIRROR_101;
+}
+
+/* The period of a mode that repeats. */
+ATX_FN atx_i32 atx_axis_period(const atx_axis *axis) {
+    if (axis->address == ATX_WRAP || axis->size == 1)
+        return axis->size;
+    return 2 * axis->size - (axis->address == ATX_MIRROR_101 ? 2 : 0);
+}
+
+/* The number m for which a mirror mode sends texel i, in the second half of its period, to m - i.
+ */
+ATX_FN atx_i32 atx_axis_mirror(const atx_axis *axis) {
+    return 2 * axis->size - (axis->address == ATX_MIRROR_101 ? 2 : 1);
+}
+#endif
+
+ATX_FN atx_int ATX_R(is_interior)(atx_spot spot, const atx_axis *axis) {
+    return ATX_I(within)(spot.cell - axis->first, axis->cells);
+}
+
+ATX_FN atx_int ATX_R(nearest_texel)(atx_spot spot) {
+    return ATX_I(select)(atx_le(atx_splat(0.5), spot.frac), spot.cell + 1, spot.cell);
+}
+
+/* The cell becomes the nearest texel, in 0 .. size - 1, or ATX_OUTSIDE. */
+ATX_FN atx_spot ATX_R(settle_nearest)(atx_spot spot, const atx_axis *axis) {
+    atx_int texel = ATX_R(nearest_texel)(spot);
+    if (axis->address == ATX_CLAMP) {
+        texel = ATX_I(min)(ATX_I(max)(texel, ATX_I(splat)(0)), ATX_I(splat)(axis->size - 1));
+    } else if (atx_address_repeats(axis->address)) {
+        texel = ATX_I(modulo)(texel, atx_axis_period(axis));
+        texel = ATX_I(select)(texel < axis->size, texel, atx_axis_mirror(axis) - texel);
+    } else {
+        texel = ATX_I(select)(ATX_I(within)(texel, axis->size), texel, ATX_I(splat)(ATX_OUTSIDE));
+    }
+    spot.cell = texel;
+    return spot;
+}
+
+/* Beyond an end, all the weight goes to the end texel of the end cell. */
+ATX_FN atx_spot ATX_R(clamp_spot)(atx_spot spot, atx_i32 size) {
+    const atx_i32 last = size > 1 ? size - 2 : 0;
+    spot.frac = atx_select(spot.cell < 0, atx_splat(0), spot.frac);
+    spot.frac = atx_select(spot.cell > last, atx_splat(1), spot.frac);
+    spot.cell = ATX_I(min)(ATX_I(max)(spot.cell, ATX_I(splat)(0)), ATX_I(splat)(last));
+    return spot;
+}
+
+/* The cell becomes one in -1 .. size - 1, or ATX_OUTSIDE. Only a border's edge and a wrap's seam
+ * still have a tap beyond the texels. */
+ATX_FN atx_spot ATX_R(settle_linear)(atx_spot spot, const atx_axis *axis) {
+    const atx_int outside = ATX_I(splat)(ATX_OUTSIDE);
+    if (axis->address == ATX_BORDER) {
+        spot.cell = ATX_I(select)(ATX_I(within)(spot.cell + 1, axis->size + 1), spot.cell, outside);
+        return spot;
+    }
+    if (axis->address == ATX_FILL) {
+        const atx_int inside = ATX_I(within)(ATX_R(nearest_texel)(spot), axis->size);
+        spot = ATX_R(clamp_spot)(spot, axis->size);
+        spot.cell = ATX_I(select)(inside, spot.cell, outside);
+        return spot;
+    }
+    if (axis->address != ATX_CLAMP && axis->size > 1) {
+        spot.cell = ATX_I(modulo)(spot.cell, atx_axis_period(axis));
+        if (axis->address == ATX_WRAP)
+            return spot;
+        const atx_int reflected = atx_axis_mirror(axis) - 1 - spot.cell;
+        const atx_int backward = reflected < spot.cell;
+        spot.cell = ATX_I(select)(backward, reflected, spot.cell);
+        spot.frac = atx_select(backward, atx_sub(atx_splat(1), spot.frac), spot.frac);
+    }
+    return ATX_R(clamp_spot)(spot, axis->size);
+}
+
+ATX_FN atx_spot ATX_R(settle)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
+    return filter == ATX_NEAREST ? ATX_R(settle_nearest)(spot, axis)
+                                 : ATX_R(settle_linear)(spot, axis);
+}
+
+/* Where tap `tap` of a settled spot is stored: always in 0 .. count - 1. */
+ATX_FN atx_int ATX_R(tap_index)(atx_spot spot, int tap, const atx_axis *axis) {
+    atx_int texel = spot.cell + tap;
+    if (tap > 0 && axis->address == ATX_WRAP)
+        texel = ATX_I(select)(texel == axis->size, ATX_I(splat)(0), texel);
+    texel = ATX_I(max)(texel - axis->first, ATX_I(splat)(0));
+    return ATX_I(min)(texel, ATX_I(splat)(axis->count - 1));
+}
+
+/* A mask: that tap is the border, not the stored texel. */
+ATX_FN atx_int ATX_R(tap_is_border)(atx_spot spot, int tap, const atx_axis *axis) {
+    if (axis->address != ATX_BORDER)
+        return ATX_I(splat)(0);
+    return ATX_I(within)(spot.cell + tap, axis->size) == 0;
+}
+
+/* Masks over the settled spots of one position. Invalid takes precedence over outside. */
+ATX_FN atx_int ATX_R(is_outside)(const atx_spot *spots, int rank) {
+    atx_int mask = spots[0].cell == ATX_OUTSIDE;
+    ATX_UNROLL
+    for (int a = 1; a < rank; a++)
+        mask |= spots[a].cell == ATX_OUTSIDE;
+    return mask;
+}
+
+ATX_FN atx_int ATX_R(is_invalid)(const atx_spot *spots, int rank) {
+    atx_real sum = spots[0].frac;
+    ATX_UNROLL
+    for (int a = 1; a < rank; a++)
+        sum = atx_add(sum, spots[a].frac);
+    return atx_is_nan(sum);
+}
+
+ATX_FN atx_real ATX_R(border)(const atx_view *view, atx_i32 channel) {
+    if (channel >= ATX_VIEW_BORDERS && view->long_border)
+        return atx_splat(view->long_border[channel]);
+    return ATX_R(splat)(view->ATX_JOIN(border_, f, ATX_BITS, )[channel & (ATX_VIEW_BORDERS - 1)]);
+}

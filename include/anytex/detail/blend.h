@@ -1,0 +1,32 @@
+/* Template: the linear filter's weights and order of operations. */
+
+/* Exact at t = 0, at t = 1 and for a = b, while a and b are finite. */
+ATX_FN atx_real ATX_R(lerp)(atx_real a, atx_real b, atx_real t) {
+    return atx_fma(t, b, atx_fnma(t, a, a));
+}
+
+ATX_FN atx_int ATX_R(is_finite)(atx_real a) {
+    return atx_le(atx_abs(a), atx_splat(ATX_BY_WIDTH(0x1.fffffep127, 0x1.fffffffffffffp1023)));
+}
+
+/* The same for any a and b: a tap of zero weight has no effect, and infinities do not cancel. */
+ATX_FN atx_real ATX_R(careful_lerp)(atx_real a, atx_real b, atx_real t) {
+    const atx_real mixed = atx_fma(t, b, atx_select(ATX_R(is_finite)(a), atx_fnma(t, a, a), a));
+    return atx_select(atx_eq(t, atx_splat(0)), a, atx_select(atx_eq(t, atx_splat(1)), b, mixed));
+}
+
+/* Blends 2^rank taps, x first. Bit a of a tap's number is its side on axis a. The careful blend
+ * defines the result; a finite result of the other one equals it. */
+ATX_FN atx_real ATX_R(blend)(const atx_real *taps, const atx_spot *spots, int rank, int careful) {
+    atx_real mixed[ATX_VIEW_TAPS / 2];
+    const atx_real *from = taps;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        ATX_UNROLL
+        for (atx_i64 j = 0; j < 1 << (rank - 1 - a); j++)
+            mixed[j] = careful ? ATX_R(careful_lerp)(from[2 * j], from[2 * j + 1], spots[a].frac)
+                               : ATX_R(lerp)(from[2 * j], from[2 * j + 1], spots[a].frac);
+        from = mixed;
+    }
+    return from[0];
+}

@@ -1,0 +1,40 @@
+/* Positions that split_near cannot take: huge, infinite or not a number. They are rare, so every
+ * back end handles them one at a time. */
+#ifndef ANYTEX_DETAIL_FAR_H
+#define ANYTEX_DETAIL_FAR_H
+
+/* A whole number of any size, modulo the period; the result has its sign. */
+ATX_FN atx_i64 atx_far_modulo(atx_f64 whole, atx_i32 period) {
+    int shifts = 0;
+    for (; atx_f64_abs(whole) >= 0x1p62; shifts++)
+        whole = atx_f64_mul(whole, 0x1p-8); /* still whole: it had ten zero bits at its end */
+    atx_i64 rest = (atx_i64)whole % period;
+    for (; shifts > 0; shifts--)
+        rest = rest * 256 % period;
+    return rest;
+}
+
+/* Splits anchor + x, with the cell moved to one that the axis's address mode treats alike. */
+ATX_COLD atx_f64_spot atx_split_far(atx_f64 x, atx_coords coords, atx_i32 anchor, atx_axis axis) {
+    const int repeats = atx_address_repeats(axis.address);
+    atx_f64_spot spot = {0, 0};
+    if (atx_f64_is_nan(x) || (repeats && !atx_f64_is_finite(x))) {
+        spot.frac = atx_f64_sub(x, x);
+        return spot;
+    }
+    const atx_i32 scale = coords == ATX_NORMALIZED ? axis.size : 1;
+    const atx_f64 whole = x < 0 ? -atx_f64_floor(-x) : atx_f64_floor(x);
+    if (atx_f64_is_finite(x))
+        spot = atx_f64_split_near(atx_f64_sub(x, whole), coords, axis.size);
+    const atx_i64 near = (atx_i64)anchor + spot.cell;
+    if (repeats) {
+        const atx_i32 period = atx_axis_period(&axis);
+        spot.cell = (atx_i32)((atx_far_modulo(whole, period) * scale + near) % period);
+    } else {
+        const atx_f64 cell = atx_f64_fma(whole, scale, (atx_f64)near);
+        spot.cell = atx_f64_to_int(atx_f64_saturate(cell, -0x1p30, 0x1p30));
+    }
+    return spot;
+}
+
+#endif

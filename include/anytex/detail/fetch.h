@@ -1,0 +1,109 @@
+/* Reads and writes the stored bits of one channel, one lane at a time. The bits are in the low end
+ * of a 64-bit word; a read may leave other channels above them. */
+#ifndef ANYTEX_DETAIL_FETCH_H
+#define ANYTEX_DETAIL_FETCH_H
+
+#if defined(__CUDACC__)
+#include "anytex/detail/fetch_cuda.h"
+/* Texels do not change under a kernel, so they may come through the read-only cache. */
+#define ATX_LOAD(to, from) ((to) = __ldg((const decltype(to) *)(from)))
+#define ATX_STORE(to, from) (*(decltype(from) *)(to) = (from))
+#else
+#define ATX_LOAD(to, from) memcpy(&(to), from, sizeof(to))
+#define ATX_STORE(to, from) memcpy(to, &(from), sizeof(from))
+#endif
+
+ATX_FN atx_u64 atx_load_bits(const char *at, int bytes) {
+    atx_u8 byte;
+    atx_u16 half;
+    atx_u32 word;
+    atx_u64 wide;
+    switch (bytes) {
+    case 1: ATX_LOAD(byte, at); return byte;
+    case 2: ATX_LOAD(half, at); return half;
+    case 4: ATX_LOAD(word, at); return word;
+    default: ATX_LOAD(wide, at); return wide;
+    }
+}
+
+ATX_FN void atx_store_bits(char *at, int bytes, atx_u64 bits) {
+    atx_u8 byte = (atx_u8)bits;
+    atx_u16 half = (atx_u16)bits;
+    atx_u32 word = (atx_u32)bits;
+    switch (bytes) {
+    case 1: ATX_STORE(at, byte); break;
+    case 2: ATX_STORE(at, half); break;
+    case 4: ATX_STORE(at, word); break;
+    default: ATX_STORE(at, bits); break;
+    }
+}
+
+ATX_FN const char *atx_texel_address(const atx_view *view, int rank, const atx_i32 *index) {
+    const char *at = view->texels;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        at += index[a] * view->axis[a].stride;
+    return at;
+}
+
+/* The bytes from a cell's first texel to its tap number `tap`. */
+ATX_FN atx_i64 atx_tap_offset(const atx_view *view, int rank, int tap) {
+    atx_i64 offset = 0;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        offset += tap >> a & 1 ? view->axis[a].stride : 0;
+    return offset;
+}
+
+/* A channel of the texel at `at` in memory. */
+ATX_FN atx_u64 atx_load_channel(const atx_view *view, atx_form form, const char *at,
+                                atx_i32 channel) {
+    const int bytes = atx_type_bytes(form.type);
+    if (form.storage == ATX_STORAGE_WORDS)
+        return (atx_u32)atx_load_bits(at, 4) >> 8 * bytes * channel;
+    return atx_load_bits(at + channel * view->channel_stride, bytes);
+}
+
+/* A channel of the stored texel at `index`. Filter storage has no bits to give. */
+ATX_FN atx_u64 atx_fetch_texel(const atx_view *view, atx_form form, const atx_i32 *index,
+                               atx_i32 channel) {
+#if defined(__CUDACC__)
+    if (form.storage == ATX_STORAGE_GATHER) {
+        const int byte = channel * atx_type_bytes(form.type);
+        const atx_u32 low = atx_unit_fetch(view->object, form.rank, index, byte / 4);
+        if (form.type != ATX_F64)
+            return low >> 8 * (byte % 4);
+        return low | (atx_u64)atx_unit_fetch(view->object, form.rank, index, byte / 4 + 1) << 32;
+    }
+#endif
+    return atx_load_channel(view, form, atx_texel_address(view, form.rank, index), channel);
+}
+
+/* A channel of all 2^rank taps of the interior cell whose first stored texel is `cell`. */
+ATX_FN void atx_fetch_cell(const atx_view *view, atx_form form, const atx_i32 *cell,
+                           atx_i32 channel, atx_u64 *taps) {
+#if defined(__CUDACC__)
+    if (form.storage == ATX_STORAGE_GATHER) {
+        const int byte = channel * atx_type_bytes(form.type);
+        ATX_UNROLL
+        for (int slab = 0; slab < form.rank - 1; slab++) {
+            const atx_i32 layer = form.rank == 3 ? cell[2] + slab : 0; /* the unit clamps it */
+            atx_u32 low[4], high[4] = {0, 0, 0, 0};
+            atx_unit_gather(view->object, form.rank, cell, layer, byte / 4, low);
+            if (form.type == ATX_F64)
+                atx_unit_gather(view->object, form.rank, cell, layer, byte / 4 + 1, high);
+            ATX_UNROLL
+            for (int j = 0; j < 4; j++)
+                taps[4 * slab + j] = low[j] >> 8 * (byte % 4) | (atx_u64)high[j] << 32;
+        }
+        return;
+    }
+#endif
+    const char *first = atx_texel_address(view, form.rank, cell);
+    ATX_UNROLL
+    for (int tap = 0; tap < 1 << form.rank; tap++)
+        taps[tap] =
+            atx_load_channel(view, form, first + atx_tap_offset(view, form.rank, tap), channel);
+}
+
+#endif

@@ -1,0 +1,123 @@
+/* Template, for scalars only: a view's value at one position. form.rank should be a constant. */
+
+/* Splits anchor + x, where the anchor is a whole number of texels under 2^29 in size. */
+ATX_FN atx_spot ATX_R(split)(atx_real x, atx_coords coords, atx_i32 anchor, const atx_axis *axis) {
+    if (ATX_UNLIKELY(!ATX_R(is_near)(x, coords, axis->size)))
+        return ATX_R(from_wide_spot)(atx_split_far(x, coords, anchor, *axis));
+    atx_spot spot = ATX_R(split_near)(x, coords, axis->size);
+    spot.cell += anchor;
+    return spot;
+}
+
+ATX_FN atx_real ATX_R(unpack)(atx_u64 bits, atx_type type) {
+#if ATX_BITS == 64
+    if (type == ATX_F64)
+        return atx_f64_from_bits(bits);
+#endif
+    return ATX_R(decode)((atx_i32)bits, type);
+}
+
+ATX_FN atx_u64 ATX_R(pack)(atx_real value, atx_type type) {
+#if ATX_BITS == 64
+    if (type == ATX_F64)
+        return atx_f64_bits(value);
+#endif
+    return (atx_u32)ATX_R(encode)(value, type);
+}
+
+/* The value of the stored texel at `index`. */
+ATX_FN atx_real ATX_R(texel)(const atx_view *view, atx_form form, const atx_i32 *index,
+                             atx_i32 channel) {
+#if defined(__CUDACC__)
+    if (form.storage == ATX_STORAGE_FILTER) {
+        atx_f32 centre[ATX_VIEW_RANK];
+        ATX_UNROLL
+        for (int a = 0; a < form.rank; a++)
+            centre[a] = atx_f32_from_small(index[a]) + 0.5F;
+        return atx_unit_filter(view->object, form, centre, channel);
+    }
+#endif
+    return ATX_R(unpack)(atx_fetch_texel(view, form, index, channel), form.type);
+}
+
+ATX_FN int ATX_R(all_interior)(const atx_view *view, int rank, const atx_spot *spots) {
+    int interior = 1;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        interior &= ATX_R(is_interior)(spots[a], &view->axis[a]);
+    return interior;
+}
+
+ATX_FN void ATX_R(settle_all)(const atx_view *view, atx_form form, atx_spot *spots) {
+    if (form.filter == ATX_LINEAR && ATX_R(all_interior)(view, form.rank, spots))
+        return;
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++)
+        spots[a] = ATX_R(settle)(spots[a], &view->axis[a], form.filter);
+}
+
+/* The linear filter in an interior cell. A result that is not finite must be read again with care.
+ */
+ATX_FN atx_real ATX_R(read_interior)(const atx_view *view, atx_form form, const atx_spot *spots,
+                                     atx_i32 channel) {
+    atx_i32 cell[ATX_VIEW_RANK];
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++)
+        cell[a] = spots[a].cell - view->axis[a].first;
+#if defined(__CUDACC__)
+    if (form.storage == ATX_STORAGE_FILTER) {
+        atx_f32 at[ATX_VIEW_RANK];
+        ATX_UNROLL
+        for (int a = 0; a < form.rank; a++)
+            at[a] = atx_f32_from_small(cell[a]) + ((atx_f32)spots[a].frac + 0.5F);
+        return atx_unit_filter(view->object, form, at, channel);
+    }
+#endif
+    atx_u64 bits[ATX_VIEW_TAPS];
+    atx_real taps[ATX_VIEW_TAPS];
+    atx_fetch_cell(view, form, cell, channel, bits);
+    ATX_UNROLL
+    for (int tap = 0; tap < 1 << form.rank; tap++)
+        taps[tap] = ATX_R(unpack)(bits[tap], form.type);
+    return ATX_R(blend)(taps, spots, form.rank, 0);
+}
+
+ATX_FN atx_real ATX_R(read_tap)(const atx_view *view, atx_form form, const atx_spot *spots, int tap,
+                                atx_i32 channel) {
+    atx_i32 index[ATX_VIEW_RANK];
+    int is_border = 0;
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++) {
+        index[a] = ATX_R(tap_index)(spots[a], tap >> a & 1, &view->axis[a]);
+        is_border |= ATX_R(tap_is_border)(spots[a], tap >> a & 1, &view->axis[a]);
+    }
+    const atx_real texel = ATX_R(texel)(view, form, index, channel);
+    return is_border ? ATX_R(border)(view, channel) : texel;
+}
+
+/* The value at any settled spots, tap by tap. */
+ATX_FN atx_real ATX_R(read_carefully)(const atx_view *view, atx_form form, const atx_spot *spots,
+                                      atx_i32 channel) {
+    if (ATX_R(is_invalid)(spots, form.rank))
+        return atx_splat(view->invalid);
+    if (ATX_R(is_outside)(spots, form.rank))
+        return ATX_R(border)(view, channel);
+    if (form.filter == ATX_NEAREST)
+        return ATX_R(read_tap)(view, form, spots, 0, channel);
+    atx_real taps[ATX_VIEW_TAPS];
+    ATX_UNROLL
+    for (int tap = 0; tap < 1 << form.rank; tap++)
+        taps[tap] = ATX_R(read_tap)(view, form, spots, tap, channel);
+    return ATX_R(blend)(taps, spots, form.rank, 1);
+}
+
+/* The value at any settled spots. */
+ATX_FN atx_real ATX_R(read)(const atx_view *view, atx_form form, const atx_spot *spots,
+                            atx_i32 channel) {
+    if (form.filter == ATX_LINEAR && ATX_R(all_interior)(view, form.rank, spots)) {
+        const atx_real value = ATX_R(read_interior)(view, form, spots, channel);
+        if (ATX_R(is_finite)(value))
+            return value;
+    }
+    return ATX_R(read_carefully)(view, form, spots, channel);
+}

@@ -1,0 +1,21 @@
+/* The sampling rules on scalars, in float32 (atx_f32_*) and float64 (atx_f64_*). */
+#ifndef ANYTEX_DETAIL_SAMPLING_H
+#define ANYTEX_DETAIL_SAMPLING_H
+
+#include "anytex/detail/scalar.h"
+
+#define ATX_LANES atx_
+#include "anytex/detail/rules.h"
+
+#include "anytex/detail/far.h"
+#include "anytex/detail/fetch.h"
+
+#define ATX_BITS 32
+#include "anytex/detail/point.h"
+#undef ATX_BITS
+#define ATX_BITS 64
+#include "anytex/detail/point.h"
+#undef ATX_BITS
+#undef ATX_LANES
+
+#endif

@@ -1,0 +1,139 @@
+/* The primitives of lanes.h on one lane. A vector header gives the same results lane by lane. */
+#ifndef ANYTEX_DETAIL_SCALAR_H
+#define ANYTEX_DETAIL_SCALAR_H
+
+#include "anytex/detail/dialect.h"
+#include "anytex/detail/lanes.h"
+
+#if defined(__CUDACC__)
+#define ATX_ON_CUDA(cuda, host) cuda
+#else
+#define ATX_ON_CUDA(cuda, host) host
+#endif
+
+/* ---- Integers ---- */
+
+ATX_FN atx_i32 atx_i32_splat(atx_i32 a) { return a; }
+ATX_FN atx_i32 atx_i32_select(atx_i32 mask, atx_i32 a, atx_i32 b) { return mask ? a : b; }
+ATX_FN atx_i32 atx_i32_min(atx_i32 a, atx_i32 b) { return a < b ? a : b; }
+ATX_FN atx_i32 atx_i32_max(atx_i32 a, atx_i32 b) { return a > b ? a : b; }
+ATX_FN atx_i32 atx_i32_shift_right(atx_i32 a, int n) { return (atx_i32)((atx_u32)a >> n); }
+/* A mask: 0 <= a < limit, for limit >= 0. */
+ATX_FN atx_i32 atx_i32_within(atx_i32 a, atx_i32 limit) { return (atx_u32)a < (atx_u32)limit; }
+/* The remainder in 0 .. period - 1. */
+ATX_FN atx_i32 atx_i32_modulo(atx_i32 a, atx_i32 period) {
+    atx_i32 rest = a % period;
+    return rest < 0 ? rest + period : rest;
+}
+
+/* ---- Bits ---- */
+
+ATX_FN atx_i32 atx_f32_bits(atx_f32 a) {
+    atx_i32 bits;
+    memcpy(&bits, &a, sizeof bits);
+    return bits;
+}
+ATX_FN atx_f32 atx_f32_from_bits(atx_i32 bits) {
+    atx_f32 a;
+    memcpy(&a, &bits, sizeof a);
+    return a;
+}
+ATX_FN atx_u64 atx_f64_bits(atx_f64 a) {
+    atx_u64 bits;
+    memcpy(&bits, &a, sizeof bits);
+    return bits;
+}
+ATX_FN atx_f64 atx_f64_from_bits(atx_u64 bits) {
+    atx_f64 a;
+    memcpy(&a, &bits, sizeof a);
+    return a;
+}
+
+/* 2^k, and the k for which a / 2^k is in [1, 2), both for normal numbers. */
+ATX_FN atx_f32 atx_f32_pow2(atx_i32 k) { return atx_f32_from_bits((k + 127) << 23); }
+ATX_FN atx_f64 atx_f64_pow2(atx_i32 k) { return atx_f64_from_bits((atx_u64)(k + 1023) << 52); }
+ATX_FN atx_i32 atx_f32_exponent(atx_f32 a) { return (atx_f32_bits(a) >> 23 & 0xff) - 127; }
+ATX_FN atx_i32 atx_f64_exponent(atx_f64 a) {
+    return (atx_i32)(atx_f64_bits(a) >> 52 & 0x7ff) - 1023;
+}
+
+/* ---- Reals ----
+ * fnma is c - a * b. at_most and at_least give the limit, which is a number, for a NaN. to_int
+ * takes a whole number that fits, and round_to_int any number that does. CUDA's _rn forms are
+ * never fused, whatever the compiler's flags. */
+#define ATX_SCALAR_PRIMITIVES(T, f, cuda_op, cuda_fma, cuda_to_int)                                \
+    ATX_FN T T##_splat(T a) { return a; }                                                          \
+    ATX_FN T T##_add(T a, T b) { return ATX_ON_CUDA(cuda_op##add_rn(a, b), a + b); }               \
+    ATX_FN T T##_sub(T a, T b) { return ATX_ON_CUDA(cuda_op##sub_rn(a, b), a - b); }               \
+    ATX_FN T T##_mul(T a, T b) { return ATX_ON_CUDA(cuda_op##mul_rn(a, b), a * b); }               \
+    ATX_FN T T##_div(T a, T b) { return ATX_ON_CUDA(cuda_op##div_rn(a, b), a / b); }               \
+    ATX_FN T T##_sqrt(T a) { return ATX_ON_CUDA(cuda_op##sqrt_rn, sqrt##f)(a); }                   \
+    ATX_FN T T##_fma(T a, T b, T c) { return ATX_ON_CUDA(cuda_fma, fma##f)(a, b, c); }             \
+    ATX_FN T T##_fnma(T a, T b, T c) { return T##_fma(-a, b, c); }                                 \
+    ATX_FN T T##_neg(T a) { return -a; }                                                           \
+    ATX_FN T T##_abs(T a) { return fabs##f(a); }                                                   \
+    ATX_FN T T##_floor(T a) { return floor##f(a); }                                                \
+    ATX_FN T T##_rint(T a) { return rint##f(a); }                                                  \
+    ATX_FN T T##_at_most(T a, T limit) {                                                           \
+        return ATX_ON_CUDA(fmin##f(a, limit), a < limit ? a : limit);                              \
+    }                                                                                              \
+    ATX_FN T T##_at_least(T a, T limit) {                                                          \
+        return ATX_ON_CUDA(fmax##f(a, limit), a > limit ? a : limit);                              \
+    }                                                                                              \
+    ATX_FN atx_i32 T##_lt(T a, T b) { return a < b; }                                              \
+    ATX_FN atx_i32 T##_le(T a, T b) { return a <= b; }                                             \
+    ATX_FN atx_i32 T##_eq(T a, T b) { return a == b; }                                             \
+    ATX_FN atx_i32 T##_is_nan(T a) { return !T##_eq(a, a); }                                       \
+    ATX_FN T T##_select(atx_i32 mask, T a, T b) { return mask ? a : b; }                           \
+    ATX_FN atx_i32 T##_to_int(T a) { return (atx_i32)a; }                                          \
+    ATX_FN atx_i32 T##_round_to_int(T a) {                                                         \
+        return ATX_ON_CUDA(cuda_to_int(a), (atx_i32)rint##f(a));                                   \
+    }                                                                                              \
+    ATX_FN T T##_from_int(atx_i32 a) { return (T)a; }                                              \
+    ATX_FN T T##_from_f32(atx_f32 a) { return (T)a; }                                              \
+    ATX_FN T T##_from_f64(atx_f64 a) { return (T)a; }                                              \
+    ATX_FN atx_f32 T##_to_f32(T a) { return (atx_f32)a; }                                          \
+    ATX_FN atx_f64 T##_to_f64(T a) { return (atx_f64)a; }
+
+ATX_SCALAR_PRIMITIVES(atx_f32, f, __f, __fmaf_rn, __float2int_rn)
+ATX_SCALAR_PRIMITIVES(atx_f64, , __d, __fma_rn, __double2int_rn)
+
+/* from_int for |a| < 2^22. A GPU converts at an eighth of the rate at which it adds. */
+ATX_FN atx_f32 atx_f32_from_small(atx_i32 a) {
+    return ATX_ON_CUDA(atx_f32_sub(atx_f32_from_bits(0x4b400000 + a), 0x1.8p23F), (atx_f32)a);
+}
+ATX_FN atx_f64 atx_f64_from_small(atx_i32 a) { return (atx_f64)a; }
+
+/* ---- Half precision, in the low 16 bits of an integer ---- */
+
+#if defined(__CUDACC__)
+ATX_FN atx_f32 atx_f32_from_half(atx_i32 half) {
+    atx_f32 a;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(a) : "h"((atx_u16)half));
+    return a;
+}
+ATX_FN atx_i32 atx_f32_to_half(atx_f32 a) {
+    atx_u16 half;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(a));
+    return half;
+}
+#else
+ATX_FN atx_f32 atx_f32_from_half(atx_i32 half) {
+    atx_i32 size = half & 0x7fff;
+    atx_f32 a = size < 0x0400   ? (atx_f32)size * 0x1p-24F
+                : size < 0x7c00 ? atx_f32_from_bits((size << 13) + (112 << 23))
+                                : atx_f32_from_bits(size << 13 | 0x7f800000);
+    return half & 0x8000 ? -a : a;
+}
+ATX_FN atx_i32 atx_f32_to_half(atx_f32 a) {
+    atx_i32 sign = atx_i32_shift_right(atx_f32_bits(a), 16) & 0x8000;
+    atx_f32 size = fabsf(a);
+    if (!(size < 65520.0F))
+        return sign | (atx_f32_is_nan(a) ? 0x7e00 : 0x7c00);
+    /* Counted in steps of its last place; a carry out of the mantissa raises the exponent. */
+    atx_i32 exponent = atx_i32_max(atx_f32_exponent(size), -14);
+    return sign | (((exponent + 14) << 10) + (atx_i32)rintf(size * atx_f32_pow2(10 - exponent)));
+}
+#endif
+
+#endif

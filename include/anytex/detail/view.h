@@ -1,0 +1,57 @@
+/* A texture as a plain value: all that a kernel needs to read it. */
+#ifndef ANYTEX_DETAIL_VIEW_H
+#define ANYTEX_DETAIL_VIEW_H
+
+#include "anytex/detail/dialect.h"
+
+#define ATX_VIEW_RANK 3
+#define ATX_VIEW_TAPS (1 << ATX_VIEW_RANK)
+#define ATX_VIEW_BORDERS 4
+
+typedef int atx_storage;
+enum {
+    ATX_STORAGE_MEMORY, /* any strides */
+    ATX_STORAGE_WORDS,  /* GPU memory whose texels are packed, aligned 32-bit words */
+    ATX_STORAGE_GATHER, /* a texture object over each texel's raw bits; rank 3 is layered */
+    ATX_STORAGE_FILTER  /* a texture object that blends, and clamps at its edge */
+};
+
+/* Address modes and coordinates refer to `size` texels, of which the storage holds `count`,
+ * starting at `first`. */
+typedef struct atx_axis {
+    atx_i64 stride; /* bytes; 0 where count is 1 */
+    atx_i32 size;
+    atx_i32 first;
+    atx_i32 count;
+    atx_i32 cells; /* how many cells from `first` on are interior: they need no address mode */
+    atx_address address;
+    atx_i32 reserved;
+} atx_axis;
+
+/* The facts on which code is specialised. Functions take these apart from the view, so that a
+ * caller who knows one at compile time can put a constant in its place. */
+typedef struct atx_form {
+    atx_i32 rank;
+    atx_type type;
+    atx_i32 channels;
+    atx_filter filter;
+    atx_storage storage;
+} atx_form;
+
+typedef struct atx_view {
+    union {
+        const char *texels;
+        atx_u64 object;
+    };
+    atx_i64 channel_stride;
+    atx_axis axis[ATX_VIEW_RANK];
+    const atx_f64 *long_border; /* one value per channel, where the inline ones do not suffice */
+    atx_f64 border_f64[ATX_VIEW_BORDERS];
+    atx_f32 border_f32[ATX_VIEW_BORDERS];
+    atx_form form;
+    atx_coords coords;
+    atx_f32 invalid; /* the value at a position that is not a number */
+    atx_i32 reserved;
+} atx_view;
+
+#endif

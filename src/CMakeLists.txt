@@ -1,0 +1,40 @@
+# libanytex: one set of objects, as a shared and a static library.
+
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+add_library(anytex_objects OBJECT
+  registry.c
+  core/array.c core/batch.c core/bounds.c core/copy.c core/descriptor.c core/device.c core/error.c
+  core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c
+  core/texture.c core/warp.c
+  cpu/backend.c cpu/detect.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
+target_include_directories(anytex_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(anytex_objects PRIVATE _GNU_SOURCE)
+target_compile_options(anytex_objects PRIVATE -fno-math-errno)
+set_target_properties(anytex_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                                C_VISIBILITY_PRESET hidden)
+
+set(have_avx2 OFF)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  set(have_avx2 ON)
+  target_sources(anytex_objects PRIVATE cpu/avx2.c)
+  set_source_files_properties(cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c")
+endif()
+target_compile_definitions(anytex_objects PRIVATE ATX_HAVE_AVX2=$<BOOL:${have_avx2}>)
+
+include(cuda/cuda.cmake)
+
+add_library(anytex SHARED $<TARGET_OBJECTS:anytex_objects>)
+add_library(anytex_static STATIC $<TARGET_OBJECTS:anytex_objects>)
+set_target_properties(anytex PROPERTIES VERSION ${PROJECT_VERSION}
+                                        SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(anytex_static PROPERTIES OUTPUT_NAME anytex)
+foreach(library anytex anytex_static)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+endforeach()
+
+install(TARGETS anytex anytex_static)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/anytex TYPE INCLUDE)

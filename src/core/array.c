@@ -1,0 +1,199 @@
+#include "core/array.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "anytex/detail/types.h"
+#include "anytex/detail/view.h"
+#include "core/descriptor.h"
+#include "core/error.h"
+
+/* More than any machine holds, and small enough that sums of a few such sizes cannot overflow. */
+#define MOST_BYTES ((int64_t)1 << 56)
+
+int64_t atx_array_count(const atx_array *array) {
+    int64_t count = 1;
+    for (int a = 0; a < array->rank; a++)
+        count *= array->size[a];
+    return count;
+}
+
+int64_t atx_array_texel_bytes(const atx_array *array) {
+    return array->channels * atx_type_bytes(array->type);
+}
+
+int64_t atx_array_bytes(const atx_array *array) {
+    return atx_array_count(array) * atx_array_texel_bytes(array);
+}
+
+void atx_array_reach(const atx_array *array, int64_t *low, int64_t *high) {
+    *low = 0;
+    *high = atx_type_bytes(array->type);
+    for (int a = -1; a < array->rank; a++) {
+        const int64_t span = a < 0 ? (array->channels - 1) * array->channel_stride
+                                   : (array->size[a] - 1) * array->stride[a];
+        *(span < 0 ? low : high) += span;
+    }
+}
+
+bool atx_array_is_interleaved(const atx_array *array) {
+    return array->channels == 1 || array->channel_stride == atx_type_bytes(array->type);
+}
+
+atx_array atx_array_packed(const atx_array *like, void *data, atx_memory memory) {
+    atx_array packed = *like;
+    packed.data = data;
+    packed.memory = memory;
+    packed.channel_stride = like->channels > 1 ? atx_type_bytes(like->type) : 0;
+    int64_t stride = atx_array_texel_bytes(like);
+    for (int a = 0; a < ATX_MAX_RANK; a++) {
+        packed.stride[a] = like->size[a] > 1 ? stride : 0;
+        stride *= like->size[a];
+    }
+    return packed;
+}
+
+atx_array atx_array_region(const atx_array *array, const int64_t *offset, const int64_t *size) {
+    atx_array region = *array;
+    for (int a = 0; a < ATX_VIEW_RANK; a++) {
+        region.data = (char *)region.data + offset[a] * array->stride[a];
+        region.size[a] = size[a];
+        region.stride[a] = size[a] > 1 ? array->stride[a] : 0;
+    }
+    return region;
+}
+
+static bool product_fits(int64_t a, int64_t b) {
+    int64_t product = 0;
+    return !__builtin_mul_overflow(a, b, &product) && product < MOST_BYTES && product > -MOST_BYTES;
+}
+
+static atx_status check_shape(const char *name, atx_array *array, atx_array_role role) {
+    const int most_axes = role == ATX_ROLE_LIST ? ATX_MAX_RANK : ATX_VIEW_RANK;
+    if (array->rank < 1 || array->rank > most_axes)
+        return ATX_BAD("%s.rank is %d; it must be 1 to %d", name, array->rank, most_axes);
+    if (array->channels < 0 || array->channels > ATX_MAX_SIZE)
+        return ATX_BAD("%s.channels is %" PRId64 "; it must be 1 to %d", name, array->channels,
+                       ATX_MAX_SIZE);
+    array->channels += array->channels == 0;
+
+    int64_t bytes = atx_array_texel_bytes(array);
+    for (int a = 0; a < ATX_MAX_RANK; a++) {
+        const int64_t size = array->size[a] = a < array->rank ? array->size[a] : 1;
+        if (role == ATX_ROLE_LIST && size < 0)
+            return ATX_BAD("%s.size[%d] is %" PRId64 "; it cannot be negative", name, a, size);
+        if (role == ATX_ROLE_TEXELS && (size < 1 || size > ATX_MAX_SIZE))
+            return ATX_BAD("%s.size[%d] is %" PRId64 "; it must be 1 to %d", name, a, size,
+                           ATX_MAX_SIZE);
+        if (!product_fits(bytes, size))
+            return ATX_BAD("%s.size[%d] is %" PRId64 ", with which the array's size in bytes "
+                           "overflows; use a smaller array",
+                           name, a, size);
+        bytes *= size > 0 ? size : 1;
+    }
+    return ATX_OK;
+}
+
+static atx_status check_strides(const char *name, atx_array *array) {
+    bool packed = array->channel_stride == 0;
+    for (int a = 0; a < array->rank; a++)
+        packed &= array->stride[a] == 0;
+    if (packed) {
+        *array = atx_array_packed(array, array->data, array->memory);
+        return ATX_OK;
+    }
+    const int alignment = array->memory == ATX_DEVICE ? atx_type_bytes(array->type) : 1;
+    for (int a = 0; a < ATX_MAX_RANK; a++) {
+        const int64_t stride = array->stride[a] = array->size[a] > 1 ? array->stride[a] : 0;
+        if (!product_fits(stride, array->size[a]))
+            return ATX_BAD("%s.stride[%d] is %" PRId64 ", with which addresses overflow; give the "
+                           "bytes from one element to the next",
+                           name, a, stride);
+        if (stride % alignment != 0)
+            return ATX_BAD("%s.stride[%d] is %" PRId64
+                           "; in device memory it must be a multiple of "
+                           "%d bytes",
+                           name, a, stride, alignment);
+    }
+    if (array->channels == 1)
+        array->channel_stride = 0;
+    if (!product_fits(array->channel_stride, array->channels) ||
+        array->channel_stride % alignment != 0)
+        return ATX_BAD("%s.channel_stride is %" PRId64 "; give the bytes from one channel to the "
+                       "next, which in device memory must be a multiple of the type's size",
+                       name, array->channel_stride);
+    return ATX_OK;
+}
+
+atx_status atx_array_read(const char *name, const atx_array *given, atx_array_role role,
+                          atx_array *array) {
+    if (!given)
+        return ATX_BAD("%s is NULL; pass an atx_array", name);
+    ATX_TRY(atx_descriptor_read(name, given, array, sizeof *array));
+    ATX_TRY(atx_check_named(name, "type", array->type, atx_type_name));
+    if (array->memory != ATX_HOST && array->memory != ATX_DEVICE)
+        return ATX_BAD("%s.memory is %d; use ATX_HOST or ATX_DEVICE", name, array->memory);
+    ATX_TRY(check_shape(name, array, role));
+    ATX_TRY(check_strides(name, array));
+    if (!array->data && atx_array_count(array) > 0)
+        return ATX_BAD("%s.data is NULL; point it at the first element", name);
+    const int bytes = atx_type_bytes(array->type);
+    if (array->memory == ATX_DEVICE && (uintptr_t)array->data % bytes != 0)
+        return ATX_BAD("%s.data is %p; in device memory it must be aligned to %d bytes", name,
+                       array->data, bytes);
+    return ATX_OK;
+}
+
+atx_status atx_array_check_writable(const char *name, const atx_array *array) {
+    const int bytes = atx_type_bytes(array->type);
+    if (array->channels > 1 && llabs(array->channel_stride) < bytes)
+        return ATX_BAD("%s.channel_stride is %" PRId64
+                       ", so its channels overlap; give it in bytes "
+                       "whenever any stride is given",
+                       name, array->channel_stride);
+    for (int a = 0; a < array->rank; a++)
+        if (array->size[a] > 1 && llabs(array->stride[a]) < bytes)
+            return ATX_BAD("%s.stride[%d] is %" PRId64
+                           ", so its elements overlap; give every stride "
+                           "in bytes, or none",
+                           name, a, array->stride[a]);
+    int64_t low = 0, high = 0;
+    atx_array_reach(array, &low, &high);
+    if (high - low < atx_array_bytes(array))
+        return ATX_BAD("%s.stride puts %" PRId64 " bytes into a span of %" PRId64
+                       ", so its elements "
+                       "overlap; give every stride in bytes, or none",
+                       name, atx_array_bytes(array), high - low);
+    return ATX_OK;
+}
+
+/* The addresses that an array spans, and whether every one of them belongs to it. */
+typedef struct {
+    uintptr_t begin, end;
+    bool solid;
+} span;
+
+static span span_of(const atx_array *array) {
+    int64_t low = 0, high = 0;
+    atx_array_reach(array, &low, &high);
+    const uintptr_t data = (uintptr_t)array->data;
+    return (span){data + (uintptr_t)low, data + (uintptr_t)high,
+                  high - low == atx_array_bytes(array)};
+}
+
+/* An array's first and last bytes are its own, even if it has gaps. */
+static bool holds_an_end(span outer, span inner) {
+    return outer.solid && ((inner.begin >= outer.begin && inner.begin < outer.end) ||
+                           (inner.end > outer.begin && inner.end <= outer.end));
+}
+
+atx_status atx_array_check_apart(const char *name, const atx_array *output, const char *input_name,
+                                 const atx_array *input) {
+    if (output->memory != input->memory)
+        return ATX_OK;
+    const span written = span_of(output), read = span_of(input);
+    if (output->data == input->data || holds_an_end(written, read) || holds_an_end(read, written))
+        return ATX_BAD("%s.data is %p, and overlaps %s; write to separate memory", name,
+                       output->data, input_name);
+    return ATX_OK;
+}

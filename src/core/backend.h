@@ -1,0 +1,105 @@
+/* The handles, and what a back end does for them. Core checks every argument first, and hands over
+ * arrays in the checked form of array.h. Each handle's `state` belongs to the back end. */
+#ifndef ANYTEX_CORE_BACKEND_H
+#define ANYTEX_CORE_BACKEND_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "anytex/anytex.h"
+#include "core/array.h"
+#include "core/error.h"
+#include "shared/job.h"
+
+typedef struct atx_backend atx_backend;
+
+struct atx_device {
+    const atx_backend *backend;
+    atomic_long references;
+    atx_device_details details;
+    void *state;
+};
+
+struct atx_image {
+    atx_device *device;
+    atomic_long references;
+    atx_array texels; /* the shape and type; for a wrapped image, the memory too */
+    bool wrapped;
+    int64_t bytes;
+    void *state;
+};
+
+/* A texel that goes to an output of its own type need not become a value on the way. The border
+ * then has to be in the same units. */
+enum {
+    ATX_AS_VALUES,
+    ATX_AS_COUNTS, /* unorm texels, blended as the integers that they are stored as */
+    ATX_AS_BITS,   /* f16 and normalized texels, copied as integers */
+    ATX_READINGS
+};
+
+struct atx_texture {
+    atx_image *image;
+    atx_precision precision;
+    atx_view view;        /* without its borders */
+    double *borders;      /* border_count of them for each reading */
+    int64_t border_count; /* ATX_VIEW_BORDERS, or more if that many channels have their own */
+    atx_path path;
+    char reason[256];
+    int64_t copy_bytes;
+    atomic_int last_path, last_fused;
+    void *state;
+};
+
+/* What a batch call did. */
+typedef struct atx_outcome {
+    atx_path path;
+    bool fused;
+} atx_outcome;
+
+typedef enum { ATX_INTO_IMAGE, ATX_OUT_OF_IMAGE } atx_direction;
+
+struct atx_backend {
+    const char *name;
+    atx_memory memory; /* what its images can wrap */
+
+    /* Fills in the description and threads of a device, or says why there is no such device. */
+    atx_status (*describe)(int ordinal, atx_device_details *details);
+    atx_status (*open)(atx_device *device, int ordinal);
+    void (*close)(atx_device *device);
+
+    /* Refuses an array that is not where it claims to be, or that the device cannot reach. */
+    atx_status (*check_array)(atx_device *device, const char *name, const atx_array *array,
+                              void *stream);
+
+    /* Allocates an owned image and fills it, or takes note of a wrapped one. */
+    atx_status (*create_image)(atx_image *image, const atx_array *texels,
+                               const atx_image_options *options);
+    atx_status (*copy_region)(atx_image *image, const int64_t *offset, const atx_array *texels,
+                              atx_direction direction, void *stream);
+    void (*destroy_image)(atx_image *image);
+
+    /* Sets the view's storage and strides, and the texture's path and reason. If border_count is
+     * over ATX_VIEW_BORDERS, it points long_border at all of `borders`, in the device's memory. */
+    atx_status (*create_texture)(atx_texture *texture);
+    void (*destroy_texture)(atx_texture *texture);
+
+    atx_status (*run)(atx_texture *texture, const atx_job *job, const atx_chain *chain,
+                      const atx_options *options, atx_outcome *outcome);
+};
+
+/* In the order in which devices are listed. `auto` tries them from the last to the first. */
+extern const atx_backend *const atx_backends[];
+extern const int atx_backend_count;
+
+/* A device with one reference and no state. */
+atx_status atx_device_new(const atx_backend *backend, int ordinal, atx_device **device);
+
+/* atx_array_read, and then the back end's check. */
+atx_status atx_device_read_array(atx_device *device, const char *name, const atx_array *given,
+                                 atx_array_role role, void *stream, atx_array *array);
+
+/* Points a view at texels in memory. */
+void atx_view_set_memory(atx_view *view, const atx_array *texels);
+
+#endif

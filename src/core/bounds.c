@@ -1,0 +1,99 @@
+/* The part of a source that a part of a warp reads. */
+#include <inttypes.h>
+
+#include "core/descriptor.h"
+#include "core/map.h"
+#include "core/texture.h"
+#include "shared/one_texel.h"
+
+typedef struct {
+    double low, high;
+} range;
+
+/* The positions that the box's corners go to. They bound the rest, unless a perspective map's
+ * horizon crosses the box. */
+static bool corner_ranges(const atx_step *step, const atx_part *box, range *ranges) {
+    const int rank = box->rank;
+    int positive = 0, negative = 0;
+    for (int a = 0; a < rank; a++)
+        ranges[a] = (range){INFINITY, -INFINITY};
+    for (int corner = 0; corner < 1 << rank; corner++) {
+        double p[ATX_VIEW_RANK] = {0};
+        const double unused[ATX_VIEW_RANK] = {0};
+        for (int a = 0; a < rank; a++)
+            p[a] = (double)(box->offset[a] + (corner >> a & 1 ? box->size[a] - 1 : 0));
+        const double w =
+            step->kind == ATX_STEP_AFFINE ? 1 : atx_f64_step_row(step->weight, p, rank);
+        positive += w > 0;
+        negative += w < 0;
+        atx_f64_step_apply(step, rank, p, unused);
+        for (int a = 0; a < rank; a++) {
+            if (!(fabs(p[a]) < 0x1p40))
+                return false;
+            ranges[a] = (range){fmin(ranges[a].low, p[a]), fmax(ranges[a].high, p[a])};
+        }
+    }
+    return positive == 1 << rank || negative == 1 << rank;
+}
+
+/* Whether low .. high holds a number that is `target` modulo the period. */
+static bool passes(int64_t low, int64_t high, int64_t target, int64_t period) {
+    return low + ((target - low) % period + period) % period <= high;
+}
+
+static int64_t addressed(int64_t texel, const atx_axis *axis) {
+    if (!atx_address_repeats(axis->address))
+        return texel < 0 ? 0 : texel < axis->size ? texel : axis->size - 1;
+    const atx_f32_spot spot = {(atx_i32)(texel % atx_axis_period(axis)), 0};
+    return atx_f32_settle_nearest(spot, axis).cell;
+}
+
+static void bound_axis(range positions, const atx_axis *axis, int64_t *offset, int64_t *size) {
+    const double rounding = 1.0 / 1024;
+    const int64_t low = (int64_t)floor(positions.low - rounding);
+    const int64_t high = (int64_t)floor(positions.high + rounding) + 1;
+    const int64_t one = addressed(low, axis), other = addressed(high, axis);
+    int64_t first = one < other ? one : other, last = one < other ? other : one;
+    if (atx_address_repeats(axis->address)) {
+        /* Between its ends, the range may reach the first texel or the last. */
+        const int64_t period = atx_axis_period(axis);
+        first = passes(low, high, 0, period) ? 0 : first;
+        last = passes(low, high, axis->size - 1, period) ? axis->size - 1 : last;
+    }
+    *offset = first;
+    *size = last - first + 1;
+}
+
+atx_status atx_map_bounds(const atx_map *map, const atx_sampler *given_sampler,
+                          const atx_part *output, atx_part *source) {
+    ATX_NEED(output, "the part of the output");
+    ATX_NEED(source, "a part with the source's rank and whole size");
+    atx_part box, found;
+    ATX_TRY(atx_descriptor_read("source", source, &found, sizeof found));
+    const int rank = found.rank;
+    if (rank < 1 || rank > ATX_VIEW_RANK)
+        return ATX_BAD("source.rank is %d; it must be 1 to %d", rank, ATX_VIEW_RANK);
+    atx_part whole = found;
+    whole.struct_size = sizeof whole;
+    memset(whole.offset, 0, sizeof whole.offset);
+    memcpy(whole.size, whole.whole, sizeof whole.size);
+    atx_part everything;
+    ATX_TRY(atx_part_read("source", &whole, rank, NULL, &everything));
+    ATX_TRY(atx_part_read("output", output, rank, NULL, &box));
+    atx_sampler sampler;
+    ATX_TRY(atx_sampler_read(given_sampler, rank, &sampler));
+    const atx_frame frame = {rank, sampler.coords, box.whole, everything.whole, NULL, NULL};
+    atx_lowered lowered;
+    ATX_TRY(atx_map_lower(map, &frame, &lowered));
+
+    const atx_step *step = &lowered.chain.step[0];
+    range ranges[ATX_VIEW_RANK];
+    const bool bounded = lowered.chain.step_count == 1 &&
+                         (step->kind == ATX_STEP_AFFINE || step->kind == ATX_STEP_PERSPECTIVE) &&
+                         corner_ranges(step, &box, ranges);
+    for (int a = 0; bounded && a < rank; a++) {
+        const atx_axis axis = {.size = (atx_i32)whole.whole[a], .address = sampler.address[a]};
+        bound_axis(ranges[a], &axis, &whole.offset[a], &whole.size[a]);
+    }
+    return atx_descriptor_write("source", source, &whole, sizeof whole);
+}

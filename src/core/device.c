@@ -1,0 +1,120 @@
+/* Finding, opening and describing devices. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/backend.h"
+#include "core/descriptor.h"
+
+static atx_status describe(const atx_backend *backend, int ordinal, atx_device_details *details) {
+    *details = ATX_DEVICE_DETAILS();
+    ATX_TRY(backend->describe(ordinal, details));
+    details->available = 1;
+    if (backend->memory == ATX_HOST)
+        (void)snprintf(details->name, sizeof details->name, "%s", backend->name);
+    else
+        (void)snprintf(details->name, sizeof details->name, "%s:%d", backend->name, ordinal);
+    return ATX_OK;
+}
+
+atx_status atx_device_new(const atx_backend *backend, int ordinal, atx_device **device) {
+    atx_device_details details;
+    ATX_TRY(describe(backend, ordinal, &details));
+    *device = calloc(1, sizeof **device);
+    if (!*device)
+        return ATX_OUT_OF_MEMORY("a device");
+    (*device)->backend = backend;
+    (*device)->details = details;
+    atomic_init(&(*device)->references, 1);
+    return ATX_OK;
+}
+
+static atx_status open_ordinal(const atx_backend *backend, int ordinal, atx_device **device) {
+    ATX_TRY(atx_device_new(backend, ordinal, device));
+    const atx_status status = backend->open(*device, ordinal);
+    if (status != ATX_OK) {
+        free(*device);
+        *device = NULL;
+    }
+    return status;
+}
+
+/* The N of "" or ":N", or -1. */
+static int parse_ordinal(const char *suffix) {
+    if (suffix[0] == '\0')
+        return 0;
+    const size_t digits = strspn(suffix + 1, "0123456789");
+    if (suffix[0] != ':' || digits == 0 || digits > 9 || suffix[1 + digits] != '\0')
+        return -1;
+    return (int)strtol(suffix + 1, NULL, 10);
+}
+
+static atx_status open_named(const char *origin, const char *name, atx_device **device) {
+    for (int b = 0; b < atx_backend_count; b++) {
+        const size_t length = strlen(atx_backends[b]->name);
+        if (strncmp(name, atx_backends[b]->name, length) != 0 || parse_ordinal(name + length) < 0)
+            continue;
+        const atx_status status =
+            open_ordinal(atx_backends[b], parse_ordinal(name + length), device);
+        if (status == ATX_ERROR_NO_DEVICE)
+            return ATX_FAIL(status, "%s is \"%s\", which cannot be opened: %s", origin, name,
+                            atx_last_error());
+        return status;
+    }
+    return ATX_FAIL(ATX_ERROR_NO_DEVICE,
+                    "%s is \"%.64s\", which is no device; use \"cpu\", \"cuda:N\" or \"auto\"",
+                    origin, name);
+}
+
+atx_status atx_device_open(const char *name, atx_device **device) {
+    ATX_NEED(device, "the address of a handle");
+    *device = NULL;
+    if (name && strcmp(name, "auto") != 0)
+        return open_named("the device name", name, device);
+    const char *chosen = getenv("ANYTEX_DEVICE");
+    if (chosen && chosen[0] != '\0' && strcmp(chosen, "auto") != 0)
+        return open_named("ANYTEX_DEVICE", chosen, device);
+    for (int b = atx_backend_count - 1; b > 0; b--)
+        if (open_ordinal(atx_backends[b], 0, device) == ATX_OK)
+            return ATX_OK;
+    return open_ordinal(atx_backends[0], 0, device);
+}
+
+void atx_device_release(atx_device *device) {
+    if (!device || atomic_fetch_sub(&device->references, 1) != 1)
+        return;
+    device->backend->close(device);
+    free(device);
+}
+
+atx_status atx_device_info(const atx_device *device, atx_device_details *details) {
+    ATX_NEED(device, "an open device");
+    return atx_descriptor_write("details", details, &device->details, sizeof device->details);
+}
+
+atx_status atx_device_list(int32_t index, atx_device_details *details) {
+    if (index < 0)
+        return ATX_BAD("index is %d; count from 0", index);
+    int32_t entries = 0;
+    for (int b = 0; b < atx_backend_count; b++) {
+        atx_device_details entry = ATX_DEVICE_DETAILS();
+        int ordinal = 0;
+        for (; describe(atx_backends[b], ordinal, &entry) == ATX_OK; ordinal++)
+            if (entries++ == index)
+                return atx_descriptor_write("details", details, &entry, sizeof entry);
+        if (ordinal == 0 && entries++ == index) {
+            (void)snprintf(entry.name, sizeof entry.name, "%s", atx_backends[b]->name);
+            (void)snprintf(entry.description, sizeof entry.description, "%s", atx_last_error());
+            return atx_descriptor_write("details", details, &entry, sizeof entry);
+        }
+    }
+    return ATX_FAIL(ATX_ERROR_NO_DEVICE, "index is %d, and the list of devices has %d entries",
+                    index, entries);
+}
+
+atx_status atx_device_read_array(atx_device *device, const char *name, const atx_array *given,
+                                 atx_array_role role, void *stream, atx_array *array) {
+    ATX_TRY(atx_array_read(name, given, role, array));
+    if (atx_array_count(array) == 0)
+        return ATX_OK;
+    return device->backend->check_array(device, name, array, stream);
+}

@@ -1,0 +1,32 @@
+/* Failures: a status, and a message that the caller's thread can ask for. */
+#ifndef ANYTEX_CORE_ERROR_H
+#define ANYTEX_CORE_ERROR_H
+
+#include "anytex/anytex.h"
+
+__attribute__((format(printf, 1, 2), cold)) void atx_set_error(const char *format, ...);
+
+/* Each is an expression whose value is the status. */
+#define ATX_FAIL(status, ...) (atx_set_error(__VA_ARGS__), (atx_status)(status))
+#define ATX_BAD(...) ATX_FAIL(ATX_ERROR_ARGUMENT, __VA_ARGS__)
+#define ATX_OUT_OF_MEMORY(what)                                                                    \
+    ATX_FAIL(ATX_ERROR_NO_MEMORY, "there is no host memory for %s; free some", what)
+
+#define ATX_TRY(call)                                                                              \
+    do {                                                                                           \
+        const atx_status tried = (call);                                                           \
+        if (tried != ATX_OK)                                                                       \
+            return tried;                                                                          \
+    } while (0)
+
+#define ATX_NEED(pointer, remedy)                                                                  \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            return ATX_BAD("%s is NULL; pass %s", #pointer, remedy);                               \
+    } while (0)
+
+/* Checks that `value` has a name. If not, the message lists the names that there are. */
+atx_status atx_check_named(const char *owner, const char *field, int value,
+                           const char *(*name_of)(int));
+
+#endif

@@ -1,0 +1,113 @@
+/* Images: creation, update and read. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "core/backend.h"
+#include "core/descriptor.h"
+
+static atx_status make(atx_device *device, const atx_array *given,
+                       const atx_image_options *given_options, bool wrapped, atx_image **image) {
+    ATX_NEED(image, "the address of a handle");
+    *image = NULL;
+    ATX_NEED(device, "an open device");
+    atx_image_options options;
+    ATX_TRY(atx_descriptor_read("options", given_options, &options, sizeof options));
+    ATX_TRY(atx_check_named("options", "precision", options.precision, atx_precision_name));
+    atx_array texels;
+    ATX_TRY(
+        atx_device_read_array(device, "texels", given, ATX_ROLE_TEXELS, options.stream, &texels));
+    if (wrapped && texels.memory != device->backend->memory)
+        return ATX_BAD("texels.memory is ATX_HOST, which %s cannot wrap; copy it in with "
+                       "atx_image_create",
+                       device->details.name);
+
+    atx_image *made = calloc(1, sizeof *made);
+    if (!made)
+        return ATX_OUT_OF_MEMORY("an image");
+    made->device = device;
+    made->wrapped = wrapped;
+    made->texels = wrapped ? texels : atx_array_packed(&texels, NULL, device->backend->memory);
+    atomic_init(&made->references, 1);
+    const atx_status status = device->backend->create_image(made, &texels, &options);
+    if (status != ATX_OK) {
+        free(made);
+        return status;
+    }
+    atomic_fetch_add(&device->references, 1);
+    *image = made;
+    return ATX_OK;
+}
+
+atx_status atx_image_create(atx_device *device, const atx_array *texels,
+                            const atx_image_options *options, atx_image **image) {
+    return make(device, texels, options, false, image);
+}
+
+atx_status atx_image_wrap(atx_device *device, const atx_array *texels,
+                          const atx_image_options *options, atx_image **image) {
+    return make(device, texels, options, true, image);
+}
+
+void atx_image_release(atx_image *image) {
+    if (!image || atomic_fetch_sub(&image->references, 1) != 1)
+        return;
+    image->device->backend->destroy_image(image);
+    atx_device_release(image->device);
+    free(image);
+}
+
+static atx_status check_region(const atx_array *whole, const int64_t *offset,
+                               const atx_array *texels) {
+    if (texels->type != whole->type)
+        return ATX_BAD("texels.type is %s; it must be the image's, %s (a warp converts types)",
+                       atx_type_name(texels->type), atx_type_name(whole->type));
+    if (texels->rank != whole->rank)
+        return ATX_BAD("texels.rank is %d; it must be the image's, %d", texels->rank, whole->rank);
+    if (texels->channels != whole->channels)
+        return ATX_BAD("texels.channels is %" PRId64 "; it must be the image's, %" PRId64,
+                       texels->channels, whole->channels);
+    for (int a = 0; a < whole->rank; a++)
+        if (offset[a] < 0 || offset[a] > whole->size[a] - texels->size[a])
+            return ATX_BAD("offset[%d] is %" PRId64 " and texels.size[%d] is %" PRId64
+                           "; the region must lie within the image's %" PRId64 " texels",
+                           a, offset[a], a, texels->size[a], whole->size[a]);
+    return ATX_OK;
+}
+
+static atx_status copy_region(atx_image *image, const int64_t *given_offset, const atx_array *given,
+                              atx_direction direction, const atx_options *given_options) {
+    atx_options options;
+    ATX_TRY(atx_options_read(given_options, &options));
+    if (image->wrapped && direction == ATX_INTO_IMAGE) {
+        if (given)
+            return ATX_BAD("texels is not NULL, but the image is wrapped; change its memory "
+                           "yourself, and pass NULL");
+        return ATX_OK;
+    }
+    atx_array texels;
+    ATX_TRY(atx_device_read_array(image->device, "texels", given, ATX_ROLE_TEXELS, options.stream,
+                                  &texels));
+    int64_t offset[ATX_MAX_RANK] = {0};
+    if (given_offset)
+        memcpy(offset, given_offset, sizeof *offset * image->texels.rank);
+    ATX_TRY(check_region(&image->texels, offset, &texels));
+    if (direction == ATX_OUT_OF_IMAGE)
+        ATX_TRY(atx_array_check_writable("texels", &texels));
+    if (image->wrapped) {
+        const atx_array region = atx_array_region(&image->texels, offset, texels.size);
+        ATX_TRY(atx_array_check_apart("texels", &texels, "the wrapped image", &region));
+    }
+    return image->device->backend->copy_region(image, offset, &texels, direction, options.stream);
+}
+
+atx_status atx_image_update(atx_image *image, const int64_t *offset, const atx_array *texels,
+                            const atx_options *options) {
+    ATX_NEED(image, "an image");
+    return copy_region(image, offset, texels, ATX_INTO_IMAGE, options);
+}
+
+atx_status atx_image_read(atx_image *image, const int64_t *offset, const atx_array *texels,
+                          const atx_options *options) {
+    ATX_NEED(image, "an image");
+    return copy_region(image, offset, texels, ATX_OUT_OF_IMAGE, options);
+}

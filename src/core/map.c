@@ -1,0 +1,239 @@
+#include "core/map.h"
+
+#include <inttypes.h>
+
+#include "anytex/detail/types.h"
+#include "core/descriptor.h"
+#include "core/formula.h"
+#include "core/texture.h"
+
+/* In one kind of coordinates, index i is at (i + half) / scale, with a scale for each grid. */
+typedef struct {
+    double half, output[ATX_VIEW_RANK], source[ATX_VIEW_RANK];
+} units;
+
+static units units_of(const atx_frame *frame, atx_coords coords) {
+    units u = {.half = coords == ATX_INDEX ? 0 : 0.5};
+    for (int a = 0; a < ATX_VIEW_RANK; a++) {
+        u.output[a] = coords == ATX_NORMALIZED ? (double)frame->output[a] : 1;
+        u.source[a] = coords == ATX_NORMALIZED ? (double)frame->source[a] : 1;
+    }
+    return u;
+}
+
+static const char *kind_name(atx_map_kind kind) {
+    static const char *const names[] = {"identity",     "affine",  "perspective", "field",
+                                        "displacement", "formula", "callback"};
+    return (unsigned)kind < sizeof names / sizeof *names ? names[kind] : NULL;
+}
+
+/* Sets the diagonal that takes each position on a grid of `from` to the same one on `to`. */
+static void set_rescale(atx_step *step, int rank, double half, const double *from,
+                        const double *to) {
+    for (int a = 0; a < rank; a++) {
+        step->matrix[a][a] = to[a] / from[a];
+        step->matrix[a][3] = half * (step->matrix[a][a] - 1);
+    }
+}
+
+/* One row of the user's matrix, as a function of the output index, times `scale`. */
+static void lower_row(double *row, const double *given, int rank, const units *u, double scale) {
+    double sum = 0;
+    for (int a = 0; a < rank; a++) {
+        row[a] = given[a] * scale / u->output[a];
+        sum += row[a];
+    }
+    row[3] = given[rank] * scale + u->half * sum;
+}
+
+static atx_status lower_matrix(const atx_map *map, int rank, const units *u, atx_step *step) {
+    const bool perspective = map->kind == ATX_MAP_PERSPECTIVE;
+    const ptrdiff_t columns = rank + 1;
+    const int count = (rank + perspective) * (rank + 1);
+    if (!map->matrix)
+        return ATX_BAD("map.matrix is NULL; point it at %d numbers, row by row", count);
+    for (int i = 0; i < count; i++)
+        if (!isfinite(map->matrix[i]))
+            return ATX_BAD("map.matrix[%d] is %g; every entry must be finite", i, map->matrix[i]);
+
+    double *weight = step->weight;
+    weight[3] = 1;
+    if (perspective)
+        lower_row(weight, map->matrix + rank * columns, rank, u, 1);
+    const bool flat = weight[0] == 0 && weight[1] == 0 && weight[2] == 0 && weight[3] != 0;
+    step->kind = flat ? ATX_STEP_AFFINE : ATX_STEP_PERSPECTIVE;
+    for (int a = 0; a < rank; a++) {
+        double *row = step->matrix[a];
+        lower_row(row, map->matrix + a * columns, rank, u, u->source[a]);
+        for (int column = 0; column < 4; column++) {
+            row[column] -= u->half * weight[column];
+            row[column] /= flat ? weight[3] : 1;
+        }
+    }
+    return ATX_OK;
+}
+
+static atx_status lower_field(const atx_map *map, const atx_frame *frame, atx_step *step) {
+    if (!map->field)
+        return ATX_BAD("map.field is NULL; pass a texture with one channel per axis");
+    const atx_image *image = map->field->image;
+    if (frame->device && image->device != frame->device)
+        return ATX_BAD(
+            "map.field is on another device handle (%s) than the texture (%s); make both "
+            "from one",
+            image->device->details.name, frame->device->details.name);
+    if (image->texels.rank != frame->rank || image->texels.channels != frame->rank)
+        return ATX_BAD("map.field has rank %d and %" PRId64 " channels; both must be %d, the rank "
+                       "of the texture",
+                       image->texels.rank, image->texels.channels, frame->rank);
+    if (frame->written && image->wrapped)
+        ATX_TRY(atx_array_check_apart("output", frame->written, "map.field", &image->texels));
+    step->kind = ATX_STEP_FIELD;
+    step->field = atx_texture_values(map->field);
+    step->wide = atx_type_is_wide(image->texels.type);
+    for (int a = 0; a < frame->rank; a++) {
+        step->input_scale[a] = (double)image->texels.size[a] / (double)frame->output[a];
+        step->input_shift[a] = 0.5 * (step->input_scale[a] - 1);
+    }
+    return ATX_OK;
+}
+
+static atx_status lower_formula(const atx_map *map, const atx_frame *frame, const units *u,
+                                atx_formulas *formulas, atx_step *step) {
+    if (!map->formula)
+        return ATX_BAD("map.formula is NULL; pass one expression per axis, split by commas");
+    atx_tree tree;
+    ATX_TRY(atx_formula_parse(map->formula, frame->rank, frame->source, &tree));
+    for (int a = 0; a < frame->rank; a++)
+        step->input_scale[a] = 1;
+    return atx_formula_compile(&tree, frame->rank, u->source, formulas, step);
+}
+
+static atx_status lower_callback(const atx_map *map, int rank, const units *u, atx_step *step) {
+    if (!map->callback)
+        return ATX_BAD("map.callback is NULL; pass a function");
+    step->kind = ATX_STEP_CALLBACK;
+    step->callback.function = (void (*)(void))map->callback;
+    step->callback.user = map->user;
+    for (int a = 0; a < rank; a++) {
+        step->input_scale[a] = 1 / u->output[a];
+        step->input_shift[a] = u->half / u->output[a];
+    }
+    return ATX_OK;
+}
+
+/* One map as a step from the output's index to the source's. */
+static atx_status lower_one(const atx_map *map, const atx_frame *frame, atx_formulas *formulas,
+                            atx_step *step) {
+    const int rank = frame->rank;
+    const units u = units_of(frame, map->coords);
+    memset(step, 0, sizeof *step);
+    if (map->kind == ATX_MAP_AFFINE || map->kind == ATX_MAP_PERSPECTIVE)
+        return lower_matrix(map, rank, &u, step);
+    for (int a = 0; a < rank; a++) {
+        step->matrix[a][3] = -u.half;
+        step->weight[a] = u.source[a];
+    }
+    if (map->kind == ATX_MAP_IDENTITY || map->kind == ATX_MAP_DISPLACEMENT)
+        set_rescale(step, rank, u.half, u.output, u.source);
+    switch (map->kind) {
+    case ATX_MAP_IDENTITY: return ATX_OK;
+    case ATX_MAP_FORMULA: return lower_formula(map, frame, &u, formulas, step);
+    case ATX_MAP_CALLBACK: return lower_callback(map, rank, &u, step);
+    default: return lower_field(map, frame, step);
+    }
+}
+
+static void compose_row(double *row, const atx_step *first, int rank) {
+    double composed[4] = {0, 0, 0, row[3]};
+    for (int a = 0; a < rank; a++)
+        for (int column = 0; column < 4; column++)
+            composed[column] += row[a] * first->matrix[a][column];
+    memcpy(row, composed, sizeof composed);
+}
+
+/* Makes `step` take in the affine step before it, if it can. */
+static bool absorb(atx_step *step, const atx_step *first, int rank) {
+    if (step->kind != ATX_STEP_AFFINE && step->kind != ATX_STEP_PERSPECTIVE) {
+        for (int a = 0; a < rank; a++)
+            for (int b = 0; b < rank; b++)
+                if (a != b && first->matrix[a][b] != 0)
+                    return false;
+        for (int a = 0; a < rank; a++) {
+            step->input_shift[a] += step->input_scale[a] * first->matrix[a][3];
+            step->input_scale[a] *= first->matrix[a][a];
+        }
+    }
+    for (int a = 0; a < rank; a++)
+        compose_row(step->matrix[a], first, rank);
+    if (step->kind == ATX_STEP_PERSPECTIVE)
+        compose_row(step->weight, first, rank);
+    return true;
+}
+
+static void append(atx_chain *chain, atx_step *step, const atx_frame *frame) {
+    if (chain->step_count > 0) {
+        /* The step takes a position in the source as one in the output. */
+        const units u = units_of(frame, frame->coords);
+        atx_step regrid = {.kind = ATX_STEP_AFFINE};
+        set_rescale(&regrid, frame->rank, u.half, u.source, u.output);
+        absorb(step, &regrid, frame->rank);
+
+        const atx_step *before = &chain->step[chain->step_count - 1];
+        if (before->kind == ATX_STEP_AFFINE && absorb(step, before, frame->rank))
+            chain->step_count--;
+    }
+    chain->step[chain->step_count++] = *step;
+}
+
+static atx_status read_map(const atx_map *given, const atx_frame *frame, atx_map *map) {
+    ATX_TRY(atx_descriptor_read("map", given, map, sizeof *map));
+    ATX_TRY(atx_check_named("map", "kind", map->kind, kind_name));
+    ATX_TRY(atx_check_named("map", "coords", map->coords, atx_coords_name));
+    if (map->reserved != 0)
+        return ATX_BAD("map.reserved is %d; leave it 0", map->reserved);
+    if (map->kind == ATX_MAP_IDENTITY &&
+        (map->matrix || map->field || map->formula || map->callback))
+        return ATX_BAD(
+            "map.kind is 0, the identity, though the map has a matrix, field, formula or "
+            "callback; set its kind");
+    if (map->coords == ATX_COORDS_DEFAULT)
+        map->coords = map->kind == ATX_MAP_FORMULA ? ATX_NORMALIZED : frame->coords;
+    return ATX_OK;
+}
+
+static bool reads_own_texel(const atx_step *step, int rank) {
+    bool aligned = step->kind == ATX_STEP_FIELD;
+    for (int a = 0; a < rank; a++)
+        aligned &= step->input_scale[a] == 1;
+    return aligned;
+}
+
+atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lowered *lowered) {
+    atx_chain *chain = &lowered->chain;
+    chain->step_count = chain->formulas.code_size = chain->formulas.number_count = 0;
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        chain->formulas.whole[a] = (atx_i32)frame->output[a];
+    lowered->aligned_field = ATX_MAP_IDENTITY;
+
+    int maps = 0;
+    do {
+        if (++maps > ATX_MAX_CHAIN)
+            return ATX_BAD(
+                "map.next makes a chain of more than %d maps; shorten it, and check that "
+                "it ends",
+                ATX_MAX_CHAIN);
+        atx_map map;
+        atx_step step;
+        ATX_TRY(read_map(given, frame, &map));
+        ATX_TRY(lower_one(&map, frame, &chain->formulas, &step));
+        if (maps == 1 && reads_own_texel(&step, frame->rank)) {
+            step.field.form.filter = ATX_NEAREST;
+            lowered->aligned_field = map.kind;
+            lowered->field_coords = map.coords;
+        }
+        append(chain, &step, frame);
+        given = map.next;
+    } while (given);
+    return ATX_OK;
+}

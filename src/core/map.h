@@ -1,0 +1,27 @@
+/* Checks a chain of maps and lowers it to steps from index coordinates to index coordinates. */
+#ifndef ANYTEX_CORE_MAP_H
+#define ANYTEX_CORE_MAP_H
+
+#include "core/backend.h"
+
+/* What a map goes between. */
+typedef struct atx_frame {
+    int rank;
+    atx_coords coords;        /* the texture's */
+    const int64_t *output;    /* the size of the whole output */
+    const int64_t *source;    /* and of the whole source */
+    const atx_device *device; /* where fields must be; NULL for anywhere */
+    const atx_array *written; /* what no field may overlap, or NULL */
+} atx_frame;
+
+typedef struct atx_lowered {
+    atx_chain chain; /* at least one step, and no two affine ones in a row */
+    /* If the first step reads a field whose texels are the output's: the kind of that map, and its
+     * kind of coordinates. Otherwise ATX_MAP_IDENTITY. */
+    atx_map_kind aligned_field;
+    atx_coords field_coords;
+} atx_lowered;
+
+atx_status atx_map_lower(const atx_map *map, const atx_frame *frame, atx_lowered *lowered);
+
+#endif

@@ -1,0 +1,35 @@
+/* The names of the interface's constants. */
+#include "anytex/anytex.h"
+#include "anytex/detail/types.h"
+
+#define NAME_OF(value, ...)                                                                        \
+    static const char *const names[] = {__VA_ARGS__};                                              \
+    return (unsigned)(value) < sizeof names / sizeof *names ? names[value] : NULL
+
+#define TYPE_NAME(type, name, bytes, integer, sign, norm) [type] = (name),
+#define QUOTE(x) #x
+#define TEXT(x) QUOTE(x)
+
+const char *atx_version(void) {
+    return TEXT(ATX_VERSION_MAJOR) "." TEXT(ATX_VERSION_MINOR) "." TEXT(ATX_VERSION_PATCH);
+}
+
+const char *atx_type_name(atx_type type) { NAME_OF(type, ATX_TYPES(TYPE_NAME)); }
+
+const char *atx_filter_name(atx_filter filter) { NAME_OF(filter, "linear", "nearest"); }
+
+const char *atx_address_name(atx_address address) {
+    NAME_OF(address, "clamp", "wrap", "mirror", "mirror-101", "border", "fill");
+}
+
+const char *atx_coords_name(atx_coords coords) {
+    NAME_OF(coords, "default", "texel", "index", "normalized");
+}
+
+const char *atx_precision_name(atx_precision precision) { NAME_OF(precision, "full", "fast"); }
+
+const char *atx_path_name(atx_path path) {
+    NAME_OF(path, "none", "scalar", "avx2", "gpu-software", "gather", "hardware-filter");
+}
+
+int32_t atx_type_size(atx_type type) { return atx_type_name(type) ? atx_type_bytes(type) : 0; }

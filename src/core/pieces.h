@@ -1,0 +1,63 @@
+/* Cutting a box of up to three axes into pieces. */
+#ifndef ANYTEX_CORE_PIECES_H
+#define ANYTEX_CORE_PIECES_H
+
+#include <stdint.h>
+
+#include "shared/job.h"
+
+typedef struct atx_box {
+    int64_t offset[ATX_JOB_RANK], size[ATX_JOB_RANK];
+} atx_box;
+
+/* A box of `whole`, cut into `count` pieces of at most `piece`. */
+typedef struct atx_pieces {
+    int64_t whole[ATX_JOB_RANK], piece[ATX_JOB_RANK], across[ATX_JOB_RANK];
+    int64_t count;
+} atx_pieces;
+
+static inline atx_pieces atx_pieces_of(const int64_t *whole, const int64_t *piece) {
+    atx_pieces pieces = {.count = 1};
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
+        pieces.whole[a] = whole[a];
+        pieces.piece[a] = piece[a];
+        pieces.across[a] = whole[a] <= piece[a] ? 1 : (whole[a] + piece[a] - 1) / piece[a];
+        pieces.count *= pieces.across[a];
+    }
+    return pieces;
+}
+
+/* Pieces of at most `most` elements, or of one, which take whole rows and slices where they can. */
+static inline atx_pieces atx_pieces_up_to(const int64_t *whole, int64_t most) {
+    int64_t piece[ATX_JOB_RANK];
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
+        piece[a] = most < 1 ? 1 : most < whole[a] ? most : whole[a];
+        most /= whole[a];
+    }
+    return atx_pieces_of(whole, piece);
+}
+
+/* Piece `number`, counted with x fastest. */
+static inline atx_box atx_piece(const atx_pieces *pieces, int64_t number) {
+    atx_box box;
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
+        box.offset[a] = number % pieces->across[a] * pieces->piece[a];
+        const int64_t left = pieces->whole[a] - box.offset[a];
+        box.size[a] = left < pieces->piece[a] ? left : pieces->piece[a];
+        number /= pieces->across[a];
+    }
+    return box;
+}
+
+/* Cuts a job down to one piece of its box. */
+static inline void atx_job_narrow_to(atx_job *job, const atx_box *box) {
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
+        job->size[a] = (atx_i32)box->size[a];
+        job->origin[a] += (atx_i32)box->offset[a];
+        job->output.data += box->offset[a] * job->output.stride[a];
+        if (job->vectors.data)
+            job->vectors.data += box->offset[a] * job->vectors.stride[a];
+    }
+}
+
+#endif

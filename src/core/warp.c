@@ -1,0 +1,121 @@
+/* atx_warp: chooses the cheapest kind of job that computes the map. The choice rests on the map and
+ * the whole sizes alone, so that every part of a warp makes the same one. */
+#include "core/batch.h"
+#include "core/descriptor.h"
+#include "core/map.h"
+#include "core/texture.h"
+
+/* The bits below an anchor's float32 fraction. */
+#define SPARE_BITS 9
+
+/* Puts the step's matrix into fixed point, if no output goes too far for that. */
+static bool set_anchors(atx_job *job, const atx_step *step, int rank, const int64_t *whole) {
+    for (int a = 0; a < rank; a++) {
+        const double *row = step->matrix[a];
+        double reach = fabs(row[3]);
+        for (int b = 0; b < rank; b++)
+            reach += fabs(row[b]) * (double)(whole[b] - 1);
+        if (!(reach < 0x1p29))
+            return false;
+        atx_anchor *anchor = &job->anchor[a];
+        anchor->constant = llrint(row[3] * 0x1p32) + (1 << (SPARE_BITS - 1));
+        anchor->scale = (float)step->weight[a];
+        for (int b = 0; b < rank; b++) {
+            const double scaled = whole[b] > 1 ? row[b] * 0x1p32 : 0, coarse = floor(scaled);
+            anchor->coarse[b] = (atx_i64)coarse;
+            anchor->fine[b] = (atx_u32)fmin((scaled - coarse) * 0x1p32, 0x1p32 - 1);
+        }
+    }
+    return true;
+}
+
+/* Whether every position is a texel's centre, where any filter is a copy. */
+static bool lands_on_centres(const atx_job *job, int rank) {
+    atx_u32 fractions = 0;
+    for (int a = 0; a < rank; a++) {
+        fractions |= (atx_u32)job->anchor[a].constant >> SPARE_BITS;
+        for (int b = 0; b < rank; b++)
+            fractions |= (atx_u32)job->anchor[a].coarse[b] | job->anchor[a].fine[b];
+    }
+    return job->kind == ATX_JOB_AFFINE && fractions == 0;
+}
+
+static void take_vectors(atx_job *job, const atx_view *field) {
+    job->vectors.type = field->form.type;
+    if (field->form.storage != ATX_STORAGE_MEMORY && field->form.storage != ATX_STORAGE_WORDS)
+        return;
+    job->vectors.data = (char *)field->texels;
+    job->vectors.channel_stride = field->channel_stride;
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
+        job->vectors.stride[a] = field->axis[a].stride;
+        job->vectors.data += job->origin[a] * field->axis[a].stride;
+    }
+}
+
+static void narrow_numbers(atx_formulas *formulas) {
+    float narrow[ATX_MAX_NUMBERS];
+    for (int i = 0; i < formulas->number_count; i++)
+        narrow[i] = (float)formulas->numbers_f64[i];
+    memcpy(formulas->numbers_f32, narrow, sizeof *narrow * formulas->number_count);
+}
+
+static bool float_holds_indices(const int64_t *whole) {
+    return whole[0] < 1 << 23 && whole[1] < 1 << 23 && whole[2] < 1 << 23;
+}
+
+static void choose_kind(atx_job *job, atx_lowered *lowered, int rank, const int64_t *whole) {
+    const atx_step *step = &lowered->chain.step[0];
+    job->kind = ATX_JOB_CHAIN;
+    job->coords = ATX_INDEX;
+    if (lowered->chain.step_count > 1)
+        return;
+    if (lowered->aligned_field == ATX_MAP_FIELD) {
+        if (step->field.form.type == ATX_F32 || step->field.form.type == ATX_F64) {
+            job->kind = ATX_JOB_POINTS;
+            job->coords = lowered->field_coords;
+            take_vectors(job, &step->field);
+        }
+        return;
+    }
+    if (job->wide || !set_anchors(job, step, rank, whole))
+        return;
+    if (step->kind == ATX_STEP_AFFINE) {
+        job->kind = ATX_JOB_AFFINE;
+    } else if (step->kind == ATX_STEP_FORMULA && float_holds_indices(whole)) {
+        job->kind = ATX_JOB_FORMULA;
+        narrow_numbers(&lowered->chain.formulas);
+    } else if (lowered->aligned_field == ATX_MAP_DISPLACEMENT && step->field.form.type == ATX_F32) {
+        job->kind = ATX_JOB_DISPLACED;
+        take_vectors(job, &step->field);
+    }
+}
+
+atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *output,
+                    const atx_options *options) {
+    atx_batch batch;
+    ATX_TRY(atx_batch_start(&batch, texture, "output", output, ATX_ROLE_TEXELS, options));
+    const int rank = texture->view.form.rank;
+    if (batch.output.rank != rank)
+        return ATX_BAD("output.rank is %d; it must be the texture's, %d, with a size of 1 on any "
+                       "axis that it does not need",
+                       batch.output.rank, rank);
+    atx_part part;
+    ATX_TRY(atx_part_read("options.output_part", batch.options.output_part, rank, batch.output.size,
+                          &part));
+    const atx_frame frame = {
+        rank,         texture->view.coords, part.whole, batch.source.whole, texture->image->device,
+        &batch.output};
+    atx_lowered lowered;
+    ATX_TRY(atx_map_lower(map, &frame, &lowered));
+
+    atx_job job = atx_batch_job(&batch, &batch.output);
+    for (int a = 0; a < rank; a++)
+        job.origin[a] = (atx_i32)part.offset[a];
+    for (int s = 0; s < lowered.chain.step_count; s++)
+        lowered.chain.step[s].wide |= job.wide;
+    choose_kind(&job, &lowered, rank, part.whole);
+    const atx_filter filter =
+        lands_on_centres(&job, rank) ? ATX_NEAREST : texture->view.form.filter;
+    atx_job_set_source(&job, texture, filter, &batch.source);
+    return atx_batch_run(&batch, &job, &lowered.chain);
+}

@@ -1,0 +1,8 @@
+/* The vector engine on AVX2. This file alone is compiled for that instruction set. */
+#include "cpu/simd/avx2.h"
+
+#include "cpu/vector/engine.h"
+
+void atx_engine_avx2(const atx_task *task, const atx_box *box, void *scratch) {
+    run_tile(task, box, scratch);
+}

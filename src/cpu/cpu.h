@@ -1,0 +1,35 @@
+/* What the parts of the CPU back end share. */
+#ifndef ANYTEX_CPU_CPU_H
+#define ANYTEX_CPU_CPU_H
+
+#include "core/backend.h"
+#include "cpu/pool.h"
+#include "cpu/task.h"
+
+/* What this processor and the environment allow. */
+typedef struct atx_cpu {
+    atx_path path;
+    atx_engine engine;
+    const char *reason; /* for that path */
+    int threads;        /* by default */
+    int most_threads;   /* on request */
+    atx_pool *pool;
+} atx_cpu;
+
+/* Fills in everything but the pool. */
+atx_status atx_cpu_detect(atx_cpu *cpu);
+void atx_cpu_model(char *text, size_t size);
+
+atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
+                                const atx_image_options *options);
+atx_status atx_cpu_copy_region(atx_image *image, const int64_t *offset, const atx_array *texels,
+                               atx_direction direction, void *stream);
+void atx_cpu_destroy_image(atx_image *image);
+
+/* Whether the vector engines can address the view's texels. */
+bool atx_cpu_vectors_reach(const atx_view *view);
+
+atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
+                       const atx_options *options, atx_outcome *outcome);
+
+#endif

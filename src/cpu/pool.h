@@ -1,0 +1,23 @@
+/* A pool of threads that start when first needed. The caller works too. */
+#ifndef ANYTEX_CPU_POOL_H
+#define ANYTEX_CPU_POOL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ATX_SCRATCH_BYTES (160 << 10)
+#define ATX_MAX_THREADS 1024
+
+typedef struct atx_pool atx_pool;
+
+/* Does item `number`. `scratch` is the thread's own, and is aligned to a cache line. */
+typedef void (*atx_pool_work)(void *context, int64_t number, void *scratch);
+
+atx_pool *atx_pool_create(void);
+void atx_pool_destroy(atx_pool *pool);
+
+/* Does items 0 .. count - 1 on at most `threads` threads: fewer if the system gives no more, and
+ * one if another call has the pool. Returns false, with nothing done, if memory runs out. */
+bool atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_work work, void *context);
+
+#endif

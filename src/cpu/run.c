@@ -1,0 +1,118 @@
+/* Cuts a job into tiles, and gives them to the threads. */
+#include <stdlib.h>
+
+#include "anytex/detail/types.h"
+#include "cpu/cpu.h"
+
+/* A thread takes about as long to wake as this many values take to compute. */
+#define VALUES_PER_THREAD 32768
+/* An output of this size would only push the source out of the caches. */
+#define STREAMING_BYTES (8 << 20)
+#define NARROWEST_BLOCK 16
+
+typedef struct {
+    atx_task task;
+    atx_engine engine;
+} run;
+
+void atx_task_call_back(const atx_task *task, const atx_step *step, int count,
+                        double *const *positions) {
+    if (atomic_load(task->cancelled) != 0)
+        return;
+    const int result =
+        ((atx_map_callback)step->callback.function)(step->callback.user, count, positions);
+    if (result != 0)
+        atomic_store(task->cancelled, result);
+}
+
+static void run_tile(void *context, int64_t number, void *scratch) {
+    const run *r = context;
+    if (atomic_load_explicit(r->task.cancelled, memory_order_relaxed) != 0)
+        return;
+    atx_box box = atx_piece(&r->task.tiles, number);
+    if (box.offset[0] == 0)
+        box.size[0] -= r->task.lead;
+    else
+        box.offset[0] -= r->task.lead;
+    r->engine(&r->task, &box, scratch);
+}
+
+static int tune(const char *n, int d) {
+    const char *v = getenv(n);
+    return v ? atoi(v) : d;
+}
+
+/* A compact tile reads a compact piece of the source, whichever way the map turns it. */
+static void plan_tiles(atx_task *task) {
+    const atx_job *job = task->job;
+    const atx_grid *output = &job->output;
+    int64_t tile[ATX_JOB_RANK] = {tune("TX", 64), tune("TY", 64), 1};
+    task->block_width = tune("BW", 64);
+    if (job->size[2] > 1) {
+        tile[1] = tune("TY", 16);
+        tile[2] = tune("TZ", 16);
+    }
+    while (task->block_width / 2 >= job->size[0] && task->block_width > NARROWEST_BLOCK)
+        task->block_width /= 2;
+    while (ATX_BLOCK / task->block_width / 2 >= job->size[1] && task->block_width < job->size[0])
+        task->block_width *= 2;
+    if (tile[0] < task->block_width)
+        tile[0] = task->block_width;
+    if ((int64_t)job->size[1] * job->size[2] < 16)
+        tile[0] = 16 * (int64_t)ATX_BLOCK;
+
+    const int64_t bytes = (int64_t)atx_type_bytes(output->type) * job->source.form.channels;
+    task->streaming =
+        bytes * job->size[0] * job->size[1] * job->size[2] >= STREAMING_BYTES && tune("NT", 1);
+    const int64_t stride = output->stride[0],
+                  past_line = (int64_t)((uintptr_t)output->data % ATX_CACHE_LINE);
+    if (task->streaming && stride > 0 && past_line % stride == 0 && past_line / stride < tile[0])
+        task->lead = (int)(past_line / stride);
+    task->tiles =
+        atx_pieces_of((int64_t[]){job->size[0] + task->lead, job->size[1], job->size[2]}, tile);
+}
+
+bool atx_cpu_vectors_reach(const atx_view *view) {
+    for (int a = 0; a < view->form.rank; a++)
+        if (llabs(view->axis[a].stride) > INT32_MAX)
+            return false;
+    return true;
+}
+
+static bool vectors_reach_all(const atx_job *job, const atx_chain *chain) {
+    bool reach = atx_cpu_vectors_reach(&job->source);
+    for (int s = 0; job->kind == ATX_JOB_CHAIN && s < chain->step_count; s++)
+        reach &=
+            chain->step[s].kind != ATX_STEP_FIELD || atx_cpu_vectors_reach(&chain->step[s].field);
+    return reach;
+}
+
+static int thread_count(const atx_cpu *cpu, const atx_job *job, int asked) {
+    const int64_t values =
+        (int64_t)job->size[0] * job->size[1] * job->size[2] * job->source.form.channels;
+    const int threads = asked == 0                  ? cpu->threads
+                        : asked < cpu->most_threads ? asked
+                                                    : cpu->most_threads;
+    return values / VALUES_PER_THREAD < threads ? (int)(values / VALUES_PER_THREAD) + 1 : threads;
+}
+
+atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
+                       const atx_options *options, atx_outcome *outcome) {
+    const atx_cpu *cpu = texture->image->device->state;
+    atomic_int cancelled = 0;
+    run r = {.task = {.job = job, .chain = chain, .cancelled = &cancelled}, .engine = cpu->engine};
+    if (!vectors_reach_all(job, chain)) {
+        r.engine = atx_engine_scalar;
+        outcome->path = ATX_PATH_SCALAR;
+    }
+    plan_tiles(&r.task);
+    const int threads = thread_count(cpu, job, options->threads);
+    if (!atx_pool_run(cpu->pool, threads, r.task.tiles.count, run_tile, &r))
+        return ATX_OUT_OF_MEMORY("a thread's workspace");
+    if (cancelled != 0)
+        return ATX_FAIL(
+            ATX_ERROR_CANCELLED,
+            "map.callback returned %d, so the warp stopped with its output part-written",
+            cancelled);
+    return ATX_OK;
+}

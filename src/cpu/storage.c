@@ -1,0 +1,55 @@
+/* Owned images on the CPU: rows of interleaved texels, padded against cache conflicts. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "cpu/cpu.h"
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+/* Rows or slices that are a large power of two apart compete for the same few cache sets. */
+static int64_t padded(int64_t bytes) { return bytes % 512 == 0 ? bytes + ATX_CACHE_LINE : bytes; }
+
+atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
+                                const atx_image_options *options) {
+    (void)options;
+    if (image->wrapped)
+        return ATX_OK;
+    atx_array *stored = &image->texels;
+    int64_t bytes = atx_array_texel_bytes(stored) * stored->size[0];
+    for (int a = 1; a < stored->rank; a++)
+        if (stored->size[a] > 1) {
+            stored->stride[a] = padded(bytes);
+            bytes = stored->stride[a] * stored->size[a];
+        }
+    const bool huge = (uint64_t)bytes >= 2 * HUGE_PAGE;
+    if ((uint64_t)bytes > SIZE_MAX ||
+        posix_memalign(&stored->data, huge ? HUGE_PAGE : ATX_CACHE_LINE, (size_t)bytes) != 0)
+        return ATX_FAIL(ATX_ERROR_NO_MEMORY,
+                        "texels.size needs %" PRId64 " bytes, and there is no memory for a copy; "
+                        "use atx_image_wrap, or work in parts",
+                        bytes);
+#ifdef MADV_HUGEPAGE
+    if (huge)
+        madvise(stored->data, (size_t)bytes, MADV_HUGEPAGE);
+#endif
+    image->bytes = bytes;
+    atx_array_copy(stored, texels);
+    return ATX_OK;
+}
+
+atx_status atx_cpu_copy_region(atx_image *image, const int64_t *offset, const atx_array *texels,
+                               atx_direction direction, void *stream) {
+    (void)stream;
+    const atx_array region = atx_array_region(&image->texels, offset, texels->size);
+    if (direction == ATX_INTO_IMAGE)
+        atx_array_copy(&region, texels);
+    else
+        atx_array_copy(texels, &region);
+    return ATX_OK;
+}
+
+void atx_cpu_destroy_image(atx_image *image) {
+    if (!image->wrapped)
+        free(image->texels.data);
+}

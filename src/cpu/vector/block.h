@@ -1,0 +1,79 @@
+/* A block of outputs, and the channels that pass through the stages together. */
+#ifndef ANYTEX_CPU_VECTOR_BLOCK_H
+#define ANYTEX_CPU_VECTOR_BLOCK_H
+
+#include "cpu/task.h"
+#include "shared/one_texel.h"
+
+#define ATX_LANES atx_v
+#include "anytex/detail/rules.h"
+#include "shared/map_rules.h"
+
+#define VECTORS (ATX_BLOCK / ATX_WIDTH)
+#define GROUP 4 /* channels */
+
+/* A stage is a loop of its own, with its own registers. */
+#define STAGE static __attribute__((noinline))
+
+/* Runs a statement with `rank` as a constant, from 1 to 3. */
+#define WITH_RANK(value, ...)                                                                      \
+    do {                                                                                           \
+        const int which = (value);                                                                 \
+        if (which == 1) {                                                                          \
+            const int rank = 1;                                                                    \
+            __VA_ARGS__;                                                                           \
+        } else if (which == 2) {                                                                   \
+            const int rank = 2;                                                                    \
+            __VA_ARGS__;                                                                           \
+        } else {                                                                                   \
+            const int rank = 3;                                                                    \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    } while (0)
+
+/* Runs a statement with `type` as a constant, for the types that are common at this width. */
+#define TYPE_CASE(constant, ...)                                                                   \
+    if (which_type == (constant)) {                                                                \
+        const atx_type type = (constant);                                                          \
+        __VA_ARGS__;                                                                               \
+        break;                                                                                     \
+    }
+#define COMMON_TYPES_32(...)                                                                       \
+    TYPE_CASE(ATX_U8, __VA_ARGS__)                                                                 \
+    TYPE_CASE(ATX_I16, __VA_ARGS__)                                                                \
+    TYPE_CASE(ATX_U16, __VA_ARGS__)                                                                \
+    TYPE_CASE(ATX_F16, __VA_ARGS__)                                                                \
+    TYPE_CASE(ATX_UNORM8, __VA_ARGS__)
+#define COMMON_TYPES_64(...) TYPE_CASE(ATX_F64, __VA_ARGS__)
+#define WITH_TYPE(value, ...)                                                                      \
+    do {                                                                                           \
+        const atx_type which_type = (value);                                                       \
+        TYPE_CASE(ATX_F32, __VA_ARGS__)                                                            \
+        ATX_JOIN(COMMON_TYPES_, ATX_BITS, , )(__VA_ARGS__) const atx_type type = which_type;       \
+        __VA_ARGS__;                                                                               \
+    } while (0)
+
+/* Each row takes `across` vectors. Lanes past the row's end repeat its last output. */
+typedef struct {
+    atx_i32 first[ATX_JOB_RANK]; /* in the job's box */
+    int width, rows;
+    int across, vectors;
+} block;
+
+ATX_FN char *row_address(const atx_grid *grid, const block *b, int row) {
+    return atx_grid_address(grid, b->first) + row * grid->stride[1];
+}
+
+/* Adjacent channels that one load or store moves: 1, 2, 3, 4 or 8 bytes. */
+typedef struct {
+    int first, channels, bytes;
+} chunk;
+
+ATX_FN chunk chunk_at(int first, int end, atx_type type, atx_i64 channel_stride) {
+    const int size = atx_type_bytes(type);
+    const int adjacent = channel_stride == size ? (end - first) * size : size;
+    const int bytes = adjacent >= 8 ? 8 : atx_i32_min(adjacent, 4);
+    return (chunk){first, bytes / size, bytes};
+}
+
+#endif

@@ -1,0 +1,110 @@
+/* A block's positions in float64: through the steps of a chain, and into spots. */
+#ifndef ANYTEX_CPU_VECTOR_CHAIN_H
+#define ANYTEX_CPU_VECTOR_CHAIN_H
+
+#include "cpu/vector/scratch.h"
+
+/* Splits positions in float64, for a blend of either width. */
+static void split_wide(workspace *w, const atx_vf64_plane *positions, int vectors,
+                       atx_coords coords, const atx_view *view, bool wide) {
+    atx_vf64_split_planes(&w->wide, positions, vectors, coords, view);
+    for (int a = 0; a < view->form.rank && !wide; a++)
+        for (int v = 0; v < vectors; v++)
+            w->narrow.spots[v][a] = atx_vf32_from_wide_spot(w->wide.spots[v][a]);
+}
+
+/* Each of these takes a step's input from `at`, and leaves its values at the bottom of the stack.
+ */
+
+static void read_field(workspace *w, const atx_step *step, int vectors) {
+    const atx_view *field = &step->field;
+    const int rank = field->form.rank;
+    split_wide(w, w->f64.at, vectors, ATX_INDEX, field, step->wide);
+    if (step->wide) {
+        atx_vf64_locate(&w->footprint, &w->wide, vectors, field);
+        atx_vf64_read_group(&w->footprint, &w->wide, field, 0, rank);
+    } else {
+        atx_vf32_locate(&w->footprint, &w->narrow, vectors, field);
+        atx_vf32_read_group(&w->footprint, &w->narrow, field, 0, rank);
+    }
+    for (int a = 0; a < rank; a++)
+        for (int v = 0; v < vectors; v++)
+            w->f64.stack[a].vector[v] =
+                step->wide ? w->wide.values[a][v] : atx_vf32_to_f64(w->narrow.values[a][v]);
+}
+
+/* The callback sees the block's real outputs only, with no padding between the rows. */
+static void call_back(workspace *w, const atx_task *task, const atx_step *step, const block *b) {
+    const int rank = task->job->source.form.rank;
+    const atx_i64 pitch = (atx_i64)b->across * ATX_WIDTH, width = b->width;
+    atx_vf64_plane *at = w->f64.at;
+    for (int a = 0; a < rank; a++)
+        for (int row = 1; row < b->rows && width < pitch; row++)
+            memmove(at[a].lane + row * width, at[a].lane + row * pitch, sizeof(double) * width);
+    atx_task_call_back(task, step, b->width * b->rows,
+                       (double *[]){at[0].lane, at[1].lane, at[2].lane});
+    for (int a = 0; a < rank; a++)
+        for (int row = 0; row < b->rows; row++) {
+            double *lanes = w->f64.stack[a].lane + row * pitch;
+            memcpy(lanes, at[a].lane + row * width, sizeof(double) * width);
+            for (atx_i64 x = width; x < pitch; x++)
+                lanes[x] = lanes[width - 1];
+        }
+}
+
+ATX_FN void apply_each(workspace *w, const atx_step *step, int vectors, int rank) {
+    const bool has_values = step->kind != ATX_STEP_AFFINE && step->kind != ATX_STEP_PERSPECTIVE;
+    for (int v = 0; v < vectors; v++) {
+        atx_vf64 p[ATX_VIEW_RANK], values[ATX_VIEW_RANK];
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++) {
+            p[a] = w->f64.position[a].vector[v];
+            values[a] = has_values ? w->f64.stack[a].vector[v] : p[a];
+        }
+        atx_vf64_step_apply(step, rank, p, values);
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            w->f64.position[a].vector[v] = p[a];
+    }
+}
+
+STAGE void run_step(workspace *w, const atx_task *task, const atx_step *step, const block *b) {
+    const int axes = task->job->source.form.rank;
+    if (step->kind != ATX_STEP_AFFINE && step->kind != ATX_STEP_PERSPECTIVE)
+        for (int a = 0; a < axes; a++) {
+            const atx_vf64_plane *p = &w->f64.position[a];
+            w->f64.at[a].varies = p->varies;
+            for (int v = 0; v < vectors_in(b, p->varies); v++)
+                w->f64.at[a].vector[v] = atx_vf64_step_input(step, a, p->vector[v]);
+            if (step->kind != ATX_STEP_FORMULA)
+                atx_vf64_spread(&w->f64.at[a], b, BY_BOTH);
+        }
+    if (step->kind == ATX_STEP_FORMULA)
+        atx_vf64_interpret(&task->chain->formulas, step, b, w->f64.at, w->f64.stack);
+    else if (step->kind == ATX_STEP_FIELD)
+        read_field(w, step, b->vectors);
+    else if (step->kind == ATX_STEP_CALLBACK)
+        call_back(w, task, step, b);
+    for (int a = 0; a < axes; a++)
+        atx_vf64_spread(&w->f64.position[a], b, BY_BOTH);
+    WITH_RANK(axes, apply_each(w, step, b->vectors, rank));
+}
+
+STAGE void wide_spots(workspace *w, const atx_task *task, const block *b) {
+    const atx_job *job = task->job;
+    atx_vf64_plane *position = w->f64.position;
+    if (job->kind == ATX_JOB_POINTS) {
+        atx_vf64_load_vectors(position, job, b);
+    } else {
+        for (int a = 0; a < job->source.form.rank; a++)
+            atx_vf64_indices(&position[a], b, job, a);
+        for (int s = 0; s < task->chain->step_count; s++)
+            run_step(w, task, &task->chain->step[s], b);
+        for (int a = 0; a < job->source.form.rank; a++)
+            for (int v = 0; v < b->vectors; v++)
+                position[a].vector[v] = atx_vf64_snap(position[a].vector[v]);
+    }
+    split_wide(w, position, b->vectors, job->coords, &job->source, job->wide);
+}
+
+#endif

@@ -1,0 +1,182 @@
+/* Template: from a block's spots to the values of a group of channels. */
+
+#define lanes_work ATX_R(work)
+typedef struct {
+    atx_spot spots[VECTORS][ATX_VIEW_RANK];
+    atx_real values[GROUP][VECTORS];
+} lanes_work;
+
+ATX_FN int ATX_R(all_interior)(const atx_spot *spots, const atx_axis *axes, int rank) {
+    atx_int interior = ATX_R(is_interior)(spots[0], &axes[0]);
+    ATX_UNROLL
+    for (int a = 1; a < rank; a++)
+        interior &= ATX_R(is_interior)(spots[a], &axes[a]);
+    return atx_vi32_all(interior);
+}
+
+/* Settles one vector's spots. Returns whether it is then inner; if not, adds it to another list. */
+ATX_FN bool ATX_R(settle_vector)(footprint *f, int v, atx_spot *spots, const atx_axis *axes,
+                                 int rank, atx_filter filter) {
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        spots[a] = ATX_R(settle)(spots[a], &axes[a], filter);
+    if (filter == ATX_LINEAR && ATX_R(all_interior)(spots, axes, rank))
+        return true;
+    const atx_int outside = ATX_R(is_outside)(spots, rank),
+                  invalid = ATX_R(is_invalid)(spots, rank);
+    if (filter == ATX_NEAREST && !atx_vi32_any(outside | invalid))
+        return true;
+    if (atx_vi32_all(outside & ~invalid))
+        f->outside[f->outside_count++] = (atx_u8)v;
+    else
+        f->edge[f->edge_count++] = (atx_u8)v;
+    return false;
+}
+
+ATX_FN void ATX_R(locate_each)(footprint *f, lanes_work *w, int vectors, const atx_view *view,
+                               int rank, atx_filter filter) {
+    atx_axis axes[ATX_VIEW_RANK]; /* a copy that no store can alias */
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        axes[a] = view->axis[a];
+    int count = f->edge_count = f->outside_count = 0;
+    for (int v = 0; v < vectors; v++) {
+        atx_spot *spots = w->spots[v];
+        if (filter == ATX_NEAREST || ATX_UNLIKELY(!ATX_R(all_interior)(spots, axes, rank)))
+            if (!ATX_R(settle_vector)(f, v, spots, axes, rank, filter))
+                continue;
+        atx_voffsets offsets = {0};
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++) {
+            const atx_int index = filter == ATX_LINEAR ? spots[a].cell - axes[a].first
+                                                       : ATX_R(tap_index)(spots[a], 0, &axes[a]);
+            offsets = atx_voffsets_add(offsets, atx_voffsets_of(index, (atx_i32)axes[a].stride));
+        }
+        f->offsets[count] = offsets;
+        f->inner[count++] = (atx_u8)v;
+    }
+    f->inner_count = count;
+}
+
+/* Sorts the block's vectors into the footprint's lists. */
+STAGE void ATX_R(locate)(footprint *f, lanes_work *w, int vectors, const atx_view *view) {
+    if (view->form.filter == ATX_LINEAR)
+        WITH_RANK(view->form.rank, ATX_R(locate_each)(f, w, vectors, view, rank, ATX_LINEAR));
+    else
+        WITH_RANK(view->form.rank, ATX_R(locate_each)(f, w, vectors, view, rank, ATX_NEAREST));
+}
+
+/* The value of the channel that starts `byte` bytes into a chunk. */
+ATX_FN atx_real ATX_R(unpack)(const atx_int *low, const atx_int *high, int byte, atx_type type) {
+#if ATX_BITS == 64
+    if (type == ATX_F64)
+        return atx_vf64_from_words(*low, *high);
+#endif
+    const atx_int word = *(byte < 4 ? low : high);
+    return ATX_R(decode)(atx_type_bytes(type) < 4 ? ATX_I(shift_right)(word, byte % 4 * 8) : word,
+                         type);
+}
+
+/* Blends one channel of the inner vectors. Returns false if a result may need the careful blend. */
+ATX_FN bool ATX_R(blend_each)(const footprint *f, const lanes_work *w, atx_real *values, int byte,
+                              int axes, atx_type type, int careful) {
+    const atx_int *words = f->words + byte / 4 * WORDS;
+    atx_real sum = atx_splat(0); /* not finite, if any result is not */
+    for (int n = 0, count = f->inner_count; n < count; n++, words += 1 << axes) {
+        atx_real taps[ATX_VIEW_TAPS];
+        ATX_UNROLL
+        for (int tap = 0; tap < 1 << axes; tap++)
+            taps[tap] = ATX_R(unpack)(words + tap, words + tap + WORDS, byte & 3, type);
+        const int v = f->inner[n];
+        const atx_real value = ATX_R(blend)(taps, w->spots[v], axes, careful);
+        values[v] = value;
+        sum = atx_add(sum, value);
+    }
+    return axes == 0 || atx_type_is_integer(type) || atx_vi32_all(ATX_R(is_finite)(sum));
+}
+
+ATX_FN bool ATX_R(blend_typed)(const footprint *f, const lanes_work *w, atx_real *values, int byte,
+                               int axes, atx_type type, int careful) {
+    if (axes == 0)
+        return ATX_R(blend_each)(f, w, values, byte, 0, type, 0);
+    WITH_RANK(axes, return ATX_R(blend_each)(f, w, values, byte, rank, type, careful));
+}
+
+STAGE void ATX_R(blend_inner)(const footprint *f, const lanes_work *w, atx_real *values, int byte,
+                              const atx_form *form) {
+    const int axes = blended_axes(form);
+    bool done = false;
+    WITH_TYPE(form->type, done = ATX_R(blend_typed)(f, w, values, byte, axes, type, 0));
+    if (!done)
+        ATX_R(blend_typed)(f, w, values, byte, axes, form->type, 1);
+}
+
+/* One edge vector, tap by tap: the vector twin of read_carefully. */
+ATX_FN void ATX_R(read_edge)(lanes_work *w, int v, const atx_view *view, chunk c, int rank,
+                             int axes) {
+    const atx_spot *spots = w->spots[v];
+    atx_voffsets offsets[ATX_VIEW_TAPS] = {0};
+    atx_int is_border[ATX_VIEW_TAPS] = {0}, words[2][ATX_VIEW_TAPS];
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        const atx_axis *axis = &view->axis[a];
+        ATX_UNROLL
+        for (int side = axes > 0; side >= 0; side--) {
+            const atx_int index = ATX_R(tap_index)(spots[a], side, axis);
+            const atx_voffsets step = atx_voffsets_of(index, (atx_i32)axis->stride);
+            const atx_int beyond = ATX_R(tap_is_border)(spots[a], side, axis);
+            ATX_UNROLL
+            for (int tap = 0; tap < 1 << (axes > 0) * a; tap++) {
+                offsets[tap + (side << a)] = atx_voffsets_add(offsets[tap], step);
+                is_border[tap + (side << a)] = is_border[tap] | beyond;
+            }
+        }
+    }
+    load_taps(view->texels + c.first * view->channel_stride, offsets, 1 << axes, c.bytes, words);
+
+    const atx_int outside = ATX_R(is_outside)(spots, rank),
+                  invalid = ATX_R(is_invalid)(spots, rank);
+    const atx_type type = view->form.type;
+    for (int i = 0; i < c.channels; i++) {
+        const atx_real border = ATX_R(border)(view, c.first + i);
+        atx_real taps[ATX_VIEW_TAPS];
+        for (int tap = 0; tap < 1 << axes; tap++) {
+            const atx_real texel =
+                ATX_R(unpack)(&words[0][tap], &words[1][tap], i * atx_type_bytes(type), type);
+            taps[tap] = atx_select(is_border[tap], border, texel);
+        }
+        atx_real value = ATX_R(blend)(taps, spots, axes, 0);
+        if (!atx_vi32_all(ATX_R(is_finite)(value) | outside))
+            value = ATX_R(blend)(taps, spots, axes, 1);
+        w->values[(c.first + i) % GROUP][v] =
+            atx_select(invalid, atx_splat(view->invalid), atx_select(outside, border, value));
+    }
+}
+
+STAGE void ATX_R(read_edges)(const footprint *f, lanes_work *w, const atx_view *view, chunk c) {
+    for (int n = 0; n < f->edge_count; n++) {
+        if (view->form.filter == ATX_LINEAR)
+            WITH_RANK(view->form.rank, ATX_R(read_edge)(w, f->edge[n], view, c, rank, rank));
+        else
+            WITH_RANK(view->form.rank, ATX_R(read_edge)(w, f->edge[n], view, c, rank, 0));
+    }
+}
+
+/* Reads channels first .. end - 1, which start a group, for a block that has been located. */
+static void ATX_R(read_group)(footprint *f, lanes_work *w, const atx_view *view, int first,
+                              int end) {
+    const atx_type type = view->form.type;
+    while (first < end) {
+        const chunk c = chunk_at(first, end, type, view->channel_stride);
+        fetch(f, view, c);
+        for (int i = 0; i < c.channels; i++, first++) {
+            atx_real *values = w->values[first % GROUP];
+            ATX_R(blend_inner)(f, w, values, i * atx_type_bytes(type), &view->form);
+            const atx_real border = ATX_R(border)(view, first);
+            for (int n = 0; n < f->outside_count; n++)
+                values[f->outside[n]] = border;
+        }
+        if (f->edge_count > 0)
+            ATX_R(read_edges)(f, w, view, c);
+    }
+}

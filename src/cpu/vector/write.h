@@ -1,0 +1,85 @@
+/* Template: from the values of a group of channels to the output. */
+
+#if ATX_BITS == 32
+/* Copies a row of a block to adjacent bytes of the output. */
+ATX_FN void put_row(char *to, const char *from, atx_i64 bytes, bool streaming) {
+    const atx_i64 step = sizeof(atx_vi32);
+    atx_i64 done = 0;
+    if (streaming && (uintptr_t)to % ATX_CACHE_LINE == 0) {
+        for (; done < (bytes & -ATX_CACHE_LINE); done += step) {
+            atx_vi32 words;
+            memcpy(&words, from + done, step);
+            atx_vi32_stream(to + done, words);
+        }
+    }
+    for (; done + step <= bytes; done += step)
+        memcpy(to + done, from + done, step);
+    if (done < bytes)
+        memcpy(to + done, from + done, (size_t)(bytes - done));
+}
+
+/* Writes a chunk of channels, which `packed` holds for each of the block's lanes. */
+STAGE void put_rows(const atx_task *task, const block *b, chunk c, const char *packed) {
+    const atx_grid *output = &task->job->output;
+    const atx_i64 pitch = (atx_i64)b->across * ATX_WIDTH * c.bytes;
+    char *to = row_address(output, b, 0) + c.first * output->channel_stride;
+    for (int row = 0; row < b->rows; row++) {
+        if (output->stride[0] == c.bytes)
+            put_row(to + row * output->stride[1], packed + row * pitch, (atx_i64)b->width * c.bytes,
+                    task->streaming);
+        else
+            atx_copy_run(to + row * output->stride[1], output->stride[0], packed + row * pitch,
+                         c.bytes, b->width, c.bytes);
+    }
+}
+#endif
+
+ATX_FN void ATX_R(pack_each)(char *packed, const lanes_work *w, int vectors, int first,
+                             int channels, atx_type type) {
+    const int size = atx_type_bytes(type), bytes = channels * size;
+    for (int v = 0; v < vectors; v++, packed += (atx_i64)ATX_WIDTH * bytes) {
+        atx_int words[2] = {0};
+        ATX_UNROLL
+        for (int i = 0; i < channels; i++) {
+            const atx_int bits = ATX_R(encode)(w->values[first + i][v], type);
+            words[i * size / 4] |= i * size % 4 ? ATX_I(shift_left)(bits, i * size % 4 * 8) : bits;
+        }
+        if (bytes == 8) {
+            const atx_vf64 pairs = atx_vf64_from_words(words[0], words[1]);
+            memcpy(packed, &pairs, sizeof pairs);
+        } else {
+            atx_vi32_store_packed(packed, words[0], bytes);
+        }
+    }
+}
+
+ATX_FN void ATX_R(pack_typed)(char *packed, const lanes_work *w, int vectors, chunk c,
+                              atx_type type) {
+    const int first = c.first % GROUP, size = atx_type_bytes(type);
+    if (c.channels == 4 && size <= 2)
+        ATX_R(pack_each)(packed, w, vectors, first, 4, type);
+    else if (c.channels == 3 && size == 1)
+        ATX_R(pack_each)(packed, w, vectors, first, 3, type);
+    else if (c.channels == 2 && size <= 4)
+        ATX_R(pack_each)(packed, w, vectors, first, 2, type);
+    else if (size <= 4)
+        ATX_R(pack_each)(packed, w, vectors, first, 1, type);
+}
+
+STAGE void ATX_R(pack)(char *packed, const lanes_work *w, int vectors, chunk c, atx_type to) {
+    WITH_TYPE(to, ATX_R(pack_typed)(packed, w, vectors, c, type));
+}
+
+/* Writes channels first .. end - 1, which start a group. */
+static void ATX_R(write_group)(const atx_task *task, const block *b, const lanes_work *w,
+                               char *packed, int first, int end) {
+    const atx_grid *output = &task->job->output;
+    while (first < end) {
+        const chunk c = chunk_at(first, end, output->type, output->channel_stride);
+        const bool as_is = c.channels == 1 && output->type == ATX_BY_WIDTH(ATX_F32, ATX_F64);
+        if (!as_is)
+            ATX_R(pack)(packed, w, b->vectors, c, output->type);
+        put_rows(task, b, c, as_is ? (const char *)w->values[first % GROUP] : packed);
+        first += c.channels;
+    }
+}

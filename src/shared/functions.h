@@ -1,0 +1,164 @@
+/* Template: the functions of formulas. They are built from the primitives alone, so that every
+ * device gives the same bits. The loops unroll, and their coefficients become constants. */
+
+#ifndef ATX_PI
+#define ATX_PI 3.14159265358979323846
+#define ATX_INFINITY atx_f32_from_bits(0x7f800000)
+#define ATX_NAN atx_f32_from_bits(0x7fc00000)
+#endif
+
+/* 1/first! + x/(first + step)! + x^2/(first + 2 step)! + ..., up to last!; step is 1 or 2. */
+ATX_FN atx_real ATX_R(factorial_series)(atx_real x, int first, int last, int step) {
+    atx_f64 factorial = 1;
+    ATX_UNROLL
+    for (int n = 2; n <= last; n++)
+        factorial *= n;
+    atx_real sum = atx_splat(1 / factorial);
+    ATX_UNROLL
+    for (int n = last; n > first; n -= step) {
+        factorial /= step == 2 ? n * (n - 1) : n;
+        sum = atx_fma(sum, x, atx_splat(1 / factorial));
+    }
+    return sum;
+}
+
+/* x (1 + s/3 + s^2/5 + ...), up to the divisor `last`: atanh for s = x^2, atan for s = -x^2. */
+ATX_FN atx_real ATX_R(odd_series)(atx_real x, atx_real s, int last) {
+    atx_real sum = atx_splat(1.0 / last);
+    ATX_UNROLL
+    for (int n = last - 2; n > 1; n -= 2)
+        sum = atx_fma(sum, s, atx_splat(1.0 / n));
+    return atx_fma(atx_mul(x, s), sum, x);
+}
+
+/* sin(x + quarters * pi/2). Three parts of pi/2 bring x within pi/4 of a multiple of it. */
+ATX_FN atx_real ATX_R(shifted_sin)(atx_real x, int quarters) {
+    const atx_real k = atx_rint(atx_mul(x, atx_splat(2 / ATX_PI)));
+    atx_real r = atx_fnma(k, atx_splat(ATX_PI / 2), x);
+    r = atx_fnma(k, atx_splat(ATX_BY_WIDTH(-4.371138828673793e-08, 6.123233995736766e-17)), r);
+    r = atx_fnma(k, atx_splat(ATX_BY_WIDTH(-1.7151245100058819e-15, -1.4973849048591698e-33)), r);
+    r = atx_select(atx_lt(atx_splat(1), atx_abs(r)), atx_splat(0), r); /* x has no digits left */
+
+    const atx_real s = atx_neg(atx_mul(r, r));
+    const atx_real sine =
+        atx_fma(atx_mul(r, s), ATX_R(factorial_series)(s, 3, ATX_BY_WIDTH(9, 17), 2), r);
+    const atx_real cosine = ATX_R(factorial_series)(s, 0, ATX_BY_WIDTH(10, 16), 2);
+
+    const atx_real turns = atx_fma(k, atx_splat(0.25), atx_splat(0.25 * quarters));
+    const atx_real phase = atx_sub(turns, atx_floor(turns));
+    const atx_int odd = atx_eq(atx_abs(atx_sub(phase, atx_splat(0.5))), atx_splat(0.25));
+    const atx_real size = atx_select(odd, cosine, sine);
+    return atx_select(atx_lt(phase, atx_splat(0.5)), size, atx_neg(size));
+}
+
+/* x * 2^k, for k up to twice the range of exponents. */
+ATX_FN atx_real ATX_R(scale_by)(atx_real x, atx_int k) {
+    const atx_int half = k >> 1;
+    return atx_mul(atx_mul(x, ATX_R(pow2)(half)), ATX_R(pow2)(k - half));
+}
+
+#ifndef ATX_LN2
+#define ATX_LN2 0.69314718055994530942
+#define ATX_LN2_REST ATX_BY_WIDTH(-1.9046542121259336e-09, 2.3190468138462996e-17)
+#endif
+
+ATX_FN atx_real ATX_R(exp)(atx_real x) {
+    const atx_scalar limit = ATX_BY_WIDTH(120, 800); /* past overflow and underflow */
+    const atx_real bounded = ATX_R(saturate)(x, -limit, limit);
+    const atx_real k = atx_rint(atx_mul(bounded, atx_splat(1 / ATX_LN2)));
+    const atx_real r =
+        atx_fnma(k, atx_splat(ATX_LN2_REST), atx_fnma(k, atx_splat(ATX_LN2), bounded));
+    const atx_real series = ATX_R(factorial_series)(r, 0, ATX_BY_WIDTH(7, 13), 1);
+    return atx_select(atx_is_nan(x), x, ATX_R(scale_by)(series, ATX_R(to_int)(k)));
+}
+
+ATX_FN atx_real ATX_R(log)(atx_real x) {
+    const atx_real zero = atx_splat(0), one = atx_splat(1);
+    /* x = m * 2^k with m in [sqrt(1/2), sqrt(2)); small numbers are raised clear of subnormals. */
+    const atx_real nudge = atx_select(atx_lt(x, one), atx_splat(0x1p60 * 1.4142135623730951),
+                                      atx_splat(0x1p-1 * 1.4142135623730951));
+    const atx_int k = ATX_R(exponent)(atx_mul(x, nudge)) +
+                      ATX_I(select)(atx_lt(x, one), ATX_I(splat)(-60), ATX_I(splat)(1));
+    const atx_real m = ATX_R(scale_by)(x, -k);
+    const atx_real t = atx_div(atx_sub(m, one), atx_add(m, one));
+    const atx_real half_log = ATX_R(odd_series)(t, atx_mul(t, t), ATX_BY_WIDTH(9, 21));
+    const atx_real power = ATX_R(from_int)(k);
+    atx_real result = atx_fma(power, atx_splat(ATX_LN2_REST), atx_add(half_log, half_log));
+    result = atx_fma(power, atx_splat(ATX_LN2), result);
+
+    result = atx_select(ATX_R(is_finite)(x), result, x);
+    result = atx_select(atx_eq(x, zero), atx_splat(-ATX_INFINITY), result);
+    return atx_select(atx_lt(x, zero), atx_splat(ATX_NAN), result);
+}
+
+ATX_FN atx_real ATX_R(atan2)(atx_real y, atx_real x) {
+    const atx_real zero = atx_splat(0), one = atx_splat(1);
+    const atx_int steep = atx_lt(atx_abs(x), atx_abs(y));
+    const atx_real small = atx_abs(atx_select(steep, x, y)),
+                   large = atx_abs(atx_select(steep, y, x));
+    atx_real t = atx_select(atx_eq(small, large), one, atx_div(small, large));
+    t = atx_select(atx_eq(atx_add(small, large), zero), zero, t);
+
+    /* Past tan(pi/8), the angle is measured from pi/4. */
+    const atx_int folded = atx_lt(atx_splat(0.41421356237309503), t);
+    t = atx_select(folded, atx_div(atx_sub(t, one), atx_add(t, one)), t);
+    atx_real angle = ATX_R(odd_series)(t, atx_neg(atx_mul(t, t)), ATX_BY_WIDTH(17, 39));
+    angle = atx_add(angle, atx_select(folded, atx_splat(ATX_PI / 4), zero));
+    angle = atx_select(steep, atx_sub(atx_splat(ATX_PI / 2), angle), angle);
+    angle = atx_select(atx_lt(x, zero), atx_sub(atx_splat(ATX_PI), angle), angle);
+    return atx_select(atx_lt(y, zero), atx_neg(angle), angle);
+}
+
+ATX_FN atx_real ATX_R(power)(atx_real a, atx_real b) {
+    const atx_real zero = atx_splat(0), one = atx_splat(1);
+    atx_real size = ATX_R(exp)(atx_mul(b, ATX_R(log)(atx_abs(a))));
+    size = atx_select(atx_eq(b, zero) | atx_eq(atx_abs(a), one), one, size);
+    const atx_real half = atx_mul(b, atx_splat(0.5));
+    const atx_real with_sign = atx_select(atx_eq(half, atx_floor(half)), size, atx_neg(size));
+    const atx_real of_negative = atx_select(atx_eq(b, atx_floor(b)), with_sign, atx_splat(ATX_NAN));
+    return atx_select(atx_lt(a, zero), of_negative, size);
+}
+
+ATX_FN atx_real ATX_R(power_by)(atx_real a, int exponent) {
+    atx_real product = atx_splat(1);
+    for (int rest = exponent < 0 ? -exponent : exponent; rest > 0; rest >>= 1) {
+        if (rest & 1)
+            product = atx_mul(product, a);
+        a = atx_mul(a, a);
+    }
+    return exponent < 0 ? atx_div(atx_splat(1), product) : product;
+}
+
+/* An operation from ATX_OP_NEG on. One that takes a single value ignores b. */
+ATX_FN atx_real ATX_R(operate)(int op, atx_real a, atx_real b) {
+    switch (op) {
+    case ATX_OP_NEG: return atx_neg(a);
+    case ATX_OP_SIN: return ATX_R(shifted_sin)(a, 0);
+    case ATX_OP_COS: return ATX_R(shifted_sin)(a, 1);
+    case ATX_OP_TAN: return atx_div(ATX_R(shifted_sin)(a, 0), ATX_R(shifted_sin)(a, 1));
+    case ATX_OP_EXP: return ATX_R(exp)(a);
+    case ATX_OP_LOG: return ATX_R(log)(a);
+    case ATX_OP_SQRT: return atx_sqrt(a);
+    case ATX_OP_ABS: return atx_abs(a);
+    case ATX_OP_FLOOR: return atx_floor(a);
+    case ATX_OP_ADD: return atx_add(a, b);
+    case ATX_OP_SUB: return atx_sub(a, b);
+    case ATX_OP_MUL: return atx_mul(a, b);
+    case ATX_OP_DIV: return atx_div(a, b);
+    case ATX_OP_POWER: return ATX_R(power)(a, b);
+    case ATX_OP_ATAN2: return ATX_R(atan2)(a, b);
+    case ATX_OP_MIN: return atx_select(atx_lt(a, b) | atx_is_nan(a), a, b);
+    default: return atx_select(atx_lt(b, a) | atx_is_nan(a), a, b);
+    }
+}
+
+/* The variable that `op` pushes, given the index on its axis. */
+ATX_FN atx_real ATX_R(variable)(int op, atx_real index, const atx_formulas *formulas) {
+    if (op < ATX_OP_U)
+        return index;
+    return atx_div(atx_add(index, atx_splat(0.5)), atx_splat(formulas->whole[op - ATX_OP_U]));
+}
+
+ATX_FN atx_real ATX_R(number)(const atx_formulas *formulas, int number) {
+    return ATX_R(splat)(formulas->ATX_JOIN(numbers_, f, ATX_BITS, )[number]);
+}
