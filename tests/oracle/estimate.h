@@ -24,7 +24,10 @@ static inline estimate rounded(double value, double error, double ulp) {
 static inline estimate negate(estimate a) { return (estimate){-a.value, a.error}; }
 
 static inline estimate add(estimate a, estimate b, double ulp) {
-    return rounded(a.value + b.value, a.error + b.error, ulp);
+    double sum = a.value + b.value;
+    /* A sum that swallows its smaller term looks short, but is not exact. */
+    double lost = isfinite(sum) ? fabs(sum - a.value - b.value) + fabs(sum - b.value - a.value) : 0;
+    return rounded(sum, a.error + b.error + lost, ulp);
 }
 
 static inline estimate multiply(estimate a, estimate b, double ulp) {

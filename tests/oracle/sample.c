@@ -48,29 +48,29 @@ static bool axis_taps(const reading *r, int axis, double p, taps *out) {
     if (isnan(p) || (isinf(p) && period))
         return false;
 
-    /* The position in texels is whole + rest. fmod is exact, and fma recovers what the product
-     * drops, so the rest has the right sign even a hair from a texel's edge. */
+    /* The position in texels is whole + part + crumb. fmod is exact, and fma recovers what the
+     * product drops, so a position a hair from a texel's edge or centre is on the right side. */
     double scale = r->coords == ATX_NORMALIZED ? (double)n : 1;
     double far = 2 * (double)ATX_MAX_SIZE / scale;
     p = period ? fmod(p, (double)period) : fmax(-far, fmin(p, far));
-    double product = p * scale;
+    double product = p * scale, crumb = fma(p, scale, -product);
     int64_t whole = (int64_t)rint(product);
-    double rest = product - (double)whole + fma(p, scale, -product);
+    double part = product - (double)whole;
 
+    /* The nearest texel, and how far past its centre the position lies. */
     bool centred = r->coords == ATX_INDEX;
-    int64_t nearest = centred ? whole + (rest >= 0.5) : whole - (rest < 0);
+    int64_t nearest = centred ? whole + (part >= 0.5) : whole - (part + crumb < 0);
+    double past = part + ((double)(whole - nearest) - (centred ? 0 : 0.5)) + crumb;
     if (mode == ATX_FILL && (nearest < 0 || nearest >= n)) {
         *out = (taps){1, {OUTSIDE}, {1}};
         return true;
     }
     if (r->sampler->filter == ATX_NEAREST)
         *out = (taps){1, {nearest}, {1}};
-    else if (!centred)
-        *out = (taps){2, {whole - 1, whole}, {0.5 - rest, 0.5 + rest}};
-    else if (rest < 0)
-        *out = (taps){2, {whole - 1, whole}, {-rest, 1 + rest}};
+    else if (past < 0)
+        *out = (taps){2, {nearest - 1, nearest}, {-past, 1 + past}};
     else
-        *out = (taps){2, {whole, whole + 1}, {1 - rest, rest}};
+        *out = (taps){2, {nearest, nearest + 1}, {1 - past, past}};
 
     if (r->sampler->precision == ATX_FAST && r->sampler->filter == ATX_LINEAR) {
         out->texel[2] = out->texel[0] - 1;

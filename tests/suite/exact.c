@@ -112,11 +112,11 @@ static void bits_case(const target *t, scene *s, rng *r, int number) {
         s->texels.bytes[i] =
             (unsigned char)(one_in(r, 2) ? random_bits(r) : PICK(r, ((uint8_t[]){0, 0x80, 0xff})));
     s->sampler.filter = ATX_NEAREST;
+    draw_arrangement(s, r);
     if (number < TYPES * RANKS)
         scene_set_output(s, s->texels.size, s->texels.type);
     else
         scene_set_points(s, centres_of(&s->texels, ATX_F32), s->texels.type);
-    draw_arrangement(s, r);
     check_gives(t, s, copy_of(&s->texels), true);
 }
 
