@@ -102,7 +102,8 @@ static void large_sources_follow_the_rules(const target *t) { for_cases(t, 8, la
 
 const test common_tests[] = {
     TEST(the_commonest_calls_follow_the_rules, ON_ALL),
-    TEST(large_outputs_follow_the_rules, ON_ALL),
+    /* The portable code is slow, and runs this one anyway as the reference. */
+    TEST(large_outputs_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(large_sources_follow_the_rules, ON_ALL),
     {0},
 };

@@ -87,7 +87,7 @@ void judge_by_reference(const scene *s, const grid *result) {
     scene plain = *s;
     plain.texel_storage = plain.field_storage = (storage){.wrapped = true};
     plain.point_place = plain.output_place = (placement){.layout = PACKED};
-    plain.threads = 1;
+    plain.threads = grid_elements(&s->output) < 1000000 ? 1 : 0;
     grid expected = scene_run(&reference, &plain, NULL);
     grid_check_same(result, &expected, "against the portable code");
     grid_free(&expected);

@@ -8,7 +8,8 @@ warp scene_warp(const scene *s);
 
 /* Checks a result against the oracle: all of a small one, and a spread of a large one. */
 void judge_by_oracle(const scene *s, const grid *result);
-/* Under `full`, checks every value against the portable code on plain arrays and one thread. */
+/* Under `full`, checks every value against the portable code on plain arrays, which runs on one
+ * thread unless the output is very large. */
 void judge_by_reference(const scene *s, const grid *result);
 
 /* Adds the scene to the context, runs it, and judges it both ways. */
