@@ -31,7 +31,12 @@ static const test *const lists[] = {
     descriptor_tests, cuda_formula_tests, cuda_interop_tests, cuda_stream_tests,
 };
 
-enum { MAX_TESTS = 256, HANG_SECONDS = 180, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+#ifdef __SANITIZE_ADDRESS__
+enum { HANG_SECONDS = 1200 };
+#else
+enum { HANG_SECONDS = 120 };
+#endif
+enum { MAX_TESTS = 256, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 /* What a child tells its parent, in shared memory. */
 typedef struct progress {

@@ -108,6 +108,30 @@ static void cache_checks(const target *t) {
 
 static void the_cache_tells_formulas_apart(const target *t) { with_nvrtc(t, cache_checks); }
 
+static void part_checks(const target *t) {
+    scene *s = sine_scene();
+    scene_set_output(s, SIZES(1531, 1403), ATX_F32);
+    context_set("a large fused warp, and then a part of it");
+    CHECK_EQUAL(scene_check(t, s).last_fused, 1);
+    atx_part part = ATX_PART(.rank = 2, .offset = {777, 1001}, .whole = {1531, 1403});
+    grid whole = scene_run(t, s, NULL);
+    scene_set_output(s, SIZES(131, 67), ATX_F32);
+    rig r;
+    if (rig_open(&r, t, s) && whole.bytes) {
+        grid result = rig_run(&r, &ATX_OPTIONS(.output_part = &part));
+        grid expected = grid_crop(&whole, part.offset, s->output.size);
+        grid_check_same(&result, &expected, "the part against the whole");
+        CHECK_EQUAL(texture_details(r.source.texture).last_fused, 1);
+        grid_free(&result);
+        grid_free(&expected);
+    }
+    rig_close(&r);
+    grid_free(&whole);
+    scene_free(s);
+}
+
+static void a_fused_formula_fills_a_part(const target *t) { with_nvrtc(t, part_checks); }
+
 static void capture_checks(const target *t) {
     scene *s = sine_scene();
     s->steps = 0;
@@ -165,6 +189,7 @@ const test cuda_formula_tests[] = {
     TEST(callbacks_are_unsupported, ON_CUDA),
     TEST(fused_formulas_give_the_same_bits, ON_CUDA),
     TEST(the_cache_tells_formulas_apart, ON_CUDA),
+    TEST(a_fused_formula_fills_a_part, ON_CUDA),
     TEST(a_graph_captures_a_formula_after_its_first_use, ON_CUDA),
     {0},
 };

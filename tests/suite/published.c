@@ -8,7 +8,7 @@
 #include "support/scene.h"
 
 /* How many of the file's cases have a meaning that the library has. */
-enum { CASES_IN_SCOPE = 20, NOT_OURS = -1, MAX_FILE = 1 << 20 };
+enum { CASES_IN_SCOPE = 22, NOT_OURS = -1, MAX_FILE = 1 << 20 };
 
 static char *read_cases(void) {
     FILE *file = fopen("../shared/data/cases.json", "rb");

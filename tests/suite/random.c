@@ -133,6 +133,35 @@ static void chain_case(const target *t, scene *s, rng *r, int number) {
 
 static void chains_follow_the_rules(const target *t) { for_cases(t, 200, chain_case); }
 
+/* Neighbours in a chain may be merged, above all where one only scales and shifts each axis. */
+enum { AXIS_ALIGNED = ATX_MAP_FORMULA + 1, LINKS };
+
+static void draw_link(scene *s, rng *r, int link) {
+    if (link != AXIS_ALIGNED) {
+        draw_map(s, r, link);
+        return;
+    }
+    int rank = s->texels.rank;
+    step *m = scene_add(s, ATX_MAP_AFFINE, one_in(r, 2) ? ATX_INDEX : ATX_COORDS_DEFAULT);
+    for (int axis = 0; axis < rank; axis++) {
+        m->matrix[axis * (rank + 2)] = one_in(r, 2) ? 1 : random_real(r, 0.5, 1.5);
+        m->matrix[axis * (rank + 1) + rank] = (double)random_int(r, -8, 8) / 4;
+    }
+}
+
+static void pair_case(const target *t, scene *s, rng *r, int number) {
+    draw_texture(s, r, SMALL);
+    s->sampler.filter = ATX_LINEAR;
+    draw_output(s, r, one_in(r, 4) ? ATX_F64 : ATX_F32, SMALL);
+    draw_link(s, r, number % LINKS);
+    draw_link(s, r, number / LINKS % LINKS);
+    scene_check(t, s);
+}
+
+static void every_kind_of_map_follows_every_other(const target *t) {
+    for_cases(t, LINKS * LINKS * 5, pair_case);
+}
+
 static void callback_case(const target *t, scene *s, rng *r, int number) {
     atx_map_kind kinds[3];
     for (int i = 0; i < 3; i++)
@@ -207,6 +236,7 @@ const test random_tests[] = {
     TEST(fields_may_hold_non_finite_positions, ON_ALL),
     TEST(formula_warps_follow_the_rules, ON_ALL),
     TEST(chains_follow_the_rules, ON_ALL),
+    TEST(every_kind_of_map_follows_every_other, ON_ALL),
     TEST(callback_warps_follow_the_rules, ON_CPU),
     TEST(fast_stays_within_its_bound, ON_ALL),
     TEST(fast_survives_non_finite_input, ON_ALL),
