@@ -35,7 +35,8 @@ atx_status atx_formula_compile(const atx_tree *tree, int rank, const double *sca
 static inline int atx_op_commutes(int op) { return op == ATX_OP_ADD || op == ATX_OP_MUL; }
 
 #define ATX_FORMULA_TOO_LONG()                                                                     \
-    ATX_BAD("map.formula has more than %d operations in one chain; shorten it, or use a field",    \
+    ATX_BAD("map.formula has more than %d operations, variables and numbers in one chain; "        \
+            "shorten it, or use a field",                                                          \
             ATX_MAX_CODE)
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "anytex/detail/types.h"
 #include "core/descriptor.h"
 #include "core/formula.h"
 #include "core/texture.h"
@@ -90,7 +89,6 @@ static atx_status lower_field(const atx_map *map, const atx_frame *frame, atx_st
         ATX_TRY(atx_array_check_apart("output", frame->written, "map.field", &image->texels));
     step->kind = ATX_STEP_FIELD;
     step->field = atx_texture_values(map->field);
-    step->wide = atx_type_is_wide(image->texels.type);
     for (int a = 0; a < frame->rank; a++) {
         step->input_scale[a] = (double)image->texels.size[a] / (double)frame->output[a];
         step->input_shift[a] = 0.5 * (step->input_scale[a] - 1);
@@ -235,5 +233,6 @@ atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lower
         append(chain, &step, frame);
         given = map.next;
     } while (given);
+    lowered->lone = maps == 1;
     return ATX_OK;
 }

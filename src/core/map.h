@@ -16,12 +16,13 @@ typedef struct atx_frame {
 
 typedef struct atx_lowered {
     atx_chain chain; /* at least one step, and no two affine ones in a row */
+    bool lone;       /* it came from one map */
     /* If the first step reads a field whose texels are the output's: the kind of that map, and its
      * kind of coordinates. Otherwise ATX_MAP_IDENTITY. */
     atx_map_kind aligned_field;
     atx_coords field_coords;
 } atx_lowered;
 
-atx_status atx_map_lower(const atx_map *map, const atx_frame *frame, atx_lowered *lowered);
+atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lowered *lowered);
 
 #endif

@@ -67,7 +67,7 @@ static void choose_kind(atx_job *job, atx_lowered *lowered, int rank, const int6
     const atx_step *step = &lowered->chain.step[0];
     job->kind = ATX_JOB_CHAIN;
     job->coords = ATX_INDEX;
-    if (lowered->chain.step_count > 1)
+    if (lowered->chain.step_count > 1 || (!lowered->lone && step->kind != ATX_STEP_AFFINE))
         return;
     if (lowered->aligned_field == ATX_MAP_FIELD) {
         if (step->field.form.type == ATX_F32 || step->field.form.type == ATX_F64) {
@@ -111,8 +111,6 @@ atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *o
     atx_job job = atx_batch_job(&batch, &batch.output);
     for (int a = 0; a < rank; a++)
         job.origin[a] = (atx_i32)part.offset[a];
-    for (int s = 0; s < lowered.chain.step_count; s++)
-        lowered.chain.step[s].wide |= job.wide;
     choose_kind(&job, &lowered, rank, part.whole);
     const atx_filter filter =
         lands_on_centres(&job, rank) ? ATX_NEAREST : texture->view.form.filter;

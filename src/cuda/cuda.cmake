@@ -1,2 +1,43 @@
+# The CUDA back end. nvcc makes a fat binary, which the library embeds and loads through the driver,
+# so nothing links against CUDA.
+
+set(ANYTEX_CUDA_ARCHITECTURES "80;90" CACHE STRING
+    "GPUs that get machine code; any other from 7.5 on compiles the embedded PTX at first use")
+
 set(ANYTEX_HAVE_CUDA OFF CACHE INTERNAL "Whether the library has its CUDA back end")
-target_sources(anytex_objects PRIVATE cuda/absent.c)
+if(ANYTEX_CUDA)
+  find_package(CUDAToolkit 11.8 QUIET)
+endif()
+if(NOT ANYTEX_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  message(STATUS "Anytex: building without CUDA, which needs nvcc 11.8 or later and ANYTEX_CUDA on")
+  target_sources(anytex_objects PRIVATE cuda/absent.c)
+  return()
+endif()
+set(ANYTEX_HAVE_CUDA ON CACHE INTERNAL "Whether the library has its CUDA back end")
+
+set(include_root ${PROJECT_SOURCE_DIR}/include)
+file(GLOB device_headers CONFIGURE_DEPENDS ${include_root}/anytex/detail/*.h shared/*.h)
+list(APPEND device_headers ${include_root}/anytex/constants.h
+     ${CMAKE_CURRENT_LIST_DIR}/launch.h ${CMAKE_CURRENT_LIST_DIR}/warp.cuh)
+
+set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
+list(TRANSFORM ANYTEX_CUDA_ARCHITECTURES PREPEND sm_ OUTPUT_VARIABLE codes)
+list(JOIN codes "," codes)
+add_custom_command(OUTPUT ${fatbin} VERBATIM
+  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 --fmad=false --threads 0
+          -arch=compute_75 -code=compute_75,${codes} -Xfatbin=-compress-all
+          "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>"
+          -I${CMAKE_CURRENT_SOURCE_DIR} -I${include_root}
+          ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}
+  COMMAND_EXPAND_LISTS
+  DEPENDS ${device_headers} cuda/kernels.cu cuda/transfer.cuh
+  COMMENT "Compiling the CUDA kernels")
+
+include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+anytex_embed(${embedded} ${fatbin} ${device_headers})
+
+target_sources(anytex_objects PRIVATE ${embedded} ${fatbin}
+  cuda/backend.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/nvrtc.c cuda/run.c
+  cuda/staging.c cuda/streams.c cuda/texture.c)
+target_include_directories(anytex_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -53,6 +53,11 @@ typedef struct atx_job {
 
 enum { ATX_STEP_AFFINE, ATX_STEP_PERSPECTIVE, ATX_STEP_FIELD, ATX_STEP_FORMULA, ATX_STEP_CALLBACK };
 
+/* A formula's place in the arrays of atx_formulas. */
+typedef struct atx_program {
+    atx_i32 code, code_end, numbers;
+} atx_program;
+
 /* One map of a chain. With a = matrix (p, 1), it takes position p to
  *   affine:       a
  *   perspective:  a / (weight . (p, 1))
@@ -65,16 +70,14 @@ typedef struct atx_step {
     atx_f64 input_shift[ATX_VIEW_RANK];
     union {
         atx_view field;
-        struct {
-            atx_i32 code, code_end, numbers; /* its place in the chain's arrays */
-        } formula;
+        atx_program formula;
         struct {
             void (*function)(void); /* an atx_map_callback */
             void *user;
         } callback;
     };
     atx_i32 kind;
-    atx_i32 wide; /* the field's blend is float64 */
+    atx_i32 reserved;
 } atx_step;
 
 /* A formula is code for a stack machine, which leaves one value per axis. */

@@ -25,16 +25,10 @@ ATX_FN atx_i64 atx_job_anchor(const atx_job *job, int rank, const atx_i32 *index
     return sum;
 }
 
-ATX_FN atx_f32_spot atx_anchor_spot(atx_i64 anchor) {
-    const atx_f32_spot spot = {(atx_i32)(anchor >> 32), atx_f32_anchor_fraction((atx_i32)anchor)};
-    return spot;
-}
-
-ATX_FN atx_f32_spot atx_job_offset_spot(const atx_job *job, int rank, const atx_i32 *index, int a,
-                                        atx_f32 offset) {
-    const atx_f32_spot anchor = atx_anchor_spot(atx_job_anchor(job, rank, index, a));
-    return atx_f32_split(atx_f32_anchor_offset(&job->anchor[a], anchor.frac, offset), ATX_INDEX,
-                         anchor.cell, &job->source.axis[a]);
+/* Where the job's vectors are. */
+ATX_FN atx_storage atx_job_vector_storage(const atx_job *job, const atx_view *field) {
+    return ATX_ON_CUDA(job->vectors.data ? ATX_STORAGE_MEMORY : field->form.storage,
+                       ((void)job, (void)field, ATX_STORAGE_MEMORY));
 }
 
 /* Whether the job's positions are split in float32. */
@@ -44,26 +38,60 @@ ATX_FN int atx_job_is_narrow(const atx_job *job) {
     return job->kind != ATX_JOB_CHAIN;
 }
 
-ATX_FN void atx_job_narrow_spots(const atx_job *job, const atx_chain *chain, int rank,
-                                 const atx_i32 *index, atx_f32_spot *spots) {
-    atx_f32 v[ATX_VIEW_RANK] = {0};
-    if (job->kind == ATX_JOB_FORMULA) {
+/* What a narrow job of this kind adds to its anchors, or has in their place. */
+ATX_FN void atx_job_narrow_vector(const atx_job *job, int kind, const atx_view *field,
+                                  const atx_formulas *formulas, int rank, const atx_i32 *index,
+                                  atx_f32 *vector) {
+    if (kind == ATX_JOB_FORMULA) {
+        const atx_program program = {0, formulas->code_size, 0};
         atx_f32 at[ATX_JOB_RANK];
+        ATX_UNROLL
         for (int a = 0; a < ATX_JOB_RANK; a++)
             at[a] = (atx_f32)(job->origin[a] + index[a]);
-        atx_f32_interpret(&chain->formulas, &chain->step[0], at, v);
+        atx_f32_evaluate(formulas, program, at, vector);
+    } else if (kind != ATX_JOB_AFFINE) {
+        atx_f32_job_vector(job, field, atx_job_vector_storage(job, field), rank, index, vector);
     }
+}
+
+/* The spots of a narrow job. A caller that has no time for far positions passes `near`, which is
+ * cleared if there is one; the spots are then meaningless. */
+ATX_FN void atx_job_narrow_spots(const atx_job *job, int kind, int rank, const atx_i32 *index,
+                                 const atx_f32 *vector, atx_f32_spot *spots, int *near) {
+    const atx_coords coords = kind == ATX_JOB_POINTS ? job->coords : ATX_INDEX;
     ATX_UNROLL
     for (int a = 0; a < rank; a++) {
-        if (job->kind == ATX_JOB_POINTS || job->kind == ATX_JOB_DISPLACED)
-            v[a] = atx_f32_job_vector(job, chain, rank, index, a);
-        if (job->kind == ATX_JOB_POINTS)
-            spots[a] = atx_f32_split(v[a], job->coords, 0, &job->source.axis[a]);
-        else if (job->kind == ATX_JOB_AFFINE)
-            spots[a] = atx_anchor_spot(atx_job_anchor(job, rank, index, a));
-        else
-            spots[a] = atx_job_offset_spot(job, rank, index, a, v[a]);
+        const atx_axis *axis = &job->source.axis[a];
+        const atx_i64 anchor = kind == ATX_JOB_POINTS ? 0 : atx_job_anchor(job, rank, index, a);
+        spots[a].cell = (atx_i32)(anchor >> 32);
+        spots[a].frac = atx_f32_anchor_fraction((atx_i32)anchor);
+        if (kind == ATX_JOB_AFFINE)
+            continue;
+        const atx_f32 x = kind == ATX_JOB_POINTS
+                              ? vector[a]
+                              : atx_f32_anchor_offset(&job->anchor[a], spots[a].frac, vector[a]);
+        if (near) {
+            *near &= atx_f32_is_near(x, coords, axis->size);
+            spots[a] = atx_f32_split_near(x, coords, axis->size);
+            spots[a].cell += (atx_i32)(anchor >> 32);
+        } else {
+            spots[a] = atx_f32_split(x, coords, spots[a].cell, axis);
+        }
     }
+}
+
+/* A field's components at index coordinates `at`. */
+ATX_FN void atx_read_field(const atx_view *field, int rank, const atx_f64 *at, atx_f64 *values) {
+    atx_form form = field->form;
+    form.rank = rank;
+    atx_f64_spot spots[ATX_VIEW_RANK];
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        spots[a] = atx_f64_split(at[a], ATX_INDEX, 0, &field->axis[a]);
+    atx_f64_settle_all(field, form, spots);
+    ATX_ROLLED
+    for (int c = 0; c < rank; c++)
+        values[c] = atx_f64_read(field, form, spots, c);
 }
 
 /* Moves p through a step that is not a callback. */
@@ -73,21 +101,21 @@ ATX_FN void atx_chain_step(const atx_chain *chain, const atx_step *step, int ran
     for (int a = 0; a < rank; a++)
         at[a] = atx_f64_step_input(step, a, p[a]);
     if (step->kind == ATX_STEP_FORMULA)
-        atx_f64_interpret(&chain->formulas, step, at, v);
-    else if (step->kind == ATX_STEP_FIELD && step->wide)
-        atx_f64_read_field(&step->field, rank, at, v);
+        atx_f64_evaluate(&chain->formulas, step->formula, at, v);
     else if (step->kind == ATX_STEP_FIELD)
-        atx_f32_read_field(&step->field, rank, at, v);
+        atx_read_field(&step->field, rank, at, v);
     atx_f64_step_apply(step, rank, p, v);
 }
 
 /* The float64 position with which a job that is not narrow starts. A chain's steps come next. */
 ATX_FN void atx_job_start(const atx_job *job, const atx_chain *chain, int rank,
                           const atx_i32 *index, atx_f64 *p) {
+    const atx_view *field = &chain->step[0].field;
     ATX_UNROLL
     for (int a = 0; a < rank; a++)
-        p[a] = job->kind == ATX_JOB_POINTS ? atx_f64_job_vector(job, chain, rank, index, a)
-                                           : job->origin[a] + index[a];
+        p[a] = job->origin[a] + index[a];
+    if (job->kind == ATX_JOB_POINTS)
+        atx_f64_job_vector(job, field, atx_job_vector_storage(job, field), rank, index, p);
 }
 
 /* Splits the position with which such a job ends. */
@@ -104,7 +132,10 @@ ATX_FN void atx_job_finish(const atx_job *job, const atx_chain *chain, int rank,
     form.rank = rank;
     atx_f32_spot narrow[ATX_VIEW_RANK];
     if (atx_job_is_narrow(job)) {
-        atx_job_narrow_spots(job, chain, rank, index, narrow);
+        atx_f32 vector[ATX_VIEW_RANK] = {0};
+        atx_job_narrow_vector(job, job->kind, &chain->step[0].field, &chain->formulas, rank, index,
+                              vector);
+        atx_job_narrow_spots(job, job->kind, rank, index, vector, narrow, 0);
     } else {
         atx_f64_spot wide[ATX_VIEW_RANK];
         ATX_UNROLL
@@ -113,11 +144,11 @@ ATX_FN void atx_job_finish(const atx_job *job, const atx_chain *chain, int rank,
             narrow[a] = atx_f32_from_wide_spot(wide[a]);
         }
         if (job->wide) {
-            atx_f64_job_write(job, form, job->output.type, wide, index);
+            atx_f64_job_write(job, form, job->output.type, wide, index, 0);
             return;
         }
     }
-    atx_f32_job_write(job, form, job->output.type, narrow, index);
+    atx_f32_job_write(job, form, job->output.type, narrow, index, 0);
 }
 
 #endif

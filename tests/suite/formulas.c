@@ -160,7 +160,7 @@ static const struct limit {
     const char *before, *after;
     int within, past;
 } limits[] = {
-    {"abs(abs(abs(u)))+", "", 100, 300}, /* 400 operations */
+    {"abs(abs(abs(u)))+", "", 80, 81}, /* 400 operations and variables */
     {"max(u,#)+", "", 96, 120},          /* 96 numbers */
     {"(", ")", 30, 31},                  /* 30 deep */
     {"u*u+abs(", ")", 30, 100000},
@@ -188,7 +188,7 @@ static void formulas_past_the_limits_are_refused(const target *t) {
     char *text = repeated("u^", "", 200000);
     check_refused(t, text, 1);
     free(text);
-    text = repeated("abs(abs(abs(u)))+", "", 90);
+    text = repeated("abs(abs(abs(u)))+", "", 50);
     check_refused(t, text, 2);
     free(text);
 }

@@ -22,8 +22,9 @@ ATX_FN atx_real ATX_R(blend)(const atx_real *taps, const atx_spot *spots, int ra
     const atx_real *from = taps;
     ATX_UNROLL
     for (int a = 0; a < rank; a++) {
+        const int count = 1 << (rank - 1 - a);
         ATX_UNROLL
-        for (atx_i64 j = 0; j < 1 << (rank - 1 - a); j++)
+        for (atx_i64 j = 0; j < count; j++)
             mixed[j] = careful ? ATX_R(careful_lerp)(from[2 * j], from[2 * j + 1], spots[a].frac)
                                : ATX_R(lerp)(from[2 * j], from[2 * j + 1], spots[a].frac);
         from = mixed;

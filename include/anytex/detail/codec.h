@@ -1,5 +1,24 @@
 /* Template: between values and the stored bits of every type but f64, which needs no conversion. */
 
+/* The 8- or 16-bit integer in the low bits of `word`. */
+ATX_FN atx_real ATX_R(decode_small)(atx_int word, atx_type type) {
+    const atx_i32 sign = atx_type_is_signed(type) ? atx_type_highest(type) + 1 : 0;
+    return ATX_R(from_small)(((word & atx_type_mask(type)) ^ sign) - sign);
+}
+
+/* One Newton step on the product with the reciprocal gives the correctly rounded quotient. */
+ATX_FN atx_real ATX_R(decode_normalized)(atx_int word, atx_type type) {
+    const int is_signed = atx_type_is_signed(type);
+    const atx_real stored = ATX_R(decode_small)(word, type);
+    const atx_real reciprocal =
+        atx_splat(atx_type_bytes(type) == 1 ? (is_signed ? 1.0 / 127 : 1.0 / 255)
+                                            : (is_signed ? 1.0 / 32767 : 1.0 / 65535));
+    const atx_real guess = atx_mul(stored, reciprocal);
+    const atx_real value =
+        atx_fma(atx_fnma(guess, atx_splat(atx_type_highest(type)), stored), reciprocal, guess);
+    return is_signed ? atx_at_least(value, atx_splat(-1)) : value;
+}
+
 /* The value of the texel in the low bits of `word`; the other bits are ignored. */
 ATX_FN atx_real ATX_R(decode)(atx_int word, atx_type type) {
     if (type == ATX_F32)
@@ -12,16 +31,8 @@ ATX_FN atx_real ATX_R(decode)(atx_int word, atx_type type) {
     if (type == ATX_U32)
         return atx_add(ATX_R(from_int)(word ^ (-0x7fffffff - 1)), atx_splat(0x1p31));
 #endif
-    const atx_i32 highest = atx_type_highest(type);
-    const atx_i32 sign = atx_type_is_signed(type) ? highest + 1 : 0;
-    const atx_real stored = ATX_R(from_small)(((word & atx_type_mask(type)) ^ sign) - sign);
-    if (!atx_type_is_normalized(type))
-        return stored;
-    /* One Newton step on the product with the reciprocal gives the correctly rounded quotient. */
-    const atx_real reciprocal = atx_splat((atx_scalar)1 / (atx_scalar)highest);
-    const atx_real guess = atx_mul(stored, reciprocal);
-    const atx_real value = atx_fma(atx_fnma(guess, atx_splat(highest), stored), reciprocal, guess);
-    return sign ? atx_at_least(value, atx_splat(-1)) : value;
+    return atx_type_is_normalized(type) ? ATX_R(decode_normalized)(word, type)
+                                        : ATX_R(decode_small)(word, type);
 }
 
 /* Clamps to lowest .. highest, with 0 for a NaN. */

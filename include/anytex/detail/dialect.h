@@ -7,14 +7,18 @@
 
 #if defined(__CUDACC__)
 #define ATX_FN static __device__ __forceinline__
-#define ATX_COLD static __device__ __noinline__
+#define ATX_APART static __device__ __noinline__
+#define ATX_COLD ATX_APART
 #define ATX_UNROLL _Pragma("unroll")
+#define ATX_ROLLED _Pragma("unroll 1")
 #else
 #include <math.h>
 #include <string.h>
 #define ATX_FN static inline __attribute__((always_inline, unused))
+#define ATX_APART static __attribute__((noinline, unused))
 #define ATX_COLD static __attribute__((noinline, cold, unused))
 #define ATX_UNROLL _Pragma("GCC unroll 24")
+#define ATX_ROLLED _Pragma("GCC unroll 1")
 #endif
 
 #define ATX_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

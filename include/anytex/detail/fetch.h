@@ -57,8 +57,7 @@ ATX_FN atx_i64 atx_tap_offset(const atx_view *view, int rank, int tap) {
 
 /* A channel of the texel at `at` in memory. */
 ATX_FN atx_u64 atx_load_channel(const atx_view *view, atx_form form, const char *at,
-                                atx_i32 channel) {
-    const int bytes = atx_type_bytes(form.type);
+                                atx_i32 channel, int bytes) {
     if (form.storage == ATX_STORAGE_WORDS)
         return (atx_u32)atx_load_bits(at, 4) >> 8 * bytes * channel;
     return atx_load_bits(at + channel * view->channel_stride, bytes);
@@ -76,7 +75,17 @@ ATX_FN atx_u64 atx_fetch_texel(const atx_view *view, atx_form form, const atx_i3
         return low | (atx_u64)atx_unit_fetch(view->object, form.rank, index, byte / 4 + 1) << 32;
     }
 #endif
-    return atx_load_channel(view, form, atx_texel_address(view, form.rank, index), channel);
+    return atx_load_channel(view, form, atx_texel_address(view, form.rank, index), channel,
+                            atx_type_bytes(form.type));
+}
+
+ATX_FN void atx_load_cell(const atx_view *view, atx_form form, const char *first, atx_i32 channel,
+                          int bytes, atx_u64 *taps) {
+    const int count = 1 << form.rank;
+    ATX_UNROLL
+    for (int tap = 0; tap < count; tap++)
+        taps[tap] = atx_load_channel(view, form, first + atx_tap_offset(view, form.rank, tap),
+                                     channel, bytes);
 }
 
 /* A channel of all 2^rank taps of the interior cell whose first stored texel is `cell`. */
@@ -100,10 +109,12 @@ ATX_FN void atx_fetch_cell(const atx_view *view, atx_form form, const atx_i32 *c
     }
 #endif
     const char *first = atx_texel_address(view, form.rank, cell);
-    ATX_UNROLL
-    for (int tap = 0; tap < 1 << form.rank; tap++)
-        taps[tap] =
-            atx_load_channel(view, form, first + atx_tap_offset(view, form.rank, tap), channel);
+    switch (atx_type_bytes(form.type)) {
+    case 1: atx_load_cell(view, form, first, channel, 1, taps); break;
+    case 2: atx_load_cell(view, form, first, channel, 2, taps); break;
+    case 4: atx_load_cell(view, form, first, channel, 4, taps); break;
+    default: atx_load_cell(view, form, first, channel, 8, taps); break;
+    }
 }
 
 #endif

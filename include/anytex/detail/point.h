@@ -17,6 +17,27 @@ ATX_FN atx_real ATX_R(unpack)(atx_u64 bits, atx_type type) {
     return ATX_R(decode)((atx_i32)bits, type);
 }
 
+/* A type that is not a constant is then tested once, and not for each tap. */
+ATX_FN void ATX_R(unpack_all)(const atx_u64 *bits, int count, atx_type type, atx_real *values) {
+#define ATX_UNPACK_IF(condition, as)                                                               \
+    if (condition) {                                                                               \
+        ATX_UNROLL                                                                                 \
+        for (int i = 0; i < count; i++)                                                            \
+            values[i] = as;                                                                        \
+        return;                                                                                    \
+    }
+    ATX_UNPACK_IF(type == ATX_F32, ATX_R(unpack)(bits[i], ATX_F32))
+    ATX_UNPACK_IF(type == ATX_F16, ATX_R(unpack)(bits[i], ATX_F16))
+#if ATX_BITS == 64
+    ATX_UNPACK_IF(type == ATX_F64, ATX_R(unpack)(bits[i], ATX_F64))
+    ATX_UNPACK_IF(type == ATX_I32, ATX_R(unpack)(bits[i], ATX_I32))
+    ATX_UNPACK_IF(type == ATX_U32, ATX_R(unpack)(bits[i], ATX_U32))
+#endif
+    ATX_UNPACK_IF(atx_type_is_normalized(type), ATX_R(decode_normalized)((atx_i32)bits[i], type))
+    ATX_UNPACK_IF(1, ATX_R(decode_small)((atx_i32)bits[i], type))
+#undef ATX_UNPACK_IF
+}
+
 ATX_FN atx_u64 ATX_R(pack)(atx_real value, atx_type type) {
 #if ATX_BITS == 64
     if (type == ATX_F64)
@@ -48,18 +69,32 @@ ATX_FN int ATX_R(all_interior)(const atx_view *view, int rank, const atx_spot *s
     return interior;
 }
 
+/* One copy of the address modes serves every axis and every caller. */
+ATX_APART atx_spot ATX_R(settle_apart)(atx_spot spot, atx_i32 size, atx_address address,
+                                       atx_filter filter) {
+    const atx_axis axis = {0, size, 0, size, 0, address, 0};
+    return ATX_R(settle)(spot, &axis, filter);
+}
+
+ATX_FN atx_spot ATX_R(settle_axis)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
+    if (ATX_UNLIKELY(!ATX_R(is_interior)(spot, axis) || (filter == ATX_NEAREST && axis->size == 1)))
+        return ATX_R(settle_apart)(spot, axis->size, axis->address, filter);
+    if (filter == ATX_NEAREST)
+        spot.cell = ATX_R(nearest_texel)(spot);
+    return spot;
+}
+
 ATX_FN void ATX_R(settle_all)(const atx_view *view, atx_form form, atx_spot *spots) {
-    if (form.filter == ATX_LINEAR && ATX_R(all_interior)(view, form.rank, spots))
-        return;
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
-        spots[a] = ATX_R(settle)(spots[a], &view->axis[a], form.filter);
+        spots[a] = ATX_R(settle_axis)(spots[a], &view->axis[a], form.filter);
 }
 
 /* The linear filter in an interior cell. A result that is not finite must be read again with care.
- */
-ATX_FN atx_real ATX_R(read_interior)(const atx_view *view, atx_form form, const atx_spot *spots,
-                                     atx_i32 channel) {
+ * A texture unit clamps, so its cell may also straddle the edge of the whole texture, if
+ * `border_taps` has a bit set for each tap beyond it. */
+ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_spot *spots,
+                                 int border_taps, atx_i32 channel) {
     atx_i32 cell[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
@@ -70,15 +105,28 @@ ATX_FN atx_real ATX_R(read_interior)(const atx_view *view, atx_form form, const 
         ATX_UNROLL
         for (int a = 0; a < form.rank; a++)
             at[a] = atx_f32_from_small(cell[a]) + ((atx_f32)spots[a].frac + 0.5F);
-        return atx_unit_filter(view->object, form, at, channel);
+        atx_real value = atx_unit_filter(view->object, form, at, channel);
+        if (ATX_UNLIKELY(border_taps)) {
+            atx_real covered = 1;
+            ATX_UNROLL
+            for (int a = 0; a < form.rank; a++)
+                if (!ATX_R(is_interior)(spots[a], &view->axis[a]))
+                    covered *= cell[a] < 0 ? spots[a].frac : 1 - spots[a].frac;
+            value = ATX_R(lerp)(ATX_R(border)(view, channel), value, covered);
+        }
+        return value;
     }
 #endif
+    const int count = 1 << form.rank;
     atx_u64 bits[ATX_VIEW_TAPS];
     atx_real taps[ATX_VIEW_TAPS];
     atx_fetch_cell(view, form, cell, channel, bits);
-    ATX_UNROLL
-    for (int tap = 0; tap < 1 << form.rank; tap++)
-        taps[tap] = ATX_R(unpack)(bits[tap], form.type);
+    ATX_R(unpack_all)(bits, count, form.type, taps);
+    if (ATX_UNLIKELY(border_taps)) {
+        ATX_UNROLL
+        for (int tap = 0; tap < count; tap++)
+            taps[tap] = border_taps >> tap & 1 ? ATX_R(border)(view, channel) : taps[tap];
+    }
     return ATX_R(blend)(taps, spots, form.rank, 0);
 }
 
@@ -102,20 +150,19 @@ ATX_FN atx_real ATX_R(read_carefully)(const atx_view *view, atx_form form, const
         return atx_splat(view->invalid);
     if (ATX_R(is_outside)(spots, form.rank))
         return ATX_R(border)(view, channel);
-    if (form.filter == ATX_NEAREST)
-        return ATX_R(read_tap)(view, form, spots, 0, channel);
+    const int count = form.filter == ATX_NEAREST ? 1 : 1 << form.rank;
     atx_real taps[ATX_VIEW_TAPS];
-    ATX_UNROLL
-    for (int tap = 0; tap < 1 << form.rank; tap++)
+    ATX_ROLLED
+    for (int tap = 0; tap < count; tap++)
         taps[tap] = ATX_R(read_tap)(view, form, spots, tap, channel);
-    return ATX_R(blend)(taps, spots, form.rank, 1);
+    return count == 1 ? taps[0] : ATX_R(blend)(taps, spots, form.rank, 1);
 }
 
 /* The value at any settled spots. */
 ATX_FN atx_real ATX_R(read)(const atx_view *view, atx_form form, const atx_spot *spots,
                             atx_i32 channel) {
     if (form.filter == ATX_LINEAR && ATX_R(all_interior)(view, form.rank, spots)) {
-        const atx_real value = ATX_R(read_interior)(view, form, spots, channel);
+        const atx_real value = ATX_R(read_cell)(view, form, spots, 0, channel);
         if (ATX_R(is_finite)(value))
             return value;
     }

@@ -4,33 +4,17 @@
 
 #include "cpu/vector/scratch.h"
 
-/* Splits positions in float64, for a blend of either width. */
-static void split_wide(workspace *w, const atx_vf64_plane *positions, int vectors,
-                       atx_coords coords, const atx_view *view, bool wide) {
-    atx_vf64_split_planes(&w->wide, positions, vectors, coords, view);
-    for (int a = 0; a < view->form.rank && !wide; a++)
-        for (int v = 0; v < vectors; v++)
-            w->narrow.spots[v][a] = atx_vf32_from_wide_spot(w->wide.spots[v][a]);
-}
-
 /* Each of these takes a step's input from `at`, and leaves its values at the bottom of the stack.
  */
 
 static void read_field(workspace *w, const atx_step *step, int vectors) {
     const atx_view *field = &step->field;
     const int rank = field->form.rank;
-    split_wide(w, w->f64.at, vectors, ATX_INDEX, field, step->wide);
-    if (step->wide) {
-        atx_vf64_locate(&w->footprint, &w->wide, vectors, field);
-        atx_vf64_read_group(&w->footprint, &w->wide, field, 0, rank);
-    } else {
-        atx_vf32_locate(&w->footprint, &w->narrow, vectors, field);
-        atx_vf32_read_group(&w->footprint, &w->narrow, field, 0, rank);
-    }
+    atx_vf64_split_planes(&w->wide, w->f64.at, vectors, ATX_INDEX, field);
+    atx_vf64_locate(&w->footprint, &w->wide, vectors, field);
+    atx_vf64_read_group(&w->footprint, &w->wide, field, 0, rank);
     for (int a = 0; a < rank; a++)
-        for (int v = 0; v < vectors; v++)
-            w->f64.stack[a].vector[v] =
-                step->wide ? w->wide.values[a][v] : atx_vf32_to_f64(w->narrow.values[a][v]);
+        memcpy(w->f64.stack[a].vector, w->wide.values[a], sizeof(atx_vf64) * vectors);
 }
 
 /* The callback sees the block's real outputs only, with no padding between the rows. */
@@ -104,7 +88,10 @@ STAGE void wide_spots(workspace *w, const atx_task *task, const block *b) {
             for (int v = 0; v < b->vectors; v++)
                 position[a].vector[v] = atx_vf64_snap(position[a].vector[v]);
     }
-    split_wide(w, position, b->vectors, job->coords, &job->source, job->wide);
+    atx_vf64_split_planes(&w->wide, position, b->vectors, job->coords, &job->source);
+    for (int a = 0; a < job->source.form.rank && !job->wide; a++)
+        for (int v = 0; v < b->vectors; v++)
+            w->narrow.spots[v][a] = atx_vf32_from_wide_spot(w->wide.spots[v][a]);
 }
 
 #endif

@@ -81,11 +81,12 @@ ATX_FN atx_real ATX_R(unpack)(const atx_int *low, const atx_int *high, int byte,
 ATX_FN bool ATX_R(blend_each)(const footprint *f, const lanes_work *w, atx_real *values, int byte,
                               int axes, atx_type type, int careful) {
     const atx_int *words = f->words + byte / 4 * WORDS;
+    const int tap_count = 1 << axes;
     atx_real sum = atx_splat(0); /* not finite, if any result is not */
-    for (int n = 0, count = f->inner_count; n < count; n++, words += 1 << axes) {
+    for (int n = 0, count = f->inner_count; n < count; n++, words += tap_count) {
         atx_real taps[ATX_VIEW_TAPS];
         ATX_UNROLL
-        for (int tap = 0; tap < 1 << axes; tap++)
+        for (int tap = 0; tap < tap_count; tap++)
             taps[tap] = ATX_R(unpack)(words + tap, words + tap + WORDS, byte & 3, type);
         const int v = f->inner[n];
         const atx_real value = ATX_R(blend)(taps, w->spots[v], axes, careful);
@@ -120,13 +121,14 @@ ATX_FN void ATX_R(read_edge)(lanes_work *w, int v, const atx_view *view, chunk c
     ATX_UNROLL
     for (int a = 0; a < rank; a++) {
         const atx_axis *axis = &view->axis[a];
+        const int known = axes > 0 ? 1 << a : 1; /* taps that the axes before this one make */
         ATX_UNROLL
         for (int side = axes > 0; side >= 0; side--) {
             const atx_int index = ATX_R(tap_index)(spots[a], side, axis);
             const atx_voffsets step = atx_voffsets_of(index, (atx_i32)axis->stride);
             const atx_int beyond = ATX_R(tap_is_border)(spots[a], side, axis);
             ATX_UNROLL
-            for (int tap = 0; tap < 1 << (axes > 0) * a; tap++) {
+            for (int tap = 0; tap < known; tap++) {
                 offsets[tap + (side << a)] = atx_voffsets_add(offsets[tap], step);
                 is_border[tap + (side << a)] = is_border[tap] | beyond;
             }

@@ -1,0 +1,206 @@
+/* The CUDA back end's devices. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "anytex/cuda.h"
+#include "cuda/gpu.h"
+
+#define OLDEST_CAPABILITY 75
+
+atx_status atx_gpu_enter(const atx_gpu *gpu, CUstreamCaptureMode *saved) {
+    ATX_TRY(ATX_CU(cuCtxPushCurrent, gpu->context));
+    *saved = CU_STREAM_CAPTURE_MODE_RELAXED;
+    atx_cu.cuThreadExchangeStreamCaptureMode(saved);
+    return ATX_OK;
+}
+
+atx_status atx_gpu_leave(CUstreamCaptureMode *saved, atx_status status) {
+    CUcontext left = NULL;
+    atx_cu.cuThreadExchangeStreamCaptureMode(saved);
+    atx_cu.cuCtxPopCurrent(&left);
+    return status;
+}
+
+int atx_gpu_attribute(const atx_gpu *gpu, CUdevice_attribute attribute) {
+    int value = 0;
+    atx_cu.cuDeviceGetAttribute(&value, attribute, gpu->device);
+    return value;
+}
+
+static atx_status describe(int ordinal, atx_device_details *details) {
+    ATX_TRY(atx_driver_start());
+    int count = 0;
+    ATX_TRY(ATX_CU(cuDeviceGetCount, &count));
+    if (ordinal >= count)
+        return ATX_FAIL(ATX_ERROR_NO_DEVICE, "CUDA has %d device%s here, counted from 0", count,
+                        count == 1 ? "" : "s");
+    atx_gpu gpu = {0};
+    char name[128];
+    size_t bytes = 0;
+    ATX_TRY(ATX_CU(cuDeviceGet, &gpu.device, ordinal));
+    ATX_TRY(ATX_CU(cuDeviceGetName, name, sizeof name, gpu.device));
+    ATX_TRY(ATX_CU(cuDeviceTotalMem, &bytes, gpu.device));
+    (void)snprintf(details->description, sizeof details->description,
+                   "%s, compute capability %d.%d, %.1f GiB", name,
+                   atx_gpu_attribute(&gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                   atx_gpu_attribute(&gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+                   (double)bytes / (1 << 30));
+    return ATX_OK;
+}
+
+static atx_status set_up(atx_gpu *gpu) {
+    if (atx_gpu_load_kernels(gpu) != ATX_OK)
+        return ATX_FAIL(ATX_ERROR_NO_DEVICE,
+                        "%s; the kernels need compute capability %d.%d and a driver for CUDA %d",
+                        atx_last_error(), OLDEST_CAPABILITY / 10, OLDEST_CAPABILITY % 10,
+                        CUDA_VERSION / 1000);
+    return ATX_CU(cuStreamCreate, &gpu->stream, CU_STREAM_NON_BLOCKING);
+}
+
+static atx_status tear_down(atx_gpu *gpu) {
+    atx_pending_close(&gpu->pending);
+    atx_staging_free(atomic_load(&gpu->spare_staging));
+    if (gpu->stream)
+        atx_cu.cuStreamDestroy(gpu->stream);
+    if (gpu->module)
+        atx_cu.cuModuleUnload(gpu->module);
+    atx_fused_free(gpu->fused);
+    return ATX_OK;
+}
+
+static void close_gpu(atx_gpu *gpu) {
+    atx_status status = ATX_OK;
+    if (gpu->context)
+        ATX_IN_CONTEXT(status, gpu, tear_down(gpu));
+    if (gpu->context && !gpu->adopted)
+        atx_cu.cuDevicePrimaryCtxRelease(gpu->device);
+    pthread_mutex_destroy(&gpu->pending.lock);
+    pthread_mutex_destroy(&gpu->fused_lock);
+    free(gpu->nvrtc_setting);
+    free(gpu);
+}
+
+/* `context` is the caller's, or NULL for the primary one. */
+static atx_status open_in(atx_device *device, int ordinal, CUcontext context) {
+    atx_gpu *gpu = calloc(1, sizeof *gpu);
+    if (!gpu)
+        return ATX_OUT_OF_MEMORY("a device");
+    pthread_mutex_init(&gpu->pending.lock, NULL);
+    pthread_mutex_init(&gpu->fused_lock, NULL);
+    gpu->context = context;
+    gpu->adopted = context != NULL;
+    atx_status status = ATX_CU(cuDeviceGet, &gpu->device, ordinal);
+    const char *setting = getenv("ANYTEX_NVRTC");
+    if (setting && setting[0] != '\0') {
+        gpu->nvrtc_setting = strdup(setting);
+        status = gpu->nvrtc_setting ? status : ATX_OUT_OF_MEMORY("a device");
+    }
+    if (status == ATX_OK && !context)
+        status = ATX_CU(cuDevicePrimaryCtxRetain, &gpu->context, gpu->device);
+    if (status == ATX_OK)
+        ATX_IN_CONTEXT(status, gpu, set_up(gpu));
+    if (status != ATX_OK)
+        close_gpu(gpu);
+    else
+        device->state = gpu;
+    return status;
+}
+
+static atx_status open_device(atx_device *device, int ordinal) {
+    return open_in(device, ordinal, NULL);
+}
+
+static void close_device(atx_device *device) { close_gpu(device->state); }
+
+atx_status atx_cuda_device_adopt(void *context, atx_device **device) {
+    ATX_NEED(device, "the address of a handle");
+    *device = NULL;
+    ATX_NEED(context, "a CUcontext");
+    ATX_TRY(atx_driver_start());
+    CUdevice ordinal = 0;
+    atx_status status = ATX_OK;
+    const atx_gpu bare = {.context = context};
+    ATX_IN_CONTEXT(status, &bare, ATX_CU(cuCtxGetDevice, &ordinal));
+    ATX_TRY(status);
+    ATX_TRY(atx_device_new(&atx_cuda_backend, ordinal, device));
+    status = open_in(*device, ordinal, context);
+    if (status != ATX_OK) {
+        free(*device);
+        *device = NULL;
+    }
+    return status;
+}
+
+/* What the driver knows of an address. All is zero for one that it does not know. */
+typedef struct {
+    unsigned type, managed;
+    CUdeviceptr reachable_at, start;
+    size_t size;
+} allocation;
+
+static allocation allocation_at(CUdeviceptr address) {
+    CUpointer_attribute attributes[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    allocation found = {0};
+    void *fields[] = {&found.type, &found.managed, &found.reachable_at, &found.start, &found.size};
+    atx_cu.cuPointerGetAttributes(sizeof fields / sizeof *fields, attributes, fields, address);
+    return found;
+}
+
+/* One illegal address would end CUDA for the whole process. */
+static atx_status check_place(const atx_device *device, const char *name, const atx_array *array,
+                              CUstream stream) {
+    const CUdeviceptr data = atx_device_address(array->data);
+    const allocation found = allocation_at(data);
+    if (array->memory == ATX_HOST) {
+        if (found.type == CU_MEMORYTYPE_DEVICE && !found.managed)
+            return ATX_BAD("%s.memory is ATX_HOST, but %s.data (%p) is on a GPU; set it to "
+                           "ATX_DEVICE",
+                           name, name, array->data);
+        return ATX_OK;
+    }
+    int64_t low = 0, high = 0;
+    atx_array_reach(array, &low, &high);
+    const CUdeviceptr first = data + (CUdeviceptr)low, last = data + (CUdeviceptr)high - 1;
+    const bool known = found.type != 0 && found.reachable_at != 0;
+    /* Several allocations may be mapped end to end. */
+    if (known && (first >= found.start || allocation_at(first).type != 0) &&
+        (last < found.start + found.size || allocation_at(last).type != 0))
+        return ATX_OK;
+    bool capturing = false;
+    ATX_TRY(atx_is_capturing(stream, &capturing));
+    if (capturing) /* a graph's own allocations do not exist yet */
+        return ATX_OK;
+    if (known)
+        return ATX_BAD("%s.size and %s.stride reach beyond the %zu bytes allocated at %s.data; "
+                       "check them",
+                       name, name, found.size, name);
+    return ATX_BAD("%s.memory is ATX_DEVICE, but %s cannot reach %s.data (%p); set it to ATX_HOST, "
+                   "or allocate on that device",
+                   name, device->details.name, name, array->data);
+}
+
+static atx_status check_array(atx_device *device, const char *name, const atx_array *array,
+                              void *stream) {
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, device->state, check_place(device, name, array, stream));
+    return status;
+}
+
+const atx_backend atx_cuda_backend = {
+    .name = "cuda",
+    .memory = ATX_DEVICE,
+    .describe = describe,
+    .open = open_device,
+    .close = close_device,
+    .check_array = check_array,
+    .create_image = atx_cuda_create_image,
+    .copy_region = atx_cuda_copy_region,
+    .destroy_image = atx_cuda_destroy_image,
+    .create_texture = atx_cuda_create_texture,
+    .destroy_texture = atx_cuda_destroy_texture,
+    .run = atx_cuda_run,
+};

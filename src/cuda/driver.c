@@ -1,0 +1,60 @@
+#include "cuda/driver.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+atx_driver atx_cu;
+
+static char problem[256]; /* empty if the driver is loaded */
+
+int atx_bind(void *library, const char *symbol, void *pointer) {
+    void *address = dlsym(library, symbol);
+    memcpy(pointer, &address, sizeof address);
+    return address != NULL;
+}
+
+static void load(void) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        (void)snprintf(problem, sizeof problem,
+                       "there is no NVIDIA driver (libcuda.so.1); install one, or use \"cpu\"");
+        return;
+    }
+#define QUOTE(name) #name
+#define ENTRY(name) {QUOTE(name), &atx_cu.name},
+    const struct {
+        const char *symbol;
+        void *pointer;
+    } entries[] = {ATX_DRIVER_FUNCTIONS(ENTRY)};
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++)
+        if (!atx_bind(library, entries[i].symbol, entries[i].pointer))
+            (void)snprintf(problem, sizeof problem, "the NVIDIA driver lacks %s; update it",
+                           entries[i].symbol);
+}
+
+atx_status atx_driver_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    if (problem[0] != '\0')
+        return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", problem);
+    if (ATX_CU(cuInit, 0) != ATX_OK)
+        return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", atx_last_error());
+    return ATX_OK;
+}
+
+atx_status atx_driver_status(CUresult result, const char *function) {
+    if (result == CUDA_SUCCESS)
+        return ATX_OK;
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        return ATX_FAIL(ATX_ERROR_NO_MEMORY,
+                        "the GPU has no memory for %s; free some, wrap in place of a copy, or work "
+                        "in parts",
+                        function);
+    const char *name = NULL, *text = NULL;
+    atx_cu.cuGetErrorName(result, &name);
+    atx_cu.cuGetErrorString(result, &text);
+    return ATX_FAIL(ATX_ERROR_DEVICE, "%s failed with %s (%d): %s", function,
+                    name ? name : "an unknown error", (int)result, text ? text : "no description");
+}

@@ -1,0 +1,43 @@
+/* The CUDA driver, opened at run time. Its functions are called as atx_cu.cuMemAlloc(...): cuda.h
+ * turns each name into that of the version it declares, both here and for dlsym. */
+#ifndef ANYTEX_CUDA_DRIVER_H
+#define ANYTEX_CUDA_DRIVER_H
+
+#include <cuda.h>
+
+#include "core/error.h"
+
+/* clang-format off */
+#define ATX_DRIVER_FUNCTIONS(X)                                                                    \
+    X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDriverGetVersion)                          \
+    X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
+    X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                   \
+    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuCtxSynchronize)                   \
+    X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                 \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) X(cuPointerGetAttributes)        \
+    X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuArray3DCreate) X(cuArrayDestroy)                 \
+    X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)        \
+    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamIsCapturing)             \
+    X(cuThreadExchangeStreamCaptureMode)                                                           \
+    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)
+/* clang-format on */
+
+#define ATX_FUNCTION_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses)   \
+                                                            */
+typedef struct atx_driver {
+    ATX_DRIVER_FUNCTIONS(ATX_FUNCTION_POINTER)
+} atx_driver;
+
+extern atx_driver atx_cu;
+
+/* Loads and starts the driver, or says why there is no CUDA here. */
+atx_status atx_driver_start(void);
+
+/* A result as a status. A failure's message names the function. */
+atx_status atx_driver_status(CUresult result, const char *function);
+#define ATX_CU(function, ...) atx_driver_status(atx_cu.function(__VA_ARGS__), #function)
+
+/* Sets the function pointer at `pointer` to a library's symbol, and returns whether it has one. */
+int atx_bind(void *library, const char *symbol, void *pointer);
+
+#endif

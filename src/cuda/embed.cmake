@@ -1,0 +1,29 @@
+# Writes the C file that defines what embedded.h declares. The assembler reads the files themselves.
+
+function(anytex_embed output fatbin)
+  set(text [=[
+/* Written by embed.cmake. */
+#include "cuda/embedded.h"
+
+#define EMBED(symbol, path)                                                               \
+    __asm__(".pushsection .rodata\n.global " #symbol "\n.hidden " #symbol "\n.balign 16\n" \
+            #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection");                      \
+    extern const char symbol[]
+
+]=])
+  string(APPEND text "EMBED(atx_embedded_kernels, \"${fatbin}\");\n")
+  set(count 0)
+  foreach(header IN LISTS ARGN)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${header})
+    string(REGEX REPLACE "^(include|src)/(.*)" "\\2" name ${name})
+    string(APPEND text "EMBED(atx_embedded_header_${count}, \"${header}\");\n")
+    string(APPEND names "\"${name}\", ")
+    string(APPEND symbols "atx_embedded_header_${count}, ")
+    math(EXPR count "${count} + 1")
+  endforeach()
+  string(APPEND text "const char *const atx_embedded_header_names[] = {${names}};\n"
+                     "const char *const atx_embedded_headers[] = {${symbols}};\n"
+                     "const int atx_embedded_header_count = ${count};\n")
+  file(GENERATE OUTPUT ${output} CONTENT "${text}")
+  set_source_files_properties(${output} PROPERTIES GENERATED ON OBJECT_DEPENDS "${fatbin};${ARGN}")
+endfunction()

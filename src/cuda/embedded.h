@@ -1,0 +1,13 @@
+/* What the build embeds in the library; see embed.cmake. */
+#ifndef ANYTEX_CUDA_EMBEDDED_H
+#define ANYTEX_CUDA_EMBEDDED_H
+
+/* kernels.cu, as a fat binary. */
+extern const char atx_embedded_kernels[];
+
+/* The headers that a fused kernel includes, under the names by which it includes them. */
+extern const char *const atx_embedded_header_names[];
+extern const char *const atx_embedded_headers[];
+extern const int atx_embedded_header_count;
+
+#endif

@@ -1,0 +1,141 @@
+/* Kernels with a formula's operations compiled in. A formula's numbers stay arguments, so one
+ * kernel serves every formula of the same shape. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cuda/gpu.h"
+#include "cuda/nvrtc.h"
+
+/* All that the source depends on. It has no padding, and is compared as bytes. */
+typedef struct {
+    atx_variant variant;
+    atx_program programs[ATX_MAX_CHAIN];
+    atx_u8 code[ATX_MAX_CODE];
+} recipe;
+
+struct atx_fused {
+    atx_fused *next;
+    recipe recipe;
+    CUmodule module;
+    CUfunction kernel; /* NULL if it could not be made */
+};
+
+static recipe recipe_of(const atx_variant *variant, const atx_chain *chain) {
+    recipe r = {.variant = *variant};
+    for (int s = 0, count = 0; s < chain->step_count; s++)
+        if (chain->step[s].kind == ATX_STEP_FORMULA)
+            r.programs[count++] = chain->step[s].formula;
+    memcpy(r.code, chain->formulas.code, (size_t)chain->formulas.code_size);
+    return r;
+}
+
+/* The interpreter's work, with each place on its stack as a variable. */
+static void write_program(FILE *out, const recipe *r, atx_program program) {
+    int top = -1, number = program.numbers;
+    (void)fprintf(out, " if (program.code == %d) { atx_real s[ATX_MAX_STACK];", program.code);
+    for (int pc = program.code; pc < program.code_end; pc++) {
+        const int op = r->code[pc];
+        top += op < ATX_OP_POWER_BY ? 1 : -atx_op_is_binary(op);
+        (void)fprintf(out, " s[%d] = ", top);
+        if (op == ATX_OP_NUMBER)
+            (void)fprintf(out, "ATX_R(number)(formulas, %d);", number++);
+        else if (op < ATX_OP_POWER_BY)
+            (void)fprintf(out, "ATX_R(variable)(%d, at[%d], formulas);", op, atx_op_axis(op));
+        else if (op == ATX_OP_POWER_BY)
+            (void)fprintf(out, "ATX_R(power_by)(s[%d], %d);", top, atx_op_exponent(r->code[++pc]));
+        else
+            (void)fprintf(out, "ATX_R(operate)(%d, s[%d], s[%d]);", op, top,
+                          top + atx_op_is_binary(op));
+    }
+    for (int a = 0; a <= top; a++)
+        (void)fprintf(out, " values[%d] = s[%d];", a, a);
+    (void)fputs(" }", out);
+}
+
+static char *source_of(const recipe *r) {
+    char *source = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&source, &size);
+    if (!out)
+        return NULL;
+    const atx_variant *v = &r->variant;
+    (void)fputs("#define ATX_FUSED_FORMULAS", out);
+    for (int i = 0; i < ATX_MAX_CHAIN && r->programs[i].code_end > 0; i++)
+        write_program(out, r, r->programs[i]);
+    (void)fputs("\n#include \"cuda/warp.cuh\"\nATX_KERNEL atx_fused(ATX_ARGUMENT atx_job job, ",
+                out);
+    if (v->kind == ATX_JOB_CHAIN)
+        (void)fprintf(
+            out,
+            "ATX_ARGUMENT atx_chain chain) { __builtin_assume(job.kind == ATX_JOB_CHAIN); "
+            "atx_run_general(job, chain, %d); }\n",
+            v->rank);
+    else
+        (void)fprintf(
+            out,
+            "ATX_ARGUMENT atx_formulas formulas) { atx_narrow<%d, %d, %d, %d, %d, %d, %d, "
+            "%d>::run(job, nullptr, &formulas); }\n",
+            v->kind, v->rank, v->storage, v->type, v->channels, v->filter, v->output,
+            v->word_output);
+    const bool failed = ferror(out);
+    if (fclose(out) == 0 && !failed)
+        return source;
+    free(source);
+    return NULL;
+}
+
+/* A failure here is no error: the interpreter gives the same bits. */
+static void build(const atx_gpu *gpu, void *nvrtc, atx_fused *fused) {
+    const int capability =
+        10 * atx_gpu_attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+        atx_gpu_attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    char *source = source_of(&fused->recipe);
+    char *code = source ? atx_nvrtc_compile(nvrtc, source, capability) : NULL;
+    if (code && ATX_CU(cuModuleLoadData, &fused->module, code) == ATX_OK)
+        atx_cu.cuModuleGetFunction(&fused->kernel, fused->module, "atx_fused");
+    free(code);
+    free(source);
+}
+
+static atx_status find_or_build(atx_gpu *gpu, const recipe *r, CUstream stream,
+                                CUfunction *kernel) {
+    for (const atx_fused *fused = gpu->fused; fused; fused = fused->next)
+        if (memcmp(&fused->recipe, r, sizeof *r) == 0) {
+            *kernel = fused->kernel;
+            return ATX_OK;
+        }
+    void *nvrtc = atx_nvrtc_open(gpu->nvrtc_setting);
+    if (nvrtc)
+        ATX_TRY(atx_refuse_capture(stream, "the first use of a formula, which compiles it",
+                                   "run the same warp once before the capture"));
+    atx_fused *fused = calloc(1, sizeof *fused);
+    if (!fused)
+        return ATX_OUT_OF_MEMORY("a formula's kernel");
+    fused->recipe = *r;
+    if (nvrtc)
+        build(gpu, nvrtc, fused);
+    fused->next = gpu->fused;
+    gpu->fused = fused;
+    *kernel = fused->kernel;
+    return ATX_OK;
+}
+
+atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_chain *chain,
+                            CUstream stream, CUfunction *kernel) {
+    const recipe r = recipe_of(variant, chain);
+    pthread_mutex_lock(&gpu->fused_lock);
+    const atx_status status = find_or_build(gpu, &r, stream, kernel);
+    pthread_mutex_unlock(&gpu->fused_lock);
+    return status;
+}
+
+void atx_fused_free(atx_fused *list) {
+    while (list) {
+        atx_fused *next = list->next;
+        if (list->module)
+            atx_cu.cuModuleUnload(list->module);
+        free(list);
+        list = next;
+    }
+}

@@ -1,0 +1,134 @@
+/* What the parts of the CUDA back end share. A function that takes an atx_gpu needs its context to
+ * be current, unless it says otherwise. */
+#ifndef ANYTEX_CUDA_GPU_H
+#define ANYTEX_CUDA_GPU_H
+
+#include <pthread.h>
+
+#include "core/backend.h"
+#include "core/pieces.h"
+#include "cuda/driver.h"
+#include "cuda/launch.h"
+
+#define ATX_ONE_MORE(kind, rank, storage, texels) +1 /* NOLINT(bugprone-macro-parentheses) */
+enum { ATX_NARROW_KERNELS = 0 ATX_KERNELS(ATX_ONE_MORE), ATX_TRACKED_STREAMS = 64 };
+
+/* The latest work that the library queued on each stream. */
+typedef struct atx_pending {
+    pthread_mutex_t lock;
+    int count;
+    struct {
+        CUstream stream;
+        pthread_t thread; /* the per-thread stream has one handle for all threads */
+        CUevent event;
+    } on[ATX_TRACKED_STREAMS];
+} atx_pending;
+
+/* Pinned host memory and device memory of one size, through which host arrays pass. */
+typedef struct atx_staging {
+    char *host, *device;
+    int64_t bytes;
+} atx_staging;
+
+typedef struct atx_fused atx_fused;
+
+typedef struct atx_gpu {
+    CUdevice device;
+    CUcontext context;
+    bool adopted;
+    CUstream stream; /* for set-up that has no stream of the caller's */
+    CUmodule module;
+    CUfunction narrow[ATX_NARROW_KERNELS], general[ATX_VIEW_RANK], transfer;
+    atx_pending pending;
+    _Atomic(atx_staging *) spare_staging;
+    pthread_mutex_t fused_lock;
+    atx_fused *fused;
+    char *nvrtc_setting; /* ANYTEX_NVRTC, or NULL */
+} atx_gpu;
+
+/* ---- backend.c ---- */
+
+/* Makes the context current. Until atx_gpu_leave, a graph capture elsewhere forbids nothing. */
+atx_status atx_gpu_enter(const atx_gpu *gpu, CUstreamCaptureMode *saved);
+atx_status atx_gpu_leave(CUstreamCaptureMode *saved, atx_status status);
+
+/* Evaluates `call` in the context, and stores its status. */
+#define ATX_IN_CONTEXT(status, gpu, call)                                                          \
+    do {                                                                                           \
+        CUstreamCaptureMode saved;                                                                 \
+        (status) = atx_gpu_enter(gpu, &saved);                                                     \
+        if ((status) == ATX_OK)                                                                    \
+            (status) = atx_gpu_leave(&saved, call);                                                \
+    } while (0)
+
+int atx_gpu_attribute(const atx_gpu *gpu, CUdevice_attribute attribute);
+
+/* ---- streams.c ---- */
+
+atx_status atx_is_capturing(CUstream stream, bool *capturing);
+
+/* Refuses `what` if the stream is being captured. */
+atx_status atx_refuse_capture(CUstream stream, const char *what, const char *remedy);
+
+/* Notes that work was queued on the stream, and waits for all such work. */
+atx_status atx_pending_note(atx_pending *pending, CUstream stream);
+atx_status atx_pending_wait(atx_pending *pending);
+void atx_pending_close(atx_pending *pending);
+
+/* ---- staging.c ---- */
+
+/* Does one piece of a staged call. Each array is in device memory. */
+typedef atx_status (*atx_staged_work)(void *context, const atx_box *box, const atx_array *input,
+                                      const atx_array *output);
+
+/* Runs `work` on pieces of two arrays of one size, of which either may be NULL. Those in host
+ * memory pass through a buffer, and the call then returns only when the work is done. */
+atx_status atx_stage(atx_gpu *gpu, CUstream stream, const atx_array *input, const atx_array *output,
+                     atx_staged_work work, void *context);
+void atx_staging_free(atx_staging *staging);
+
+/* ---- run.c ---- */
+
+/* Threads in a block, and the outputs that they cover. */
+typedef struct atx_shape {
+    int64_t block[ATX_JOB_RANK], tile[ATX_JOB_RANK];
+} atx_shape;
+
+/* For a kernel that does one element a thread. */
+atx_shape atx_plain_shape(const int64_t *size);
+
+/* Cuts a box into the pieces that one launch can cover, and launches a kernel on one. */
+atx_pieces atx_launch_pieces(const atx_shape *shape, const int64_t *size);
+atx_status atx_launch(CUfunction kernel, const atx_shape *shape, const int64_t *size,
+                      CUstream stream, void **arguments);
+
+atx_status atx_gpu_load_kernels(atx_gpu *gpu);
+atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
+                        const atx_options *options, atx_outcome *outcome);
+
+/* ---- fuse.c ---- */
+
+/* The kernel with the chain's formulas compiled in, or NULL if NVRTC cannot make it. A variant
+ * whose kind is ATX_JOB_CHAIN stands for the general kernel. */
+atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_chain *chain,
+                            CUstream stream, CUfunction *kernel);
+void atx_fused_free(atx_fused *list);
+
+/* ---- image.c and texture.c: these enter the context themselves ---- */
+
+atx_status atx_cuda_create_image(atx_image *image, const atx_array *texels,
+                                 const atx_image_options *options);
+atx_status atx_cuda_copy_region(atx_image *image, const int64_t *offset, const atx_array *texels,
+                                atx_direction direction, void *stream);
+void atx_cuda_destroy_image(atx_image *image);
+atx_status atx_cuda_create_texture(atx_texture *texture);
+void atx_cuda_destroy_texture(atx_texture *texture);
+
+extern const atx_backend atx_cuda_backend;
+
+static inline CUdeviceptr atx_device_address(const void *pointer) { return (uintptr_t)pointer; }
+static inline char *atx_device_pointer(CUdeviceptr address) {
+    return (char *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+#endif

@@ -1,0 +1,164 @@
+/* Images on a GPU: filling, updating and reading their layouts. */
+#include <stdlib.h>
+
+#include "anytex/detail/types.h"
+#include "core/batch.h"
+#include "cuda/layout.h"
+
+static atx_place place_in_memory(const atx_array *array) {
+    return (atx_place){.memory = atx_grid_of(array), .kind = ATX_IN_MEMORY};
+}
+
+static atx_place place_in(const atx_layout *layout, const int64_t *offset) {
+    atx_place place = place_in_memory(&layout->memory);
+    const CUDA_ARRAY3D_DESCRIPTOR *shape = &layout->shape;
+    place.surface = layout->surface;
+    if (layout->array && shape->Depth > 0)
+        place.kind = shape->Flags & CUDA_ARRAY3D_LAYERED ? ATX_IN_LAYERS : ATX_IN_3D;
+    else if (layout->array)
+        place.kind = shape->Height > 0 ? ATX_IN_2D : ATX_IN_1D;
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        place.offset[a] = (atx_i32)offset[a];
+    return place;
+}
+
+static atx_status transfer(const atx_image *image, atx_place to, atx_place from,
+                           const int64_t *size, CUstream stream) {
+    const atx_gpu *gpu = image->device->state;
+    const atx_array *texels = &image->texels;
+    const atx_shape shape = atx_plain_shape(size);
+    const atx_pieces pieces = atx_launch_pieces(&shape, size);
+    for (int64_t i = 0; i < pieces.count; i++) {
+        const atx_box box = atx_piece(&pieces, i);
+        atx_transfer t = {.to = to,
+                          .from = from,
+                          .channels = (atx_i32)texels->channels,
+                          .channel_bytes = atx_type_bytes(texels->type)};
+        for (int a = 0; a < ATX_JOB_RANK; a++) {
+            t.to.offset[a] += (atx_i32)box.offset[a];
+            t.from.offset[a] += (atx_i32)box.offset[a];
+            t.size[a] = (atx_i32)box.size[a];
+        }
+        ATX_TRY(atx_launch(gpu->transfer, &shape, box.size, stream, (void *[]){&t}));
+    }
+    return ATX_OK;
+}
+
+typedef struct {
+    const atx_image *image;
+    const int64_t *offset;
+    atx_direction direction;
+    CUstream stream;
+} region_copy;
+
+static atx_status copy_piece(void *context, const atx_box *box, const atx_array *input,
+                             const atx_array *output) {
+    const region_copy *copy = context;
+    atx_gpu_image *held = copy->image->state;
+    int64_t offset[ATX_JOB_RANK];
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        offset[a] = copy->offset[a] + box->offset[a];
+    if (copy->direction == ATX_OUT_OF_IMAGE)
+        return transfer(copy->image, place_in_memory(output), place_in(&held->layouts[0], offset),
+                        box->size, copy->stream);
+    atx_status status = ATX_OK;
+    for (int i = 0; i < ATX_LAYOUTS && held->layouts[i].bytes > 0 && status == ATX_OK; i++)
+        status = transfer(copy->image, place_in(&held->layouts[i], offset), place_in_memory(input),
+                          box->size, copy->stream);
+    return status;
+}
+
+static atx_status copy_region(region_copy copy, const atx_array *texels) {
+    atx_gpu *gpu = copy.image->device->state;
+    if (copy.direction == ATX_OUT_OF_IMAGE)
+        return atx_stage(gpu, copy.stream, NULL, texels, copy_piece, &copy);
+    atx_gpu_image *held = copy.image->state;
+    pthread_mutex_lock(&held->lock);
+    const atx_status status = atx_stage(gpu, copy.stream, texels, NULL, copy_piece, &copy);
+    pthread_mutex_unlock(&held->lock);
+    return status;
+}
+
+atx_status atx_cuda_copy_region(atx_image *image, const int64_t *offset, const atx_array *texels,
+                                atx_direction direction, void *stream) {
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, image->device->state,
+                   copy_region((region_copy){image, offset, direction, stream}, texels));
+    return status;
+}
+
+static const int64_t origin[ATX_JOB_RANK];
+
+static atx_status fill(atx_image *image, const atx_array *texels,
+                       const atx_image_options *options) {
+    const atx_gpu *gpu = image->device->state;
+    atx_gpu_image *held = image->state;
+    ATX_TRY(atx_refuse_capture(options->stream, "the creation of an image",
+                               "create it first, and capture an update"));
+    const char *reason = NULL;
+    const atx_storage storage =
+        atx_best_storage(gpu, image, options->precision == ATX_FAST, &reason);
+    ATX_TRY(atx_layout_create(&held->layouts[0], gpu, &image->texels, storage));
+    image->bytes = held->layouts[0].bytes;
+    ATX_TRY(copy_region((region_copy){image, origin, ATX_INTO_IMAGE, options->stream}, texels));
+    return ATX_CU(cuStreamSynchronize, options->stream);
+}
+
+atx_status atx_cuda_create_image(atx_image *image, const atx_array *texels,
+                                 const atx_image_options *options) {
+    atx_gpu_image *held = image->state = calloc(1, sizeof *held);
+    if (!held)
+        return ATX_OUT_OF_MEMORY("an image");
+    pthread_mutex_init(&held->lock, NULL);
+    atx_status status = ATX_OK;
+    if (image->wrapped)
+        held->layouts[0].memory = *texels;
+    else
+        ATX_IN_CONTEXT(status, image->device->state, fill(image, texels, options));
+    if (status != ATX_OK)
+        atx_cuda_destroy_image(image);
+    return status;
+}
+
+static atx_status copy_layout(atx_image *image, const atx_layout *to, const atx_layout *from) {
+    atx_gpu *gpu = image->device->state;
+    ATX_TRY(atx_pending_wait(&gpu->pending));
+    ATX_TRY(transfer(image, place_in(to, origin), place_in(from, origin), image->texels.size,
+                     gpu->stream));
+    return ATX_CU(cuStreamSynchronize, gpu->stream);
+}
+
+atx_status atx_image_layout(atx_image *image, atx_storage storage, const atx_layout **layout) {
+    const atx_gpu *gpu = image->device->state;
+    atx_gpu_image *held = image->state;
+    atx_layout *found = held->layouts;
+    while (found->bytes > 0 && !atx_layout_serves(found, gpu, &image->texels, storage))
+        found++;
+    *layout = found;
+    if (image->wrapped || found->bytes > 0)
+        return ATX_OK;
+    ATX_TRY(atx_layout_create(found, gpu, &image->texels, storage));
+    const atx_status status = copy_layout(image, found, &held->layouts[0]);
+    if (status != ATX_OK)
+        atx_layout_destroy(found);
+    return status;
+}
+
+static atx_status release(atx_gpu *gpu, atx_gpu_image *held) {
+    const atx_status status = atx_pending_wait(&gpu->pending);
+    if (held->gather)
+        atx_cu.cuTexObjectDestroy(held->gather);
+    if (held->filter)
+        atx_cu.cuTexObjectDestroy(held->filter);
+    for (int i = 0; i < ATX_LAYOUTS; i++)
+        atx_layout_destroy(&held->layouts[i]);
+    return status;
+}
+
+void atx_cuda_destroy_image(atx_image *image) {
+    atx_gpu_image *held = image->state;
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, image->device->state, release(image->device->state, held));
+    pthread_mutex_destroy(&held->lock);
+    free(held);
+}

@@ -1,0 +1,72 @@
+/* What the host and the kernels agree on. */
+#ifndef ANYTEX_CUDA_LAUNCH_H
+#define ANYTEX_CUDA_LAUNCH_H
+
+#include "shared/job.h"
+
+#define ATX_BLOCK_THREADS 256
+
+/* In place of a fact that a kernel learns only when it runs. As a kind: points, or displaced. */
+#define ATX_ANY (-1)
+
+/* What a narrow kernel is compiled for. The fields are the arguments of atx_narrow, in order. */
+typedef struct atx_variant {
+    atx_i32 kind, rank;
+    atx_storage storage;
+    atx_type type;
+    atx_i32 channels;
+    atx_filter filter;
+    atx_type output;
+    atx_i32 word_output; /* each output texel is one aligned 32-bit word */
+} atx_variant;
+
+/* The outputs of one thread of a narrow kernel. They lie a block apart: along x if the block is one
+ * row, else along y. A block is one row at rank 1, and may be one for points. */
+#define ATX_THREAD_OUTPUTS(type) ((type) == ATX_ANY ? 2 : 4)
+
+#define ATX_KIND_affine ATX_JOB_AFFINE
+#define ATX_KIND_vectors ATX_ANY
+#define ATX_TEXELS_f32 ATX_F32, 1, ATX_LINEAR, ATX_F32, 1
+#define ATX_TEXELS_rgba8 ATX_U8, 4, ATX_LINEAR, ATX_U8, 1
+#define ATX_TEXELS_any ATX_ANY, ATX_ANY, ATX_ANY, ATX_ANY, ATX_ANY
+#define ATX_VARIANT(kind, rank, storage, texels)                                                   \
+    ATX_KIND_##kind, rank, ATX_STORAGE_##storage, ATX_TEXELS_##texels
+
+/* The built-in narrow kernels, as X(kind, rank, storage, texels). The first that fits is used. */
+#define ATX_KERNELS_OF(X, kind)                                                                    \
+    X(kind, 2, GATHER, f32)                                                                        \
+    X(kind, 2, FILTER, f32)                                                                        \
+    X(kind, 2, MEMORY, f32)                                                                        \
+    X(kind, 3, GATHER, f32)                                                                        \
+    X(kind, 3, FILTER, f32)                                                                        \
+    X(kind, 3, MEMORY, f32)                                                                        \
+    X(kind, 2, GATHER, rgba8)                                                                      \
+    X(kind, 2, FILTER, rgba8)                                                                      \
+    X(kind, 2, WORDS, rgba8)                                                                       \
+    X(kind, 1, FILTER, any)                                                                        \
+    X(kind, 1, MEMORY, any)                                                                        \
+    X(kind, 2, GATHER, any)                                                                        \
+    X(kind, 2, FILTER, any)                                                                        \
+    X(kind, 2, MEMORY, any)                                                                        \
+    X(kind, 3, GATHER, any)                                                                        \
+    X(kind, 3, FILTER, any)                                                                        \
+    X(kind, 3, MEMORY, any)
+#define ATX_KERNELS(X) ATX_KERNELS_OF(X, affine) ATX_KERNELS_OF(X, vectors)
+
+enum { ATX_IN_MEMORY, ATX_IN_1D, ATX_IN_2D, ATX_IN_LAYERS, ATX_IN_3D };
+
+/* One end of a copy: memory, or a surface over a CUDA array. */
+typedef struct atx_place {
+    atx_grid memory;
+    atx_u64 surface;
+    atx_i32 offset[ATX_JOB_RANK]; /* of the copy's box, at either kind of end */
+    atx_i32 kind;
+} atx_place;
+
+typedef struct atx_transfer {
+    atx_place to, from;
+    atx_i32 size[ATX_JOB_RANK];
+    atx_i32 channels, channel_bytes;
+} atx_transfer;
+
+#endif

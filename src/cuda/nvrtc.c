@@ -1,0 +1,83 @@
+#include "cuda/nvrtc.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cuda/driver.h"
+#include "cuda/embedded.h"
+
+/* Every function returns 0 for success. They are declared here because a toolkit may lack NVRTC. */
+typedef struct {
+    int (*create)(void **program, const char *source, const char *name, int header_count,
+                  const char *const *headers, const char *const *header_names);
+    int (*compile)(void *program, int option_count, const char *const *options);
+    int (*log_size)(void *program, size_t *size);
+    int (*log)(void *program, char *log);
+    int (*code_size)(void *program, size_t *size);
+    int (*code)(void *program, char *code);
+    int (*destroy)(void **program);
+} functions;
+
+static bool bind_all(void *library, functions *f) {
+    return atx_bind(library, "nvrtcCreateProgram", &f->create) &&
+           atx_bind(library, "nvrtcCompileProgram", &f->compile) &&
+           atx_bind(library, "nvrtcGetProgramLogSize", &f->log_size) &&
+           atx_bind(library, "nvrtcGetProgramLog", &f->log) &&
+           atx_bind(library, "nvrtcGetCUBINSize", &f->code_size) &&
+           atx_bind(library, "nvrtcGetCUBIN", &f->code) &&
+           atx_bind(library, "nvrtcDestroyProgram", &f->destroy);
+}
+
+void *atx_nvrtc_open(const char *setting) {
+    if (setting)
+        return strcmp(setting, "off") == 0 ? NULL : dlopen(setting, RTLD_NOW | RTLD_LOCAL);
+    static const char *const names[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"};
+    const char *const toolkits[] = {"", getenv("CUDA_HOME"), getenv("CUDA_PATH"),
+                                    "/usr/local/cuda"};
+    for (size_t t = 0; t < sizeof toolkits / sizeof *toolkits; t++)
+        for (size_t n = 0; toolkits[t] && n < sizeof names / sizeof *names; n++) {
+            char path[4096];
+            (void)snprintf(path, sizeof path, "%s%s%s", toolkits[t],
+                           toolkits[t][0] ? "/lib64/" : "", names[n]);
+            void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+            if (library)
+                return library;
+        }
+    return NULL;
+}
+
+static char *fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *)) {
+    size_t size = 0;
+    char *bytes = get_size(program, &size) == 0 && size > 0 ? malloc(size) : NULL;
+    if (bytes && get(program, bytes) == 0)
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+char *atx_nvrtc_compile(void *library, const char *source, int capability) {
+    functions f;
+    void *program = NULL;
+    if (!bind_all(library, &f) || f.create(&program, source, "fused.cu", atx_embedded_header_count,
+                                           atx_embedded_headers, atx_embedded_header_names) != 0) {
+        atx_set_error("NVRTC could not start");
+        return NULL;
+    }
+    /* Machine code, and not PTX: a driver refuses PTX from a newer NVRTC. */
+    char architecture[32];
+    (void)snprintf(architecture, sizeof architecture, "-arch=sm_%d", capability);
+    const char *const options[] = {architecture, "-std=c++17", "--fmad=false"};
+    char *code = NULL;
+    if (f.compile(program, sizeof options / sizeof *options, options) == 0)
+        code = fetch(program, f.code_size, f.code);
+    if (!code) {
+        char *log = fetch(program, f.log_size, f.log);
+        atx_set_error("NVRTC could not compile a formula: %s", log ? log : "it gave no log");
+        free(log);
+    }
+    f.destroy(&program);
+    return code;
+}

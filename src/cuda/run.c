@@ -1,0 +1,194 @@
+/* Chooses a job's kernel and launches it. */
+#include <stdlib.h>
+
+#include "core/batch.h"
+#include "cuda/embedded.h"
+#include "cuda/gpu.h"
+#include "shared/one_texel.h"
+
+#define MOST_BLOCKS 65535 /* along y and z */
+
+static const struct {
+    const char *name;
+    atx_variant variant;
+} built_in[ATX_NARROW_KERNELS] = {
+#define ENTRY(kind, rank, storage, texels)                                                         \
+    {"atx_" #kind "_" #rank "_" #storage "_" #texels, {ATX_VARIANT(kind, rank, storage, texels)}},
+    ATX_KERNELS(ENTRY)};
+
+/* Every function is looked up now, as the driver may load it then, which a capture would not allow.
+ */
+atx_status atx_gpu_load_kernels(atx_gpu *gpu) {
+    static const char *const general[] = {"atx_general_1", "atx_general_2", "atx_general_3"};
+    ATX_TRY(ATX_CU(cuModuleLoadData, &gpu->module, atx_embedded_kernels));
+    for (int i = 0; i < ATX_NARROW_KERNELS; i++)
+        ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->narrow[i], gpu->module, built_in[i].name));
+    for (int i = 0; i < ATX_VIEW_RANK; i++)
+        ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->general[i], gpu->module, general[i]));
+    return ATX_CU(cuModuleGetFunction, &gpu->transfer, gpu->module, "atx_transfer_texels");
+}
+
+static int tune(const char *n, int d) {
+    const char *v = getenv(n);
+    return v ? atoi(v) : d;
+}
+
+/* A compact block reads a compact piece of the source, whichever way the map turns it. */
+static atx_shape shape_for(const int64_t *size, bool one_row, int outputs) {
+    atx_shape shape = {{tune("BX", 32), 256 / tune("BX", 32), 1}, {0}};
+    if (one_row)
+        shape = (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {0}};
+    else if (size[2] >= 4)
+        shape =
+            (atx_shape){{tune("BX", 16), tune("BY", 4), 256 / tune("BX", 16) / tune("BY", 4)}, {0}};
+    memcpy(shape.tile, shape.block, sizeof shape.tile);
+    shape.tile[one_row ? 0 : 1] *= outputs;
+    return shape;
+}
+
+static bool is_flat(const int64_t *size) { return size[1] < 8 && size[0] > 32; }
+
+atx_shape atx_plain_shape(const int64_t *size) { return shape_for(size, is_flat(size), 1); }
+
+atx_pieces atx_launch_pieces(const atx_shape *shape, const int64_t *size) {
+    return atx_pieces_of(
+        size, (int64_t[]){size[0], MOST_BLOCKS * shape->tile[1], MOST_BLOCKS * shape->tile[2]});
+}
+
+atx_status atx_launch(CUfunction kernel, const atx_shape *shape, const int64_t *size,
+                      CUstream stream, void **arguments) {
+    unsigned blocks[ATX_JOB_RANK];
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        blocks[a] = (unsigned)((size[a] + shape->tile[a] - 1) / shape->tile[a]);
+    return ATX_CU(cuLaunchKernel, kernel, blocks[0], blocks[1], blocks[2],
+                  (unsigned)shape->block[0], (unsigned)shape->block[1], (unsigned)shape->block[2],
+                  0, stream, arguments, NULL);
+}
+
+/* Whether each texel is one aligned 32-bit word. */
+static bool holds_words(const atx_grid *grid, int channels) {
+    const int bytes = atx_type_bytes(grid->type);
+    const atx_i64 spacing = grid->stride[0] | grid->stride[1] | grid->stride[2];
+    return (atx_i64)bytes * channels == 4 && (channels == 1 || grid->channel_stride == bytes) &&
+           (uintptr_t)grid->data % 4 == 0 && spacing % 4 == 0;
+}
+
+static atx_variant variant_of(const atx_job *job) {
+    const atx_view *source = &job->source;
+    const atx_form form = source->form;
+    const atx_grid texels = {
+        (char *)source->texels,
+        {source->axis[0].stride, source->axis[1].stride, source->axis[2].stride},
+        source->channel_stride,
+        form.type,
+        0};
+    const bool words = form.storage == ATX_STORAGE_MEMORY && form.channels > 1 &&
+                       holds_words(&texels, form.channels);
+    const bool has_vectors = job->kind == ATX_JOB_POINTS || job->kind == ATX_JOB_DISPLACED;
+    return (atx_variant){has_vectors ? ATX_ANY : job->kind,
+                         form.rank,
+                         words ? ATX_STORAGE_WORDS : form.storage,
+                         form.type,
+                         form.channels <= ATX_VIEW_BORDERS ? form.channels : ATX_ANY,
+                         form.filter,
+                         job->output.type,
+                         holds_words(&job->output, form.channels)};
+}
+
+static bool fits(const atx_variant *kernel, const atx_variant *job) {
+    if (kernel->type != ATX_ANY)
+        return memcmp(kernel, job, sizeof *job) == 0;
+    const atx_storage storage =
+        job->storage == ATX_STORAGE_WORDS ? ATX_STORAGE_MEMORY : job->storage;
+    return kernel->kind == job->kind && kernel->rank == job->rank && kernel->storage == storage;
+}
+
+typedef struct {
+    atx_gpu *gpu;
+    const atx_job *job;
+    const atx_chain *chain;
+    CUstream stream;
+    atx_outcome *outcome;
+} call;
+
+typedef struct {
+    CUfunction function;
+    const void *argument; /* the second; the first is the job */
+    int outputs;          /* a thread; 0 for a general kernel */
+} kernel;
+
+static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
+    const int rank = job->source.form.rank;
+    const atx_variant variant = variant_of(job);
+    *chosen = (kernel){c->gpu->general[rank - 1], c->chain, 0};
+    if (c->chain->formulas.code_size > 0) {
+        const bool narrow = job->kind == ATX_JOB_FORMULA;
+        const atx_variant general = {.kind = ATX_JOB_CHAIN, .rank = rank};
+        CUfunction fused = NULL;
+        ATX_TRY(
+            atx_fused_kernel(c->gpu, narrow ? &variant : &general, c->chain, c->stream, &fused));
+        c->outcome->fused = fused != NULL;
+        if (fused && narrow)
+            *chosen = (kernel){fused, &c->chain->formulas, ATX_THREAD_OUTPUTS(variant.type)};
+        else if (fused)
+            chosen->function = fused;
+        return ATX_OK;
+    }
+    for (int i = 0; i < ATX_NARROW_KERNELS && atx_job_is_narrow(job); i++)
+        if (fits(&built_in[i].variant, &variant)) {
+            *chosen = (kernel){c->gpu->narrow[i], &c->chain->step[0].field,
+                               ATX_THREAD_OUTPUTS(built_in[i].variant.type)};
+            break;
+        }
+    return ATX_OK;
+}
+
+static atx_status run_piece(void *context, const atx_box *box, const atx_array *points,
+                            const atx_array *output) {
+    const call *c = context;
+    atx_job job = *c->job;
+    atx_job_narrow_to(&job, box);
+    job.output = atx_grid_of(output);
+    if (job.vectors.on_host)
+        job.vectors = atx_grid_of(points);
+    kernel k;
+    ATX_TRY(choose(c, &job, &k));
+    const bool anchored =
+        k.outputs > 0 && job.kind != ATX_JOB_POINTS && job.kind != ATX_JOB_DISPLACED;
+    const bool one_row = anchored ? job.source.form.rank == 1 : is_flat(box->size);
+    const atx_shape shape = shape_for(box->size, one_row, k.outputs > 0 ? k.outputs : 1);
+    const atx_pieces pieces = atx_launch_pieces(&shape, box->size);
+    for (int64_t i = 0; i < pieces.count; i++) {
+        const atx_box part = atx_piece(&pieces, i);
+        atx_job launched = job;
+        atx_job_narrow_to(&launched, &part);
+        ATX_TRY(atx_launch(k.function, &shape, part.size, c->stream,
+                           (void *[]){&launched, (void *)k.argument}));
+    }
+    return ATX_OK;
+}
+
+static atx_array array_of(const atx_job *job, const atx_grid *grid, int64_t channels) {
+    return ATX_ARRAY(.type = grid->type, .data = grid->data,
+                     .memory = grid->on_host ? ATX_HOST : ATX_DEVICE, .rank = ATX_JOB_RANK,
+                     .channels = channels, .size = {job->size[0], job->size[1], job->size[2]},
+                     .stride = {grid->stride[0], grid->stride[1], grid->stride[2]},
+                     .channel_stride = grid->channel_stride);
+}
+
+atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
+                        const atx_options *options, atx_outcome *outcome) {
+    for (int s = 0; s < chain->step_count; s++)
+        if (chain->step[s].kind == ATX_STEP_CALLBACK)
+            return ATX_FAIL(ATX_ERROR_UNSUPPORTED,
+                            "map.kind is callback, which a GPU cannot call; use a formula or a "
+                            "field, or the CPU");
+    call c = {texture->image->device->state, job, chain, options->stream, outcome};
+    const atx_array output = array_of(job, &job->output, job->source.form.channels);
+    const atx_array points = array_of(job, &job->vectors, job->source.form.rank);
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(
+        status, c.gpu,
+        atx_stage(c.gpu, c.stream, job->vectors.on_host ? &points : NULL, &output, run_piece, &c));
+    return status;
+}

@@ -1,0 +1,70 @@
+/* The caller's streams: whether one is being captured, and what the library has queued on each.
+ * CUDA does not wait before it destroys an array or a texture object, so the library must. */
+#include "cuda/gpu.h"
+
+atx_status atx_is_capturing(CUstream stream, bool *capturing) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    ATX_TRY(ATX_CU(cuStreamIsCapturing, stream, &status));
+    *capturing = status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return ATX_OK;
+}
+
+atx_status atx_refuse_capture(CUstream stream, const char *what, const char *remedy) {
+    bool capturing = false;
+    ATX_TRY(atx_is_capturing(stream, &capturing));
+    if (capturing)
+        return ATX_FAIL(ATX_ERROR_UNSUPPORTED,
+                        "options.stream is being captured, and a graph cannot hold %s; %s", what,
+                        remedy);
+    return ATX_OK;
+}
+
+/* The stream's own slot, else a new one, else one whose work is done. */
+static atx_status find_slot(atx_pending *pending, CUstream stream, int *slot) {
+    for (*slot = 0; *slot < pending->count; ++*slot)
+        if (pending->on[*slot].stream == stream &&
+            (stream != CU_STREAM_PER_THREAD ||
+             pthread_equal(pending->on[*slot].thread, pthread_self())))
+            return ATX_OK;
+    if (pending->count < ATX_TRACKED_STREAMS) {
+        ATX_TRY(ATX_CU(cuEventCreate, &pending->on[*slot].event, CU_EVENT_DISABLE_TIMING));
+        pending->count++;
+        return ATX_OK;
+    }
+    for (*slot = pending->count - 1; *slot > 0; --*slot)
+        if (atx_cu.cuEventQuery(pending->on[*slot].event) == CUDA_SUCCESS)
+            return ATX_OK;
+    return ATX_CU(cuEventSynchronize, pending->on[0].event);
+}
+
+atx_status atx_pending_note(atx_pending *pending, CUstream stream) {
+    bool capturing = false;
+    ATX_TRY(atx_is_capturing(stream, &capturing));
+    if (capturing) /* nothing runs until the graph does, and that is the caller's to order */
+        return ATX_OK;
+    pthread_mutex_lock(&pending->lock);
+    int slot = 0;
+    atx_status status = find_slot(pending, stream, &slot);
+    if (status == ATX_OK) {
+        pending->on[slot].stream = stream;
+        pending->on[slot].thread = pthread_self();
+        status = ATX_CU(cuEventRecord, pending->on[slot].event, stream);
+    }
+    pthread_mutex_unlock(&pending->lock);
+    return status;
+}
+
+atx_status atx_pending_wait(atx_pending *pending) {
+    /* A slot keeps its event for good, so other threads may go on queueing during the wait. */
+    pthread_mutex_lock(&pending->lock);
+    const int count = pending->count;
+    pthread_mutex_unlock(&pending->lock);
+    for (int slot = 0; slot < count; slot++)
+        ATX_TRY(ATX_CU(cuEventSynchronize, pending->on[slot].event));
+    return ATX_OK;
+}
+
+void atx_pending_close(atx_pending *pending) {
+    for (int slot = 0; slot < pending->count; slot++)
+        atx_cu.cuEventDestroy(pending->on[slot].event);
+}

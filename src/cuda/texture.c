@@ -1,0 +1,172 @@
+/* Textures on a GPU, and their native handles. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "anytex/cuda.h"
+#include "anytex/detail/sampling.h"
+#include "cuda/layout.h"
+
+typedef struct {
+    CUdeviceptr borders;
+    CUtexObject native;
+} gpu_texture;
+
+/* The kernels apply the address modes and coordinates, so one object serves every sampler. */
+static atx_status shared_object(atx_gpu_image *held, const atx_layout *layout, atx_storage storage,
+                                atx_u64 *object) {
+    const bool gather = storage == ATX_STORAGE_GATHER;
+    CUtexObject *shared = gather ? &held->gather : &held->filter;
+    const CUDA_TEXTURE_DESC sampling = {
+        .addressMode = {CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP,
+                        CU_TR_ADDRESS_MODE_CLAMP},
+        .filterMode = gather ? CU_TR_FILTER_MODE_POINT : CU_TR_FILTER_MODE_LINEAR,
+        .flags = gather ? CU_TRSF_READ_AS_INTEGER : 0};
+    if (!*shared)
+        ATX_TRY(atx_layout_object(layout, &sampling, shared));
+    *object = *shared;
+    return ATX_OK;
+}
+
+static atx_status attach(atx_texture *texture) {
+    atx_image *image = texture->image;
+    atx_gpu_image *held = image->state;
+    const bool fast = texture->precision == ATX_FAST && texture->view.form.filter == ATX_LINEAR;
+    const char *reason = NULL;
+    const atx_storage storage = atx_best_storage(image->device->state, image, fast, &reason);
+    const atx_layout *layout = NULL;
+    ATX_TRY(atx_image_layout(image, storage, &layout));
+    texture->copy_bytes = layout == held->layouts ? 0 : layout->bytes;
+    (void)snprintf(texture->reason, sizeof texture->reason, "%s", reason);
+    if (storage == ATX_STORAGE_MEMORY) {
+        texture->path = ATX_PATH_GPU_SOFTWARE;
+        atx_view_set_memory(&texture->view, &layout->memory);
+        return ATX_OK;
+    }
+    texture->path = storage == ATX_STORAGE_GATHER ? ATX_PATH_GATHER : ATX_PATH_HARDWARE_FILTER;
+    texture->view.form.storage = storage;
+    return shared_object(held, layout, storage, &texture->view.object);
+}
+
+static atx_status upload_borders(atx_texture *texture) {
+    const atx_gpu *gpu = texture->image->device->state;
+    gpu_texture *state = texture->state;
+    const size_t bytes = sizeof(double) * ATX_READINGS * texture->border_count;
+    ATX_TRY(ATX_CU(cuMemAlloc, &state->borders, bytes));
+    texture->view.long_border = (const double *)atx_device_pointer(state->borders);
+    ATX_TRY(ATX_CU(cuMemcpyHtoDAsync, state->borders, texture->borders, bytes, gpu->stream));
+    return ATX_CU(cuStreamSynchronize, gpu->stream);
+}
+
+static atx_status set_up(atx_texture *texture) {
+    atx_gpu_image *held = texture->image->state;
+    if (texture->border_count > ATX_VIEW_BORDERS)
+        ATX_TRY(upload_borders(texture));
+    pthread_mutex_lock(&held->lock);
+    const atx_status status = attach(texture);
+    pthread_mutex_unlock(&held->lock);
+    return status;
+}
+
+atx_status atx_cuda_create_texture(atx_texture *texture) {
+    texture->state = calloc(1, sizeof(gpu_texture));
+    if (!texture->state)
+        return ATX_OUT_OF_MEMORY("a texture");
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, texture->image->device->state, set_up(texture));
+    if (status != ATX_OK)
+        atx_cuda_destroy_texture(texture);
+    return status;
+}
+
+static atx_status release(atx_gpu *gpu, const gpu_texture *state) {
+    const atx_status status = atx_pending_wait(&gpu->pending);
+    if (state->native)
+        atx_cu.cuTexObjectDestroy(state->native);
+    if (state->borders)
+        atx_cu.cuMemFree(state->borders);
+    return status;
+}
+
+void atx_cuda_destroy_texture(atx_texture *texture) {
+    atx_gpu *gpu = texture->image->device->state;
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, gpu, release(gpu, texture->state));
+    free(texture->state);
+}
+
+#define NO_NATIVE(format, ...)                                                                     \
+    ATX_FAIL(ATX_ERROR_UNSUPPORTED, "there is no native texture object: " format, __VA_ARGS__)
+
+static atx_status native_address(const atx_view *view, int a, CUaddress_mode *mode) {
+    const atx_address address = view->axis[a].address;
+    if (address == ATX_MIRROR_101 || address == ATX_FILL)
+        return NO_NATIVE("sampler.address[%d] is %s, which the hardware lacks; use another mode", a,
+                         atx_address_name(address));
+    if (atx_address_repeats(address) && view->coords != ATX_NORMALIZED)
+        return NO_NATIVE("sampler.address[%d] is %s, for which the hardware needs normalized "
+                         "coordinates",
+                         a, atx_address_name(address));
+    *mode = address == ATX_CLAMP    ? CU_TR_ADDRESS_MODE_CLAMP
+            : address == ATX_WRAP   ? CU_TR_ADDRESS_MODE_WRAP
+            : address == ATX_MIRROR ? CU_TR_ADDRESS_MODE_MIRROR
+                                    : CU_TR_ADDRESS_MODE_BORDER;
+    return ATX_OK;
+}
+
+static float native_border(double value, atx_type type) {
+    if (atx_type_is_wide(type)) /* the unit takes the integer's bits */
+        return atx_f32_from_bits(atx_f64_encode(value, type));
+    const bool counts = atx_type_is_integer(type) && !atx_type_is_normalized(type);
+    return (float)(counts ? value / atx_type_highest(type) : value);
+}
+
+static atx_status native_sampling(const atx_texture *texture, CUDA_TEXTURE_DESC *sampling) {
+    const atx_view *view = &texture->view;
+    const atx_type type = view->form.type;
+    const bool linear = view->form.filter == ATX_LINEAR;
+    const char *obstacle =
+        atx_storage_obstacle(texture->image->device->state, texture->image, ATX_STORAGE_FILTER);
+    if (obstacle)
+        return NO_NATIVE("%s", obstacle);
+    if (view->coords == ATX_INDEX)
+        return NO_NATIVE("sampler.coords is %s; use texel or normalized coordinates", "index");
+    if (linear && atx_type_is_wide(type))
+        return NO_NATIVE("the hardware cannot blend the type %s; use the nearest filter",
+                         atx_type_name(type));
+    for (int a = 0; a < ATX_VIEW_RANK; a++)
+        ATX_TRY(native_address(view, a, &sampling->addressMode[a]));
+    sampling->filterMode = linear ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;
+    sampling->flags = (view->coords == ATX_NORMALIZED ? CU_TRSF_NORMALIZED_COORDINATES : 0) |
+                      (atx_type_is_wide(type) ? CU_TRSF_READ_AS_INTEGER : 0);
+    for (int c = 0; c < ATX_VIEW_BORDERS; c++)
+        sampling->borderColor[c] = native_border(texture->borders[c], type);
+    return ATX_OK;
+}
+
+static atx_status make_native(atx_texture *texture) {
+    gpu_texture *state = texture->state;
+    if (state->native)
+        return ATX_OK;
+    CUDA_TEXTURE_DESC sampling = {0};
+    const atx_layout *layout = NULL;
+    ATX_TRY(native_sampling(texture, &sampling));
+    ATX_TRY(atx_image_layout(texture->image, ATX_STORAGE_FILTER, &layout));
+    return atx_layout_object(layout, &sampling, &state->native);
+}
+
+atx_status atx_cuda_texture_object(atx_texture *texture, uint64_t *object) {
+    ATX_NEED(object, "the address of a CUtexObject");
+    *object = 0;
+    ATX_NEED(texture, "a texture");
+    const atx_device *device = texture->image->device;
+    if (device->backend != &atx_cuda_backend)
+        return ATX_BAD("texture is on the device %s; make it on a CUDA device",
+                       device->details.name);
+    atx_gpu_image *held = texture->image->state;
+    atx_status status = ATX_OK;
+    pthread_mutex_lock(&held->lock);
+    ATX_IN_CONTEXT(status, device->state, make_native(texture));
+    *object = ((const gpu_texture *)texture->state)->native;
+    pthread_mutex_unlock(&held->lock);
+    return status;
+}
