@@ -210,8 +210,11 @@ static bool reads_own_texel(const atx_step *step, int rank) {
 atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lowered *lowered) {
     atx_chain *chain = &lowered->chain;
     chain->step_count = chain->formulas.code_size = chain->formulas.number_count = 0;
-    for (int a = 0; a < ATX_JOB_RANK; a++)
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
         chain->formulas.whole[a] = (atx_i32)frame->output[a];
+        chain->formulas.inverse_f64[a] = 1 / (double)frame->output[a];
+        chain->formulas.inverse_f32[a] = (float)chain->formulas.inverse_f64[a];
+    }
     lowered->aligned_field = ATX_MAP_IDENTITY;
 
     int maps = 0;

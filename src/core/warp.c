@@ -42,7 +42,7 @@ static bool lands_on_centres(const atx_job *job, int rank) {
 
 static void take_vectors(atx_job *job, const atx_view *field) {
     job->vectors.type = field->form.type;
-    if (field->form.storage != ATX_STORAGE_MEMORY && field->form.storage != ATX_STORAGE_WORDS)
+    if (atx_storage_is_unit(field->form.storage))
         return;
     job->vectors.data = (char *)field->texels;
     job->vectors.channel_stride = field->channel_stride;

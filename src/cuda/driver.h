@@ -22,8 +22,9 @@
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)
 /* clang-format on */
 
-#define ATX_FUNCTION_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses)   \
-                                                            */
+#define ATX_FUNCTION_POINTER(name)                                                                 \
+    __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses)                                  \
+                             */
 typedef struct atx_driver {
     ATX_DRIVER_FUNCTIONS(ATX_FUNCTION_POINTER)
 } atx_driver;

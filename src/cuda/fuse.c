@@ -63,20 +63,21 @@ static char *source_of(const recipe *r) {
     (void)fputs("#define ATX_FUSED_FORMULAS", out);
     for (int i = 0; i < ATX_MAX_CHAIN && r->programs[i].code_end > 0; i++)
         write_program(out, r, r->programs[i]);
-    (void)fputs("\n#include \"cuda/warp.cuh\"\nATX_KERNEL atx_fused(ATX_ARGUMENT atx_job job, ",
-                out);
+    (void)fputs("\n#include \"cuda/warp.cuh\"\n", out);
     if (v->kind == ATX_JOB_CHAIN)
-        (void)fprintf(
-            out,
-            "ATX_ARGUMENT atx_chain chain) { __builtin_assume(job.kind == ATX_JOB_CHAIN); "
-            "atx_run_general(job, chain, %d); }\n",
-            v->rank);
+        (void)fprintf(out,
+                      "ATX_KERNEL(ATX_GENERAL_BLOCKS)\n"
+                      "atx_fused(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_chain chain) {\n"
+                      "    __builtin_assume(job.kind == ATX_JOB_CHAIN);\n"
+                      "    atx_run_general(job, chain, %d);\n}\n",
+                      v->rank);
     else
         (void)fprintf(
             out,
-            "ATX_ARGUMENT atx_formulas formulas) { atx_narrow<%d, %d, %d, %d, %d, %d, %d, "
-            "%d>::run(job, nullptr, &formulas); }\n",
-            v->kind, v->rank, v->storage, v->type, v->channels, v->filter, v->output,
+            "ATX_KERNEL(ATX_BLOCKS_AT(%d))\n"
+            "atx_fused(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_formulas formulas) {\n"
+            "    atx_narrow<%d, %d, %d, %d, %d, %d, %d, %d>::run(job, nullptr, &formulas);\n}\n",
+            v->rank, v->kind, v->rank, v->storage, v->type, v->channels, v->filter, v->output,
             v->word_output);
     const bool failed = ferror(out);
     if (fclose(out) == 0 && !failed)

@@ -8,6 +8,8 @@
 
 #define MOST_BLOCKS 65535 /* along y and z */
 
+_Static_assert(sizeof(atx_job) + sizeof(atx_chain) <= 4096, "a kernel can take them as arguments");
+
 static const struct {
     const char *name;
     atx_variant variant;
@@ -28,19 +30,13 @@ atx_status atx_gpu_load_kernels(atx_gpu *gpu) {
     return ATX_CU(cuModuleGetFunction, &gpu->transfer, gpu->module, "atx_transfer_texels");
 }
 
-static int tune(const char *n, int d) {
-    const char *v = getenv(n);
-    return v ? atoi(v) : d;
-}
-
 /* A compact block reads a compact piece of the source, whichever way the map turns it. */
 static atx_shape shape_for(const int64_t *size, bool one_row, int outputs) {
-    atx_shape shape = {{tune("BX", 32), 256 / tune("BX", 32), 1}, {0}};
+    atx_shape shape = {{32, 8, 1}, {0}};
     if (one_row)
         shape = (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {0}};
     else if (size[2] >= 4)
-        shape =
-            (atx_shape){{tune("BX", 16), tune("BY", 4), 256 / tune("BX", 16) / tune("BY", 4)}, {0}};
+        shape = (atx_shape){{16, 4, 4}, {0}};
     memcpy(shape.tile, shape.block, sizeof shape.tile);
     shape.tile[one_row ? 0 : 1] *= outputs;
     return shape;

@@ -37,11 +37,9 @@ struct atx_narrow {
     };
     struct cell {
         atx_f32_spot spots[Rank];
-        int border_taps;
+        int flags; /* a bit for each tap that is the border, and these: */
     };
-    struct flags {
-        int outside, left; /* a bit for each output */
-    };
+    static constexpr int border_taps = 0xff, outside = 0x100, careful = 0x200;
 
     ATX_FN int kind_of(const atx_job &job) {
         if (has_vectors)
@@ -91,75 +89,100 @@ struct atx_narrow {
         }
     }
 
-    /* Whether one fetch can read a settled linear cell, given which taps are the border. */
-    ATX_FN bool find_border_taps(const atx_view &source, cell &c) {
-        bool readable = true;
+    template <int Known, int Coords>
+    ATX_FN int split(const atx_job &job, const atx_f32 (*vectors)[ATX_VIEW_RANK], cell *cells) {
+        int all_near = 1;
         ATX_UNROLL
-        for (int a = 0; a < Rank; a++) {
-            const atx_axis &axis = source.axis[a];
-            const int low_taps = a == 0 ? 0x55 : a == 1 ? 0x33 : 0x0f;
-            if (atx_f32_is_interior(c.spots[a], &axis))
-                continue;
-            readable &= clamps && axis.address == ATX_BORDER && axis.count == axis.size;
-            if (clamps)
-                c.border_taps |= c.spots[a].cell < 0 ? low_taps : ~low_taps;
+        for (int k = 0; k < outputs; k++) {
+            int near = 1;
+            atx_job_narrow_spots(&job, Known, Coords, Rank, place_of(job, k).index, vectors[k],
+                                 cells[k].spots, &near);
+            cells[k].flags = near ? 0 : careful;
+            all_near &= near;
         }
-        return readable;
+        return all_near;
     }
 
-    ATX_FN void locate(const atx_job &job, int k, const atx_f32 *vector, cell &c, flags &f) {
-        const atx_form form = form_of(job);
-        int near = 1;
-        c.border_taps = 0;
-        atx_job_narrow_spots(&job, kind_of(job), Rank, place_of(job, k).index, vector, c.spots,
-                             &near);
-        if (form.filter == ATX_LINEAR &&
-            !ATX_UNLIKELY(!(near & atx_f32_all_interior(&job.source, Rank, c.spots))))
-            return;
-        if (near)
-            atx_f32_settle_all(&job.source, form, c.spots);
-        if (near && atx_f32_is_outside(c.spots, Rank))
-            f.outside |= 1 << k;
-        else if (near && (form.filter == ATX_NEAREST || find_border_taps(job.source, c)))
-            return;
-        else
-            f.left |= 1 << k;
-        ATX_UNROLL
-        for (int a = 0; a < Rank; a++)
-            c.spots[a].cell = job.source.axis[a].first; /* anywhere that is safe to fetch */
+    /* Returns whether no position is far. The flags say so too, but ptxas 13.0 inverts a test of
+     * two of them against zero. */
+    ATX_FN int locate(const atx_job &job, const atx_view *field, const atx_formulas *formulas,
+                      cell *cells) {
+        atx_f32 vectors[outputs][ATX_VIEW_RANK] = {};
+        find_vectors(job, field, formulas, vectors);
+        if (kind_of(job) != ATX_JOB_POINTS)
+            return split < has_vectors ? ATX_JOB_DISPLACED : Kind,
+                   ATX_INDEX > (job, vectors, cells);
+        if (job.coords == ATX_INDEX)
+            return split<ATX_JOB_POINTS, ATX_INDEX>(job, vectors, cells);
+        if (job.coords == ATX_TEXEL)
+            return split<ATX_JOB_POINTS, ATX_TEXEL>(job, vectors, cells);
+        return split<ATX_JOB_POINTS, ATX_NORMALIZED>(job, vectors, cells);
     }
 
-    ATX_FN void read(const atx_job &job, const cell *cells, atx_i32 channel, flags &f,
-                     atx_f32 *values) {
-        const atx_form form = form_of(job);
-        if (form.filter == ATX_NEAREST) {
+    /* The commonest modes on a whole texture need no call and no branch. */
+    ATX_FN void settle(const atx_job &job, int a, cell *cells) {
+        const atx_axis &axis = job.source.axis[a];
+        const atx_filter filter = form_of(job).filter;
+        const bool plain = filter == ATX_LINEAR && axis.count == axis.size;
+        if (plain && axis.address == ATX_CLAMP) {
             ATX_UNROLL
             for (int k = 0; k < outputs; k++)
-                values[k] = atx_f32_read_tap(&job.source, form, cells[k].spots, 0, channel);
+                cells[k].spots[a] = atx_f32_clamp_spot(cells[k].spots[a], axis.size);
+        } else if (plain && axis.address == ATX_BORDER) {
+            const int low_taps = a == 0 ? 0x55 : a == 1 ? 0x33 : 0x0f;
+            ATX_UNROLL
+            for (int k = 0; k < outputs; k++) {
+                const bool low = !atx_i32_within(cells[k].spots[a].cell, axis.size);
+                const bool high = !atx_i32_within(cells[k].spots[a].cell + 1, axis.size);
+                const int straddling = !clamps ? careful : low ? low_taps : border_taps - low_taps;
+                cells[k].flags |= low && high ? outside : low || high ? straddling : 0;
+            }
         } else {
             ATX_UNROLL
             for (int k = 0; k < outputs; k++) {
-                const cell &c = cells[k];
-                values[k] = atx_f32_read_cell(&job.source, form, c.spots, c.border_taps, channel);
-                if ((!atx_type_is_integer(form.type) || c.border_taps) &&
-                    !atx_f32_is_finite(values[k]))
-                    f.left |= 1 << k;
+                atx_f32_spot &spot = cells[k].spots[a];
+                spot = atx_f32_settle_axis(spot, &axis, filter);
+                if (spot.cell == ATX_OUTSIDE)
+                    cells[k].flags |= outside;
+                else if (filter == ATX_LINEAR && !atx_f32_is_interior(spot, &axis))
+                    cells[k].flags |= careful;
             }
         }
-        ATX_UNROLL
-        for (int k = 0; k < outputs; k++)
-            values[k] = f.outside >> k & 1 ? atx_f32_border(&job.source, channel) : values[k];
     }
 
-    ATX_FN void write(const atx_job &job, const cell *cells, flags &f) {
+    /* One channel of every output. Without Edges, every cell is interior and has no flags. */
+    template <bool Edges>
+    ATX_FN void read(const atx_job &job, cell *cells, atx_i32 channel,
+                     atx_u64 (*bits)[ATX_VIEW_TAPS], atx_f32 *values) {
+        const atx_form form = form_of(job);
+        const atx_f32 border = atx_f32_border(&job.source, channel);
+        ATX_UNROLL
+        for (int k = 0; k < outputs; k++) {
+            cell &c = cells[k];
+            const int flags = Edges ? c.flags : 0;
+            if (form.filter == ATX_NEAREST) {
+                values[k] = atx_f32_read_tap(&job.source, form, c.spots, 0, channel);
+            } else {
+                values[k] = atx_f32_read_cell(&job.source, form, c.spots, flags & border_taps,
+                                              channel, bits[k], channel > 0);
+                if (Edges || (Storage != ATX_STORAGE_FILTER && !atx_type_is_integer(form.type)))
+                    c.flags |= atx_f32_is_finite(values[k]) | (flags & outside) ? 0 : careful;
+            }
+            values[k] = flags & outside ? border : values[k];
+        }
+    }
+
+    template <bool Edges>
+    ATX_FN void write(const atx_job &job, cell *cells) {
         const atx_type type = ATX_KNOWN_OR(Output, job.output.type);
         const int bytes = atx_type_bytes(type);
         constexpr int unrolled = Channels == ATX_ANY ? 1 : Channels;
+        atx_u64 fetched[outputs][ATX_VIEW_TAPS] = {};
         atx_u32 words[outputs] = {};
 #pragma unroll unrolled
         for (atx_i32 c = 0; c < form_of(job).channels; c++) {
             atx_f32 values[outputs];
-            read(job, cells, c, f, values);
+            read<Edges>(job, cells, c, fetched, values);
             ATX_UNROLL
             for (int k = 0; k < outputs; k++) {
                 const atx_u32 bits = atx_f32_encode(values[k], type);
@@ -175,34 +198,61 @@ struct atx_narrow {
             atx_store_bits(atx_grid_address(&job.output, place_of(job, k).index), 4, words[k]);
     }
 
+    ATX_FN void write_edges(const atx_job &job, cell *cells) {
+        ATX_UNROLL
+        for (int a = 0; a < Rank; a++)
+            settle(job, a, cells);
+        /* The unit takes any coordinates, but a load must stay in the image. */
+        ATX_UNROLL
+        for (int k = 0; k < outputs; k++) {
+            ATX_UNROLL
+            for (int a = 0; a < Rank; a++)
+                if (!clamps && cells[k].flags)
+                    cells[k].spots[a].cell = job.source.axis[a].first;
+        }
+        write<true>(job, cells);
+    }
+
     ATX_FN void redo(const atx_job &job, const atx_view *field, const atx_formulas *formulas,
                      int k) {
         const place at = place_of(job, k);
         atx_f32 vector[ATX_VIEW_RANK] = {};
         atx_f32_spot spots[Rank];
         atx_job_narrow_vector(&job, kind_of(job), field, formulas, Rank, at.index, vector);
-        atx_job_narrow_spots(&job, kind_of(job), Rank, at.index, vector, spots, nullptr);
+        atx_job_narrow_spots(&job, kind_of(job), has_vectors ? job.coords : ATX_INDEX, Rank,
+                             at.index, vector, spots, nullptr);
         atx_f32_job_write(&job, form_of(job), ATX_KNOWN_OR(Output, job.output.type), spots,
                           at.index, 1);
     }
 
     ATX_FN void run(const atx_job &job, const atx_view *field, const atx_formulas *formulas) {
-        atx_f32 vectors[outputs][ATX_VIEW_RANK] = {};
         cell cells[outputs];
-        flags f = {0, 0};
-        find_vectors(job, field, formulas, vectors);
+        int interior = locate(job, field, formulas, cells);
         ATX_UNROLL
         for (int k = 0; k < outputs; k++)
-            locate(job, k, vectors[k], cells[k], f);
-        write(job, cells, f);
+            interior &= atx_f32_all_interior(&job.source, Rank, cells[k].spots);
+        /* A warp takes one path as a whole, so that it waits for its loads once. */
+        if (Filter == ATX_LINEAR && __all_sync(~0U, interior))
+            write<false>(job, cells);
+        else
+            write_edges(job, cells);
+
+        int left = 0;
+        ATX_UNROLL
+        for (int k = 0; k < outputs; k++)
+            left |= cells[k].flags & careful ? 1 << k : 0;
         ATX_ROLLED
-        for (; ATX_UNLIKELY(f.left); f.left &= f.left - 1)
-            redo(job, field, formulas, __ffs(f.left) - 1);
+        for (; ATX_UNLIKELY(left); left &= left - 1)
+            redo(job, field, formulas, __ffs(left) - 1);
     }
 };
 
+/* `blocks` is how many should fit on a multiprocessor, which limits the registers. */
+#define ATX_KERNEL(blocks) extern "C" __global__ __launch_bounds__(ATX_BLOCK_THREADS, blocks) void
+#define ATX_BLOCKS_AT(rank) ((rank) < 3 ? 5 : 4)
+#define ATX_GENERAL_BLOCKS 3
+
 /* A kernel's arguments are read where they are, and not copied to each thread's stack. */
-#define ATX_KERNEL extern "C" __global__ __launch_bounds__(ATX_BLOCK_THREADS) void
 #define ATX_ARGUMENT const __grid_constant__
 
 #endif

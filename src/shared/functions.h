@@ -7,48 +7,54 @@
 #define ATX_NAN atx_f32_from_bits(0x7fc00000)
 #endif
 
-/* 1/first! + x/(first + step)! + x^2/(first + 2 step)! + ..., up to last!; step is 1 or 2. */
+#ifndef ATX_INVERSE_FACTORIALS
+/* Lists that a compiler folds as it reads them: nvcc leaves a loop's divisions for run time. */
+#define ATX_INVERSE_FACTORIALS                                                                     \
+    1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320, 1.0 / 362880, \
+        1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600, 1.0 / 6227020800, 1.0 / 87178291200,       \
+        1.0 / 1307674368000, 1.0 / 20922789888000, 1.0 / 355687428096000, 1.0 / 6402373705728000,  \
+        1 / 121645100408832e3, 1 / 243290200817664e4, 1 / 5109094217170944e4
+#define ATX_ODD_INVERSES(n)                                                                        \
+    1.0 / ((n) + 1), 1.0 / ((n) + 3), 1.0 / ((n) + 5), 1.0 / ((n) + 7), 1.0 / ((n) + 9)
+#endif
+
+/* 1/first! + x/(first + step)! + x^2/(first + 2 step)! + ..., up to last!. */
 ATX_FN atx_real ATX_R(factorial_series)(atx_real x, int first, int last, int step) {
-    atx_f64 factorial = 1;
+    const atx_f64 inverse[] = {ATX_INVERSE_FACTORIALS};
+    atx_real sum = atx_splat(inverse[last]);
     ATX_UNROLL
-    for (int n = 2; n <= last; n++)
-        factorial *= n;
-    atx_real sum = atx_splat(1 / factorial);
-    ATX_UNROLL
-    for (int n = last; n > first; n -= step) {
-        factorial /= step == 2 ? n * (n - 1) : n;
-        sum = atx_fma(sum, x, atx_splat(1 / factorial));
-    }
+    for (int n = last; n > first; n -= step)
+        sum = atx_fma(sum, x, atx_splat(inverse[n - step]));
     return sum;
 }
 
 /* x (1 + s/3 + s^2/5 + ...), up to the divisor `last`: atanh for s = x^2, atan for s = -x^2. */
 ATX_FN atx_real ATX_R(odd_series)(atx_real x, atx_real s, int last) {
-    atx_real sum = atx_splat(1.0 / last);
+    const atx_f64 inverse[] = {ATX_ODD_INVERSES(0), ATX_ODD_INVERSES(10), ATX_ODD_INVERSES(20),
+                               ATX_ODD_INVERSES(30)};
+    atx_real sum = atx_splat(inverse[last / 2]);
     ATX_UNROLL
     for (int n = last - 2; n > 1; n -= 2)
-        sum = atx_fma(sum, s, atx_splat(1.0 / n));
+        sum = atx_fma(sum, s, atx_splat(inverse[n / 2]));
     return atx_fma(atx_mul(x, s), sum, x);
 }
 
-/* sin(x + quarters * pi/2). Three parts of pi/2 bring x within pi/4 of a multiple of it. */
-ATX_FN atx_real ATX_R(shifted_sin)(atx_real x, int quarters) {
-    const atx_real k = atx_rint(atx_mul(x, atx_splat(2 / ATX_PI)));
-    atx_real r = atx_fnma(k, atx_splat(ATX_PI / 2), x);
-    r = atx_fnma(k, atx_splat(ATX_BY_WIDTH(-4.371138828673793e-08, 6.123233995736766e-17)), r);
-    r = atx_fnma(k, atx_splat(ATX_BY_WIDTH(-1.7151245100058819e-15, -1.4973849048591698e-33)), r);
-    r = atx_select(atx_lt(atx_splat(1), atx_abs(r)), atx_splat(0), r); /* x has no digits left */
+/* sin(x - turn * pi), for a turn of 0 or -1/2. Three parts of pi bring the angle within pi/2 of 0.
+ */
+ATX_FN atx_real ATX_R(shifted_sin)(atx_real x, atx_scalar turn) {
+    const atx_real k = atx_rint(atx_fma(x, atx_splat(1 / ATX_PI), atx_splat(-turn)));
+    const atx_real m = turn == 0 ? k : atx_add(k, atx_splat(turn));
+    atx_real r = atx_fnma(m, atx_splat(ATX_PI), x);
+    r = atx_fnma(m, atx_splat(2 * ATX_BY_WIDTH(-4.371138828673793e-08, 6.123233995736766e-17)), r);
+    r = atx_fnma(m, atx_splat(2 * ATX_BY_WIDTH(-1.7151245100058819e-15, -1.4973849048591698e-33)),
+                 r);
+    r = atx_select(atx_lt(atx_splat(2), atx_abs(r)), atx_splat(0), r); /* x has no digits left */
 
     const atx_real s = atx_neg(atx_mul(r, r));
     const atx_real sine =
-        atx_fma(atx_mul(r, s), ATX_R(factorial_series)(s, 3, ATX_BY_WIDTH(9, 17), 2), r);
-    const atx_real cosine = ATX_R(factorial_series)(s, 0, ATX_BY_WIDTH(10, 16), 2);
-
-    const atx_real turns = atx_fma(k, atx_splat(0.25), atx_splat(0.25 * quarters));
-    const atx_real phase = atx_sub(turns, atx_floor(turns));
-    const atx_int odd = atx_eq(atx_abs(atx_sub(phase, atx_splat(0.5))), atx_splat(0.25));
-    const atx_real size = atx_select(odd, cosine, sine);
-    return atx_select(atx_lt(phase, atx_splat(0.5)), size, atx_neg(size));
+        atx_fma(atx_mul(r, s), ATX_R(factorial_series)(s, 3, ATX_BY_WIDTH(13, 21), 2), r);
+    const atx_real half = atx_mul(k, atx_splat(0.5));
+    return atx_select(atx_eq(half, atx_floor(half)), sine, atx_neg(sine));
 }
 
 /* x * 2^k, for k up to twice the range of exponents. */
@@ -134,8 +140,8 @@ ATX_FN atx_real ATX_R(operate)(int op, atx_real a, atx_real b) {
     switch (op) {
     case ATX_OP_NEG: return atx_neg(a);
     case ATX_OP_SIN: return ATX_R(shifted_sin)(a, 0);
-    case ATX_OP_COS: return ATX_R(shifted_sin)(a, 1);
-    case ATX_OP_TAN: return atx_div(ATX_R(shifted_sin)(a, 0), ATX_R(shifted_sin)(a, 1));
+    case ATX_OP_COS: return ATX_R(shifted_sin)(a, -0.5F);
+    case ATX_OP_TAN: return atx_div(ATX_R(shifted_sin)(a, 0), ATX_R(shifted_sin)(a, -0.5F));
     case ATX_OP_EXP: return ATX_R(exp)(a);
     case ATX_OP_LOG: return ATX_R(log)(a);
     case ATX_OP_SQRT: return atx_sqrt(a);
@@ -156,7 +162,9 @@ ATX_FN atx_real ATX_R(operate)(int op, atx_real a, atx_real b) {
 ATX_FN atx_real ATX_R(variable)(int op, atx_real index, const atx_formulas *formulas) {
     if (op < ATX_OP_U)
         return index;
-    return atx_div(atx_add(index, atx_splat(0.5)), atx_splat(formulas->whole[op - ATX_OP_U]));
+    const int a = op - ATX_OP_U;
+    return ATX_R(quotient)(atx_add(index, atx_splat(0.5)), atx_splat(formulas->whole[a]),
+                           ATX_R(splat)(formulas->ATX_JOIN(inverse_, f, ATX_BITS, )[a]));
 }
 
 ATX_FN atx_real ATX_R(number)(const atx_formulas *formulas, int number) {

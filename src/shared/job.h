@@ -114,9 +114,10 @@ typedef struct atx_formulas {
         atx_f32 numbers_f32[ATX_MAX_NUMBERS]; /* in a formula job */
         atx_f64 numbers_f64[ATX_MAX_NUMBERS]; /* in a chain job */
     };
+    atx_f64 inverse_f64[ATX_JOB_RANK]; /* 1 / whole */
+    atx_f32 inverse_f32[ATX_JOB_RANK];
     atx_i32 whole[ATX_JOB_RANK]; /* the output's size */
     atx_i32 code_size, number_count;
-    atx_i32 reserved;
     atx_u8 code[ATX_MAX_CODE];
 } atx_formulas;
 
@@ -128,8 +129,8 @@ typedef struct atx_chain {
 } atx_chain;
 
 ATX_FN char *atx_grid_address(const atx_grid *grid, const atx_i32 *index) {
-    return grid->data + index[0] * grid->stride[0] + index[1] * grid->stride[1] +
-           index[2] * grid->stride[2];
+    return grid->data + (atx_u32)index[0] * grid->stride[0] + (atx_u32)index[1] * grid->stride[1] +
+           (atx_u32)index[2] * grid->stride[2];
 }
 
 /* What absolute output index `index` on axis `a` adds to an anchor. Terms add up exactly, in any

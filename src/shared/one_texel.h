@@ -56,9 +56,9 @@ ATX_FN void atx_job_narrow_vector(const atx_job *job, int kind, const atx_view *
 
 /* The spots of a narrow job. A caller that has no time for far positions passes `near`, which is
  * cleared if there is one; the spots are then meaningless. */
-ATX_FN void atx_job_narrow_spots(const atx_job *job, int kind, int rank, const atx_i32 *index,
-                                 const atx_f32 *vector, atx_f32_spot *spots, int *near) {
-    const atx_coords coords = kind == ATX_JOB_POINTS ? job->coords : ATX_INDEX;
+ATX_FN void atx_job_narrow_spots(const atx_job *job, int kind, atx_coords coords, int rank,
+                                 const atx_i32 *index, const atx_f32 *vector, atx_f32_spot *spots,
+                                 int *near) {
     ATX_UNROLL
     for (int a = 0; a < rank; a++) {
         const atx_axis *axis = &job->source.axis[a];
@@ -135,7 +135,7 @@ ATX_FN void atx_job_finish(const atx_job *job, const atx_chain *chain, int rank,
         atx_f32 vector[ATX_VIEW_RANK] = {0};
         atx_job_narrow_vector(job, job->kind, &chain->step[0].field, &chain->formulas, rank, index,
                               vector);
-        atx_job_narrow_spots(job, job->kind, rank, index, vector, narrow, 0);
+        atx_job_narrow_spots(job, job->kind, job->coords, rank, index, vector, narrow, 0);
     } else {
         atx_f64_spot wide[ATX_VIEW_RANK];
         ATX_UNROLL

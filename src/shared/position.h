@@ -34,19 +34,26 @@ ATX_COLD void ATX_R(evaluate)(const atx_formulas *formulas, atx_program program,
 ATX_FN void ATX_R(job_vector)(const atx_job *job, const atx_view *field, atx_storage storage,
                               int rank, const atx_i32 *index, atx_real *vector) {
     const atx_type type = ATX_BY_WIDTH(ATX_F32, job->vectors.type);
-    const atx_form form = {rank, type, rank, ATX_NEAREST, storage};
-    const atx_i32 texel[ATX_JOB_RANK] = {job->origin[0] + index[0], job->origin[1] + index[1],
-                                         job->origin[2] + index[2]};
-    ATX_UNROLL
-    for (int a = 0; a < rank; a++) {
-        if (storage == ATX_STORAGE_MEMORY) {
-            const char *at =
-                atx_grid_address(&job->vectors, index) + a * job->vectors.channel_stride;
-            vector[a] = ATX_R(unpack)(atx_load_bits(at, atx_type_bytes(type)), type);
-        } else {
-            vector[a] = ATX_R(texel)(field, form, texel, a);
-        }
+#if defined(__CUDACC__)
+    if (storage != ATX_STORAGE_MEMORY) {
+        const atx_form form = {rank, type, rank, ATX_NEAREST, storage};
+        const atx_i32 texel[ATX_JOB_RANK] = {job->origin[0] + index[0], job->origin[1] + index[1],
+                                             job->origin[2] + index[2]};
+        atx_u32 words[4];
+        atx_unit_texel(field->object, form, texel, words);
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            vector[a] = ATX_R(unpack)(atx_unit_channel(words, type, a), type);
+        return;
     }
+#endif
+    (void)field;
+    (void)storage;
+    const char *at = atx_grid_address(&job->vectors, index);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        vector[a] = ATX_R(unpack)(
+            atx_load_bits(at + a * job->vectors.channel_stride, atx_type_bytes(type)), type);
 }
 
 /* Samples the source at the spots, and writes the output texel at `index`. `careful` skips the

@@ -6,16 +6,20 @@ ATX_FN atx_real ATX_R(decode_small)(atx_int word, atx_type type) {
     return ATX_R(from_small)(((word & atx_type_mask(type)) ^ sign) - sign);
 }
 
-/* One Newton step on the product with the reciprocal gives the correctly rounded quotient. */
+/* a / b, by one Newton step on the product with b's reciprocal. For the integers of a normalized
+ * type, that is the correctly rounded quotient. */
+ATX_FN atx_real ATX_R(quotient)(atx_real a, atx_real b, atx_real reciprocal) {
+    const atx_real guess = atx_mul(a, reciprocal);
+    return atx_fma(atx_fnma(guess, b, a), reciprocal, guess);
+}
+
 ATX_FN atx_real ATX_R(decode_normalized)(atx_int word, atx_type type) {
     const int is_signed = atx_type_is_signed(type);
     const atx_real stored = ATX_R(decode_small)(word, type);
     const atx_real reciprocal =
         atx_splat(atx_type_bytes(type) == 1 ? (is_signed ? 1.0 / 127 : 1.0 / 255)
                                             : (is_signed ? 1.0 / 32767 : 1.0 / 65535));
-    const atx_real guess = atx_mul(stored, reciprocal);
-    const atx_real value =
-        atx_fma(atx_fnma(guess, atx_splat(atx_type_highest(type)), stored), reciprocal, guess);
+    const atx_real value = ATX_R(quotient)(stored, atx_splat(atx_type_highest(type)), reciprocal);
     return is_signed ? atx_at_least(value, atx_splat(-1)) : value;
 }
 
@@ -76,6 +80,14 @@ ATX_FN atx_int ATX_R(encode)(atx_real value, atx_type type) {
     const atx_scalar highest = (atx_scalar)atx_type_highest(type);
     if (atx_type_is_normalized(type))
         value = atx_mul(value, atx_splat(highest));
+#if defined(__CUDACC__) && ATX_BITS == 32
+    if (type == ATX_U8 ||
+        type == ATX_UNORM8) { /* the conversion saturates, and gives 0 for a NaN */
+        atx_i32 byte;
+        asm("cvt.rni.u8.f32 %0, %1;" : "=r"(byte) : "f"(value));
+        return byte;
+    }
+#endif
     if (!atx_type_is_signed(type))
         return ATX_R(round_to_int)(ATX_R(saturate)(value, 0, highest));
     const atx_scalar lowest = atx_type_is_normalized(type) ? -highest : -highest - 1;

@@ -1,5 +1,4 @@
-/* Reads and writes the stored bits of one channel, one lane at a time. The bits are in the low end
- * of a 64-bit word; a read may leave other channels above them. */
+/* Reads and writes stored bits, one lane at a time. */
 #ifndef ANYTEX_DETAIL_FETCH_H
 #define ANYTEX_DETAIL_FETCH_H
 
@@ -42,7 +41,7 @@ ATX_FN const char *atx_texel_address(const atx_view *view, int rank, const atx_i
     const char *at = view->texels;
     ATX_UNROLL
     for (int a = 0; a < rank; a++)
-        at += index[a] * view->axis[a].stride;
+        at += (atx_u32)index[a] * view->axis[a].stride;
     return at;
 }
 
@@ -55,28 +54,19 @@ ATX_FN atx_i64 atx_tap_offset(const atx_view *view, int rank, int tap) {
     return offset;
 }
 
-/* A channel of the texel at `at` in memory. */
+/* Where storage is read in words, channels share them. This is how far into its word one starts. */
+ATX_FN int atx_channel_byte(atx_form form, atx_i32 channel) {
+    return form.storage == ATX_STORAGE_MEMORY
+               ? 0
+               : (int)((atx_u32)channel * atx_type_bytes(form.type) % 4);
+}
+
+/* The bits that hold a channel of the texel at `at` in memory. */
 ATX_FN atx_u64 atx_load_channel(const atx_view *view, atx_form form, const char *at,
                                 atx_i32 channel, int bytes) {
     if (form.storage == ATX_STORAGE_WORDS)
-        return (atx_u32)atx_load_bits(at, 4) >> 8 * bytes * channel;
+        return atx_load_bits(at, 4);
     return atx_load_bits(at + channel * view->channel_stride, bytes);
-}
-
-/* A channel of the stored texel at `index`. Filter storage has no bits to give. */
-ATX_FN atx_u64 atx_fetch_texel(const atx_view *view, atx_form form, const atx_i32 *index,
-                               atx_i32 channel) {
-#if defined(__CUDACC__)
-    if (form.storage == ATX_STORAGE_GATHER) {
-        const int byte = channel * atx_type_bytes(form.type);
-        const atx_u32 low = atx_unit_fetch(view->object, form.rank, index, byte / 4);
-        if (form.type != ATX_F64)
-            return low >> 8 * (byte % 4);
-        return low | (atx_u64)atx_unit_fetch(view->object, form.rank, index, byte / 4 + 1) << 32;
-    }
-#endif
-    return atx_load_channel(view, form, atx_texel_address(view, form.rank, index), channel,
-                            atx_type_bytes(form.type));
 }
 
 ATX_FN void atx_load_cell(const atx_view *view, atx_form form, const char *first, atx_i32 channel,
@@ -88,12 +78,13 @@ ATX_FN void atx_load_cell(const atx_view *view, atx_form form, const char *first
                                      channel, bytes);
 }
 
-/* A channel of all 2^rank taps of the interior cell whose first stored texel is `cell`. */
+/* The bits that hold a channel, for all 2^rank taps of the interior cell whose first stored texel
+ * is `cell`. */
 ATX_FN void atx_fetch_cell(const atx_view *view, atx_form form, const atx_i32 *cell,
                            atx_i32 channel, atx_u64 *taps) {
 #if defined(__CUDACC__)
-    if (form.storage == ATX_STORAGE_GATHER) {
-        const int byte = channel * atx_type_bytes(form.type);
+    if (form.rank > 1 && form.storage == ATX_STORAGE_GATHER) {
+        const atx_u32 byte = channel * atx_type_bytes(form.type);
         ATX_UNROLL
         for (int slab = 0; slab < form.rank - 1; slab++) {
             const atx_i32 layer = form.rank == 3 ? cell[2] + slab : 0; /* the unit clamps it */
@@ -103,7 +94,7 @@ ATX_FN void atx_fetch_cell(const atx_view *view, atx_form form, const atx_i32 *c
                 atx_unit_gather(view->object, form.rank, cell, layer, byte / 4 + 1, high);
             ATX_UNROLL
             for (int j = 0; j < 4; j++)
-                taps[4 * slab + j] = low[j] >> 8 * (byte % 4) | (atx_u64)high[j] << 32;
+                taps[4 * slab + j] = low[j] | (atx_u64)high[j] << 32;
         }
         return;
     }

@@ -1,33 +1,37 @@
 /* The texture unit's instructions. They are written as PTX because CUDA has no function for a
- * layered gather, and NVRTC has no headers. */
+ * layered gather, and NVRTC has no headers. They are volatile because the compiler otherwise lifts
+ * them over the test of a view's storage, and a pointer taken for a texture object is a fault. */
 #ifndef ANYTEX_DETAIL_FETCH_CUDA_H
 #define ANYTEX_DETAIL_FETCH_CUDA_H
 
-/* One 32-bit word of the texel at `index` of gather storage. */
-ATX_FN atx_u32 atx_unit_fetch(atx_u64 object, int rank, const atx_i32 *index, int word) {
+/* Element i of four, with no indexed memory. */
+ATX_FN atx_u32 atx_unit_pick(const atx_u32 *words, int i) {
+    return i == 0 ? words[0] : i == 1 ? words[1] : i == 2 ? words[2] : words[3];
+}
+
+/* The four 32-bit words of the texel at `index` of gather storage. */
+ATX_FN void atx_unit_fetch(atx_u64 object, int rank, const atx_i32 *index, atx_u32 *words) {
     const atx_f32 x = atx_f32_from_small(index[0]) + 0.5F, y = atx_f32_from_small(index[1]) + 0.5F;
-    atx_u32 r, g, b, a;
     if (rank == 2)
-        asm("tex.2d.v4.u32.f32 {%0,%1,%2,%3}, [%4, {%5,%6}];"
-            : "=r"(r), "=r"(g), "=r"(b), "=r"(a)
-            : "l"(object), "f"(x), "f"(y));
+        asm volatile("tex.2d.v4.u32.f32 {%0,%1,%2,%3}, [%4, {%5,%6}];"
+                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                     : "l"(object), "f"(x), "f"(y));
     else
-        asm("tex.a2d.v4.u32.f32 {%0,%1,%2,%3}, [%4, {%7,%5,%6,%6}];"
-            : "=r"(r), "=r"(g), "=r"(b), "=r"(a)
-            : "l"(object), "f"(x), "f"(y), "r"(index[2]));
-    return word == 0 ? r : word == 1 ? g : word == 2 ? b : a;
+        asm volatile("tex.a2d.v4.u32.f32 {%0,%1,%2,%3}, [%4, {%7,%5,%6,%6}];"
+                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                     : "l"(object), "f"(x), "f"(y), "r"(index[2]));
 }
 
 /* The unit returns (x0,y1), (x1,y1), (x1,y0), (x0,y0). */
 #define ATX_UNIT_GATHER(component)                                                                 \
     if (rank == 2)                                                                                 \
-        asm("tld4." component ".2d.v4.u32.f32 {%0,%1,%2,%3}, [%4, {%5,%6}];"                       \
-            : "=r"(taps[2]), "=r"(taps[3]), "=r"(taps[1]), "=r"(taps[0])                           \
-            : "l"(object), "f"(x), "f"(y));                                                        \
+        asm volatile("tld4." component ".2d.v4.u32.f32 {%0,%1,%2,%3}, [%4, {%5,%6}];"              \
+                     : "=r"(taps[2]), "=r"(taps[3]), "=r"(taps[1]), "=r"(taps[0])                  \
+                     : "l"(object), "f"(x), "f"(y));                                               \
     else                                                                                           \
-        asm("tld4." component ".a2d.v4.u32.f32 {%0,%1,%2,%3}, [%4, {%7,%5,%6,%6}];"                \
-            : "=r"(taps[2]), "=r"(taps[3]), "=r"(taps[1]), "=r"(taps[0])                           \
-            : "l"(object), "f"(x), "f"(y), "r"(layer))
+        asm volatile("tld4." component ".a2d.v4.u32.f32 {%0,%1,%2,%3}, [%4, {%7,%5,%6,%6}];"       \
+                     : "=r"(taps[2]), "=r"(taps[3]), "=r"(taps[1]), "=r"(taps[0])                  \
+                     : "l"(object), "f"(x), "f"(y), "r"(layer))
 
 /* One word of each of the four texels of a cell in one layer. It aims at the corner that they
  * share, so that the unit's rounding cannot pick another cell. */
@@ -42,26 +46,49 @@ ATX_FN void atx_unit_gather(atx_u64 object, int rank, const atx_i32 *cell, atx_i
     }
 }
 
-/* One channel of filter storage, blended by the unit at texel coordinates `at`. */
-ATX_FN atx_f32 atx_unit_filter(atx_u64 object, atx_form form, const atx_f32 *at, atx_i32 channel) {
-    atx_f32 r, g, b, a;
-    if (form.rank == 1)
-        asm("tex.1d.v4.f32.f32 {%0,%1,%2,%3}, [%4, {%5}];"
-            : "=f"(r), "=f"(g), "=f"(b), "=f"(a)
-            : "l"(object), "f"(at[0]));
-    else if (form.rank == 2)
-        asm("tex.2d.v4.f32.f32 {%0,%1,%2,%3}, [%4, {%5,%6}];"
-            : "=f"(r), "=f"(g), "=f"(b), "=f"(a)
-            : "l"(object), "f"(at[0]), "f"(at[1]));
+/* The four channels of filter storage, as float32 bits, blended at texel coordinates `at`. */
+ATX_FN void atx_unit_filter(atx_u64 object, int rank, const atx_f32 *at, atx_u32 *words) {
+    if (rank == 1)
+        asm volatile("tex.1d.v4.f32.f32 {%0,%1,%2,%3}, [%4, {%5}];"
+                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                     : "l"(object), "f"(at[0]));
+    else if (rank == 2)
+        asm volatile("tex.2d.v4.f32.f32 {%0,%1,%2,%3}, [%4, {%5,%6}];"
+                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                     : "l"(object), "f"(at[0]), "f"(at[1]));
     else
-        asm("tex.3d.v4.f32.f32 {%0,%1,%2,%3}, [%4, {%5,%6,%7,%7}];"
-            : "=f"(r), "=f"(g), "=f"(b), "=f"(a)
-            : "l"(object), "f"(at[0]), "f"(at[1]), "f"(at[2]));
-    const atx_f32 value = channel == 0 ? r : channel == 1 ? g : channel == 2 ? b : a;
-    /* The unit blends integers only as normalized ones. */
-    if (atx_type_is_integer(form.type) && !atx_type_is_normalized(form.type))
-        return value * (atx_f32)atx_type_highest(form.type);
+        asm volatile("tex.3d.v4.f32.f32 {%0,%1,%2,%3}, [%4, {%5,%6,%7,%7}];"
+                     : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                     : "l"(object), "f"(at[0]), "f"(at[1]), "f"(at[2]));
+}
+
+/* The value of one of those words. The unit blends integers only as normalized ones. */
+ATX_FN atx_f32 atx_unit_value(atx_u32 word, atx_type type) {
+    const atx_f32 value = atx_f32_from_bits((atx_i32)word);
+    if (atx_type_is_integer(type) && !atx_type_is_normalized(type))
+        return value * (atx_f32)atx_type_highest(type);
     return value;
+}
+
+/* The words of the texel at `index`, in either storage. */
+ATX_FN void atx_unit_texel(atx_u64 object, atx_form form, const atx_i32 *index, atx_u32 *words) {
+    if (form.rank > 1 && form.storage == ATX_STORAGE_GATHER) {
+        atx_unit_fetch(object, form.rank, index, words);
+        return;
+    }
+    atx_f32 centre[ATX_VIEW_RANK];
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++)
+        centre[a] = atx_f32_from_small(index[a]) + 0.5F;
+    atx_unit_filter(object, form.rank, centre, words);
+}
+
+/* The bits of one channel among the words of a texel of gather storage. */
+ATX_FN atx_u64 atx_unit_channel(const atx_u32 *words, atx_type type, atx_u32 channel) {
+    const atx_u32 byte = channel * atx_type_bytes(type), low = atx_unit_pick(words, byte / 4);
+    if (type == ATX_F64)
+        return low | (atx_u64)atx_unit_pick(words, byte / 4 + 1) << 32;
+    return low >> 8 * (byte % 4);
 }
 
 #endif

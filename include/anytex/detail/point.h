@@ -17,8 +17,10 @@ ATX_FN atx_real ATX_R(unpack)(atx_u64 bits, atx_type type) {
     return ATX_R(decode)((atx_i32)bits, type);
 }
 
-/* A type that is not a constant is then tested once, and not for each tap. */
-ATX_FN void ATX_R(unpack_all)(const atx_u64 *bits, int count, atx_type type, atx_real *values) {
+/* The channel that starts `byte` bytes into each word. A type that is not a constant is tested
+ * once, and not for each word. */
+ATX_FN void ATX_R(unpack_all)(const atx_u64 *bits, int count, int byte, atx_type type,
+                              atx_real *values) {
 #define ATX_UNPACK_IF(condition, as)                                                               \
     if (condition) {                                                                               \
         ATX_UNROLL                                                                                 \
@@ -27,14 +29,17 @@ ATX_FN void ATX_R(unpack_all)(const atx_u64 *bits, int count, atx_type type, atx
         return;                                                                                    \
     }
     ATX_UNPACK_IF(type == ATX_F32, ATX_R(unpack)(bits[i], ATX_F32))
-    ATX_UNPACK_IF(type == ATX_F16, ATX_R(unpack)(bits[i], ATX_F16))
-#if ATX_BITS == 64
+    ATX_UNPACK_IF(type == ATX_F16, ATX_R(unpack)((atx_u32)bits[i] >> 8 * byte, ATX_F16))
+#if defined(__CUDACC__) && ATX_BITS == 32
+    ATX_UNPACK_IF(type == ATX_U8, atx_f32_from_byte((atx_u32)bits[i], byte))
+#elif ATX_BITS == 64
     ATX_UNPACK_IF(type == ATX_F64, ATX_R(unpack)(bits[i], ATX_F64))
     ATX_UNPACK_IF(type == ATX_I32, ATX_R(unpack)(bits[i], ATX_I32))
     ATX_UNPACK_IF(type == ATX_U32, ATX_R(unpack)(bits[i], ATX_U32))
 #endif
-    ATX_UNPACK_IF(atx_type_is_normalized(type), ATX_R(decode_normalized)((atx_i32)bits[i], type))
-    ATX_UNPACK_IF(1, ATX_R(decode_small)((atx_i32)bits[i], type))
+    ATX_UNPACK_IF(atx_type_is_normalized(type),
+                  ATX_R(decode_normalized)((atx_i32)bits[i] >> 8 * byte, type))
+    ATX_UNPACK_IF(1, ATX_R(decode_small)((atx_i32)bits[i] >> 8 * byte, type))
 #undef ATX_UNPACK_IF
 }
 
@@ -50,15 +55,17 @@ ATX_FN atx_u64 ATX_R(pack)(atx_real value, atx_type type) {
 ATX_FN atx_real ATX_R(texel)(const atx_view *view, atx_form form, const atx_i32 *index,
                              atx_i32 channel) {
 #if defined(__CUDACC__)
-    if (form.storage == ATX_STORAGE_FILTER) {
-        atx_f32 centre[ATX_VIEW_RANK];
-        ATX_UNROLL
-        for (int a = 0; a < form.rank; a++)
-            centre[a] = atx_f32_from_small(index[a]) + 0.5F;
-        return atx_unit_filter(view->object, form, centre, channel);
+    if (atx_storage_is_unit(form.storage)) {
+        atx_u32 words[4];
+        atx_unit_texel(view->object, form, index, words);
+        if (form.storage == ATX_STORAGE_FILTER)
+            return atx_unit_value(atx_unit_pick(words, channel), form.type);
+        return ATX_R(unpack)(atx_unit_channel(words, form.type, channel), form.type);
     }
 #endif
-    return ATX_R(unpack)(atx_fetch_texel(view, form, index, channel), form.type);
+    const char *at = atx_texel_address(view, form.rank, index);
+    const atx_u64 bits = atx_load_channel(view, form, at, channel, atx_type_bytes(form.type));
+    return ATX_R(unpack)(bits >> 8 * atx_channel_byte(form, channel), form.type);
 }
 
 ATX_FN int ATX_R(all_interior)(const atx_view *view, int rank, const atx_spot *spots) {
@@ -92,9 +99,10 @@ ATX_FN void ATX_R(settle_all)(const atx_view *view, atx_form form, atx_spot *spo
 
 /* The linear filter in an interior cell. A result that is not finite must be read again with care.
  * A texture unit clamps, so its cell may also straddle the edge of the whole texture, if
- * `border_taps` has a bit set for each tap beyond it. */
+ * `border_taps` has a bit set for each tap beyond it. `bits` keeps what was fetched: if `follows`,
+ * it is from the call for the channel before, and may save a fetch. */
 ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_spot *spots,
-                                 int border_taps, atx_i32 channel) {
+                                 int border_taps, atx_i32 channel, atx_u64 *bits, int follows) {
     atx_i32 cell[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
@@ -105,34 +113,38 @@ ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_
         ATX_UNROLL
         for (int a = 0; a < form.rank; a++)
             at[a] = atx_f32_from_small(cell[a]) + ((atx_f32)spots[a].frac + 0.5F);
-        atx_real value = atx_unit_filter(view->object, form, at, channel);
-        if (ATX_UNLIKELY(border_taps)) {
-            atx_real covered = 1;
-            ATX_UNROLL
-            for (int a = 0; a < form.rank; a++)
-                if (!ATX_R(is_interior)(spots[a], &view->axis[a]))
-                    covered *= cell[a] < 0 ? spots[a].frac : 1 - spots[a].frac;
-            value = ATX_R(lerp)(ATX_R(border)(view, channel), value, covered);
-        }
-        return value;
+        atx_u32 words[4] = {(atx_u32)bits[0], (atx_u32)bits[1], (atx_u32)bits[2], (atx_u32)bits[3]};
+        if (!follows)
+            atx_unit_filter(view->object, form.rank, at, words);
+        ATX_UNROLL
+        for (int i = 0; i < 4; i++)
+            bits[i] = words[i];
+        const atx_real value = atx_unit_value(atx_unit_pick(words, channel), form.type);
+        atx_real covered = 1;
+        ATX_UNROLL
+        for (int a = 0; a < form.rank; a++)
+            covered *= cell[a] < 0                     ? spots[a].frac
+                       : cell[a] < view->axis[a].cells ? 1
+                                                       : 1 - spots[a].frac;
+        return border_taps ? ATX_R(lerp)(ATX_R(border)(view, channel), value, covered) : value;
     }
 #endif
     const int count = 1 << form.rank;
-    atx_u64 bits[ATX_VIEW_TAPS];
     atx_real taps[ATX_VIEW_TAPS];
-    atx_fetch_cell(view, form, cell, channel, bits);
-    ATX_R(unpack_all)(bits, count, form.type, taps);
-    if (ATX_UNLIKELY(border_taps)) {
-        ATX_UNROLL
-        for (int tap = 0; tap < count; tap++)
-            taps[tap] = border_taps >> tap & 1 ? ATX_R(border)(view, channel) : taps[tap];
-    }
+    const int byte = atx_channel_byte(form, channel);
+    if (!follows || byte == 0)
+        atx_fetch_cell(view, form, cell, channel, bits);
+    ATX_R(unpack_all)(bits, count, byte, form.type, taps);
+    const atx_real border = ATX_R(border)(view, channel);
+    ATX_UNROLL
+    for (int tap = 0; tap < count; tap++)
+        taps[tap] = border_taps >> tap & 1 ? border : taps[tap];
     return ATX_R(blend)(taps, spots, form.rank, 0);
 }
 
 ATX_FN atx_real ATX_R(read_tap)(const atx_view *view, atx_form form, const atx_spot *spots, int tap,
                                 atx_i32 channel) {
-    atx_i32 index[ATX_VIEW_RANK];
+    atx_i32 index[ATX_VIEW_RANK] = {0};
     int is_border = 0;
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++) {
@@ -162,7 +174,8 @@ ATX_FN atx_real ATX_R(read_carefully)(const atx_view *view, atx_form form, const
 ATX_FN atx_real ATX_R(read)(const atx_view *view, atx_form form, const atx_spot *spots,
                             atx_i32 channel) {
     if (form.filter == ATX_LINEAR && ATX_R(all_interior)(view, form.rank, spots)) {
-        const atx_real value = ATX_R(read_cell)(view, form, spots, 0, channel);
+        atx_u64 bits[ATX_VIEW_TAPS] = {0};
+        const atx_real value = ATX_R(read_cell)(view, form, spots, 0, channel, bits, 0);
         if (ATX_R(is_finite)(value))
             return value;
     }

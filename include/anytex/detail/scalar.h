@@ -104,6 +104,15 @@ ATX_FN atx_f32 atx_f32_from_small(atx_i32 a) {
 }
 ATX_FN atx_f64 atx_f64_from_small(atx_i32 a) { return (atx_f64)a; }
 
+#if defined(__CUDACC__)
+/* The same for one byte of a word, in one permute and one addition. */
+ATX_FN atx_f32 atx_f32_from_byte(atx_u32 word, int byte) {
+    atx_i32 bits;
+    asm("prmt.b32 %0, 0x4b400000, %1, %2;" : "=r"(bits) : "r"(word), "r"(0x3214 + byte));
+    return atx_f32_sub(atx_f32_from_bits(bits), 0x1.8p23F);
+}
+#endif
+
 /* ---- Half precision, in the low 16 bits of an integer ---- */
 
 #if defined(__CUDACC__)

@@ -16,6 +16,8 @@ enum {
     ATX_STORAGE_FILTER  /* a texture object that blends, and clamps at its edge */
 };
 
+ATX_FN int atx_storage_is_unit(atx_storage storage) { return storage >= ATX_STORAGE_GATHER; }
+
 /* Address modes and coordinates refer to `size` texels, of which the storage holds `count`,
  * starting at `first`. */
 typedef struct atx_axis {
