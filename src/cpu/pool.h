@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define ATX_SCRATCH_BYTES (160 << 10)
+#define ATX_SCRATCH_BYTES (320 << 10)
 #define ATX_MAX_THREADS 1024
 
 typedef struct atx_pool atx_pool;

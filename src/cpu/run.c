@@ -8,7 +8,9 @@
 #define VALUES_PER_THREAD 32768
 /* An output of this size would only push the source out of the caches. */
 #define STREAMING_BYTES (8 << 20)
-#define NARROWEST_BLOCK 16
+#define TILE_WIDTH 64
+#define TILE_BLOCKS 64
+#define TILES_PER_THREAD 4
 
 typedef struct {
     atx_task task;
@@ -37,39 +39,43 @@ static void run_tile(void *context, int64_t number, void *scratch) {
     r->engine(&r->task, &box, scratch);
 }
 
-static int tune(const char *n, int d) {
-    const char *v = getenv(n);
-    return v ? atoi(v) : d;
+/* A block is wide enough for long runs of memory, and flat for a flat output. */
+static int block_width_for(const atx_job *job) {
+    int width = TILE_WIDTH;
+    while (width / 2 >= job->size[0] && width > ATX_NARROWEST_BLOCK)
+        width /= 2;
+    while (ATX_BLOCK / width / 2 >= job->size[1] && width < job->size[0])
+        width *= 2;
+    return width;
 }
 
-/* A compact tile reads a compact piece of the source, whichever way the map turns it. */
-static void plan_tiles(atx_task *task) {
-    const atx_job *job = task->job;
-    const atx_grid *output = &job->output;
-    int64_t tile[ATX_JOB_RANK] = {tune("TX", 64), tune("TY", 64), 1};
-    task->block_width = tune("BW", 64);
-    if (job->size[2] > 1) {
-        tile[1] = tune("TY", 16);
-        tile[2] = tune("TZ", 16);
-    }
-    while (task->block_width / 2 >= job->size[0] && task->block_width > NARROWEST_BLOCK)
-        task->block_width /= 2;
-    while (ATX_BLOCK / task->block_width / 2 >= job->size[1] && task->block_width < job->size[0])
-        task->block_width *= 2;
-    if (tile[0] < task->block_width)
-        tile[0] = task->block_width;
-    if ((int64_t)job->size[1] * job->size[2] < 16)
-        tile[0] = 16 * (int64_t)ATX_BLOCK;
+/* Stores bypass the caches only in whole lines, so tile edges are moved onto the output's. */
+static int lead_for(const atx_grid *output) {
+    const int64_t stride = output->stride[0];
+    const int64_t past_line = (int64_t)((uintptr_t)output->data % ATX_CACHE_LINE);
+    return stride > 0 && past_line % stride == 0 ? (int)(past_line / stride) : 0;
+}
 
-    const int64_t bytes = (int64_t)atx_type_bytes(output->type) * job->source.form.channels;
-    task->streaming =
-        bytes * job->size[0] * job->size[1] * job->size[2] >= STREAMING_BYTES && tune("NT", 1);
-    const int64_t stride = output->stride[0],
-                  past_line = (int64_t)((uintptr_t)output->data % ATX_CACHE_LINE);
-    if (task->streaming && stride > 0 && past_line % stride == 0 && past_line / stride < tile[0])
-        task->lead = (int)(past_line / stride);
-    task->tiles =
-        atx_pieces_of((int64_t[]){job->size[0] + task->lead, job->size[1], job->size[2]}, tile);
+/* A tile is a column of blocks, along y in a picture and along z in a volume. Each block then
+ * shares most of its cache lines with the one before, whichever way the map turns the source. */
+static void plan_tiles(atx_task *task, int threads) {
+    const atx_job *job = task->job;
+    const int64_t bytes = (int64_t)atx_type_bytes(job->output.type) * job->source.form.channels;
+    task->block_width = block_width_for(job);
+    task->streaming = bytes * job->size[0] * job->size[1] * job->size[2] >= STREAMING_BYTES;
+    task->lead = task->streaming ? lead_for(&job->output) % task->block_width : 0;
+
+    const int64_t size[ATX_JOB_RANK] = {job->size[0] + task->lead, job->size[1], job->size[2]};
+    const int64_t block[ATX_JOB_RANK] = {task->block_width, ATX_BLOCK / task->block_width, 1};
+    const int along = size[2] > 1 ? 2 : size[1] > block[1] ? 1 : 0;
+    int64_t tile[ATX_JOB_RANK] = {block[0], block[1], block[2]};
+    tile[along] *= TILE_BLOCKS;
+    task->tiles = atx_pieces_of(size, tile);
+    while (threads > 1 && task->tiles.count < (int64_t)TILES_PER_THREAD * threads &&
+           tile[along] > block[along]) {
+        tile[along] /= 2;
+        task->tiles = atx_pieces_of(size, tile);
+    }
 }
 
 bool atx_cpu_vectors_reach(const atx_view *view) {
@@ -105,8 +111,8 @@ atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain
         r.engine = atx_engine_scalar;
         outcome->path = ATX_PATH_SCALAR;
     }
-    plan_tiles(&r.task);
     const int threads = thread_count(cpu, job, options->threads);
+    plan_tiles(&r.task, threads);
     if (!atx_pool_run(cpu->pool, threads, r.task.tiles.count, run_tile, &r))
         return ATX_OUT_OF_MEMORY("a thread's workspace");
     if (cancelled != 0)

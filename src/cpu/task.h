@@ -7,7 +7,8 @@
 
 #include "core/pieces.h"
 
-#define ATX_BLOCK 256 /* the outputs that go through each stage together */
+#define ATX_BLOCK 512 /* the outputs that go through each stage together */
+#define ATX_NARROWEST_BLOCK 16
 #define ATX_CACHE_LINE 64
 
 typedef struct atx_task {

@@ -17,7 +17,12 @@
 #define ATX_FN static inline __attribute__((always_inline, unused))
 #define ATX_APART static __attribute__((noinline, unused))
 #define ATX_COLD static __attribute__((noinline, cold, unused))
+#if defined(__clang__)
+#define ATX_UNROLL /* it unrolls once a count is known, and a count given here would come too soon \
+                    */
+#else
 #define ATX_UNROLL _Pragma("GCC unroll 24")
+#endif
 #define ATX_ROLLED _Pragma("GCC unroll 1")
 #endif
 

@@ -45,6 +45,10 @@ ATX_FN atx_vi32 atx_vi32_shift_left(atx_vi32 a, int n) {
 ATX_FN atx_vi32 atx_vi32_shift_right(atx_vi32 a, int n) {
     return (atx_vi32)_mm256_srlv_epi32(RAW(a), _mm256_set1_epi32(n));
 }
+/* Byte n of each lane, as a number. */
+ATX_FN atx_vi32 atx_vi32_byte(atx_vi32 a, int n) {
+    return (atx_vi32)_mm256_shuffle_epi8(RAW(a), RAW(atx_vi32_lanes() % 4 * 4 + (n - 0x100)));
+}
 ATX_FN atx_vi32 atx_vi32_within(atx_vi32 a, atx_i32 limit) {
     const atx_i32 sign = -0x7fffffff - 1;
     return (a ^ sign) < (limit ^ sign);
@@ -198,6 +202,14 @@ ATX_FN atx_voffsets atx_voffsets_add(atx_voffsets a, atx_voffsets b) {
         {_mm256_add_epi64(a.half[0], b.half[0]), _mm256_add_epi64(a.half[1], b.half[1])}};
 }
 
+/* 32-bit offsets, as the loads take them. They are read from memory, which beats extracting them.
+ */
+ATX_FN void atx_voffsets_widen(const atx_vi32 *offsets, atx_i64 *each) {
+    ATX_UNROLL
+    for (int lane = 0; lane < ATX_WIDTH; lane++)
+        each[lane / 2 + lane % 2 * 4] = ((const volatile atx_i32 *)offsets)[lane];
+}
+
 /* ---- Loads. A broadcast and a blend are quicker than an insert, or than the gather of Zen 3. ----
  */
 
@@ -227,9 +239,9 @@ ATX_FN atx_vi32 atx_vi32_load_each(const char *base, const atx_i64 *each, int by
 /* Two adjacent words for each lane. */
 ATX_FN void atx_vi32_load_each_pair(const char *base, const atx_i64 *each, atx_vi32 *first,
                                     atx_vi32 *second) {
-#define TWO_PAIRS(a) _mm256_blend_epi32(broadcast(AT(a), 8), broadcast(AT((a) + 1), 8), 0xcc)
-    const __m256 a = (__m256)_mm256_blend_epi32(TWO_PAIRS(0), TWO_PAIRS(4), 0xf0);
-    const __m256 b = (__m256)_mm256_blend_epi32(TWO_PAIRS(2), TWO_PAIRS(6), 0xf0);
+#define TWO_PAIRS(a) _mm_loadh_pi((__m128)_mm_loadu_si64(AT(a)), (const __m64 *)AT((a) + 1))
+    const __m256 a = _mm256_set_m128(TWO_PAIRS(4), TWO_PAIRS(0));
+    const __m256 b = _mm256_set_m128(TWO_PAIRS(6), TWO_PAIRS(2));
     *first = (atx_vi32)_mm256_shuffle_ps(a, b, 0x88);
     *second = (atx_vi32)_mm256_shuffle_ps(a, b, 0xdd);
 }
@@ -272,6 +284,15 @@ ATX_FN void atx_vi32_store_packed(char *to, atx_vi32 words, int bytes) {
         packed = _mm256_permutevar8x32_epi32(packed, RAW(from));
     }
     _mm256_storeu_si256((__m256i_u *)to, packed);
+}
+
+/* Four channels as the bytes of a word, each saturated to 0 .. 255. */
+ATX_FN atx_vi32 atx_vi32_join_bytes(const atx_vi32 *channels) {
+    const __m256i planes =
+        _mm256_packus_epi16(_mm256_packs_epi32(RAW(channels[0]), RAW(channels[1])),
+                            _mm256_packs_epi32(RAW(channels[2]), RAW(channels[3])));
+    return (atx_vi32)_mm256_shuffle_epi8(planes,
+                                         RAW(atx_vi32_lanes() % 4 * 0x01010101 + 0x0c080400));
 }
 
 /* An aligned store that bypasses the caches, and the fence that must follow the last of them. */

@@ -10,8 +10,8 @@
 static void read_field(workspace *w, const atx_step *step, int vectors) {
     const atx_view *field = &step->field;
     const int rank = field->form.rank;
-    atx_vf64_split_planes(&w->wide, w->f64.at, vectors, ATX_INDEX, field);
-    atx_vf64_locate(&w->footprint, &w->wide, vectors, field);
+    w->footprint.ahead = 0;
+    atx_vf64_locate(&w->footprint, &w->wide, NULL, w->f64.at, vectors, ATX_INDEX, field);
     atx_vf64_read_group(&w->footprint, &w->wide, field, 0, rank);
     for (int a = 0; a < rank; a++)
         memcpy(w->f64.stack[a].vector, w->wide.values[a], sizeof(atx_vf64) * vectors);
@@ -74,11 +74,11 @@ STAGE void run_step(workspace *w, const atx_task *task, const atx_step *step, co
     WITH_RANK(axes, apply_each(w, step, b->vectors, rank));
 }
 
-STAGE void wide_spots(workspace *w, const atx_task *task, const block *b) {
+STAGE void locate_wide(workspace *w, const atx_task *task, const block *b) {
     const atx_job *job = task->job;
     atx_vf64_plane *position = w->f64.position;
     if (job->kind == ATX_JOB_POINTS) {
-        atx_vf64_load_vectors(position, job, b);
+        atx_vf64_load_vectors(&w->footprint, position, job, b);
     } else {
         for (int a = 0; a < job->source.form.rank; a++)
             atx_vf64_indices(&position[a], b, job, a);
@@ -88,10 +88,8 @@ STAGE void wide_spots(workspace *w, const atx_task *task, const block *b) {
             for (int v = 0; v < b->vectors; v++)
                 position[a].vector[v] = atx_vf64_snap(position[a].vector[v]);
     }
-    atx_vf64_split_planes(&w->wide, position, b->vectors, job->coords, &job->source);
-    for (int a = 0; a < job->source.form.rank && !job->wide; a++)
-        for (int v = 0; v < b->vectors; v++)
-            w->narrow.spots[v][a] = atx_vf32_from_wide_spot(w->wide.spots[v][a]);
+    atx_vf64_locate(&w->footprint, &w->wide, job->wide ? NULL : &w->narrow, position, b->vectors,
+                    job->coords, &job->source);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* The vector engine, for the instruction set whose header came before this one. A tile is cut into
  * blocks, and each block goes through short loops that keep their data in the first-level cache:
  *
- *   positions -> spots -> locate -> fetch -> blend -> pack -> write
+ *   positions -> locate -> settle -> fetch -> blend -> pack -> write
  *
  * Each stage is specialised on its own few facts, so the code grows with their sum and not with
  * their product. */
@@ -9,34 +9,55 @@
 #define ANYTEX_CPU_VECTOR_ENGINE_H
 
 #include "cpu/vector/chain.h"
+#include "cpu/vector/direct.h"
 
-static void narrow_spots(workspace *w, const atx_task *task, const block *b) {
+static void locate_narrow(workspace *w, const atx_task *task, const block *b) {
     const atx_job *job = task->job;
     if (job->kind == ATX_JOB_FORMULA) {
         for (int a = 0; a < job->source.form.rank; a++)
             atx_vf32_indices(&w->f32.at[a], b, job, a);
         atx_vf32_interpret(&task->chain->formulas, task->chain->step, b, w->f32.at, w->f32.stack);
     } else if (job->kind != ATX_JOB_AFFINE) {
-        atx_vf32_load_vectors(w->f32.stack, job, b);
+        atx_vf32_load_vectors(&w->footprint, w->f32.stack, job, b);
     }
     if (job->kind == ATX_JOB_POINTS)
-        atx_vf32_split_planes(&w->narrow, w->f32.stack, b->vectors, job->coords, &job->source);
+        atx_vf32_locate(&w->footprint, &w->narrow, NULL, w->f32.stack, b->vectors, job->coords,
+                        &job->source);
     else
-        anchor_spots(&w->narrow, &w->columns, job, b, w->f32.stack);
+        locate_anchors(&w->footprint, &w->narrow, &w->columns, job, b,
+                       job->kind == ATX_JOB_AFFINE ? NULL : w->f32.stack);
 }
 
-static void run_block(workspace *w, const atx_task *task, const block *b) {
+static void locate_outside(footprint *f, const block *b) {
+    f->inner_count = f->edge_count = 0;
+    f->outside_count = b->vectors;
+    for (int v = 0; v < b->vectors; v++)
+        f->outside[v] = v;
+}
+
+static void run_block(workspace *w, const atx_task *task, const block *b, chunk direct) {
     const atx_job *job = task->job;
     const atx_view *source = &job->source;
-    if (atx_job_is_narrow(job))
-        narrow_spots(w, task, b);
+    footprint *f = &w->footprint;
+    const whereabouts where = job->kind == ATX_JOB_AFFINE ? whereabouts_of(job, b) : ELSEWHERE;
+    if (where == INSIDE && direct.bytes > 0 && read_inside(w, job, b)) {
+        write_texels(w, task, b, direct);
+        return;
+    }
+    if (where == OUTSIDE)
+        locate_outside(f, b);
+    else if (atx_job_is_narrow(job))
+        locate_narrow(w, task, b);
     else
-        wide_spots(w, task, b);
-    if (job->wide)
-        atx_vf64_locate(&w->footprint, &w->wide, b->vectors, source);
-    else
-        atx_vf32_locate(&w->footprint, &w->narrow, b->vectors, source);
+        locate_wide(w, task, b);
+    f->ahead = 0; /* a list of points may be scattered */
+    if (f->inner_count > 0 && job->size[1] > 1)
+        look_ahead(f, f->offsets[0].each[0]);
 
+    if (direct.bytes > 0 && read_listed(w, source, direct)) {
+        write_texels(w, task, b, direct);
+        return;
+    }
     for (int first = 0; first < source->form.channels; first += GROUP) {
         const int end = atx_i32_min(first + GROUP, source->form.channels);
         if (job->wide) {
@@ -52,10 +73,14 @@ static void run_block(workspace *w, const atx_task *task, const block *b) {
 static void run_tile(const atx_task *task, const atx_box *box, workspace *w) {
     const atx_job *job = task->job;
     const bool anchored = job->kind != ATX_JOB_POINTS && job->kind != ATX_JOB_CHAIN;
+    const chunk direct = direct_chunk(job);
     const int rows = ATX_BLOCK / task->block_width;
     atx_i32 end[ATX_JOB_RANK];
     for (int a = 0; a < ATX_JOB_RANK; a++)
         end[a] = (atx_i32)(box->offset[a] + box->size[a]);
+    w->footprint.last_start = 0;
+    for (int v = 0; v < VECTORS; v++)
+        w->footprint.wanted[v] = (const char *)w;
     block b = {.first = {(atx_i32)box->offset[0]}};
     for (; b.first[0] < end[0]; b.first[0] += task->block_width) {
         b.width = atx_i32_min(task->block_width, end[0] - b.first[0]);
@@ -66,7 +91,7 @@ static void run_tile(const atx_task *task, const atx_box *box, workspace *w) {
             for (b.first[1] = (atx_i32)box->offset[1]; b.first[1] < end[1]; b.first[1] += rows) {
                 b.rows = atx_i32_min(rows, end[1] - b.first[1]);
                 b.vectors = b.rows * b.across;
-                run_block(w, task, &b);
+                run_block(w, task, &b, direct);
             }
     }
     if (task->streaming)

@@ -5,17 +5,43 @@
 
 #include "cpu/vector/block.h"
 
+#define BLOCKS_AHEAD 2
 #define WORDS ((atx_i64)VECTORS * ATX_VIEW_TAPS)
 
 /* A block's vectors, sorted by what their lanes need. */
 typedef struct {
-    int inner_count, edge_count, outside_count;
-    atx_u8 inner[VECTORS];   /* every tap is a stored texel, at a fixed offset from the first */
-    atx_u8 outside[VECTORS]; /* only the border */
-    atx_u8 edge[VECTORS];    /* anything else */
+    int inner_count, edge_count, outside_count, unsettled_count;
+    int inner[VECTORS];     /* every tap is a stored texel, at a fixed offset from the first */
+    int outside[VECTORS];   /* only the border */
+    int edge[VECTORS];      /* anything else */
+    int unsettled[VECTORS]; /* not interior as they stand; they go on to one of the lists above */
     atx_voffsets offsets[VECTORS]; /* of each inner vector's first taps */
     atx_vi32 words[2 * WORDS];     /* [inner vector][tap], and then the same for second words */
+    atx_i64 ahead;                 /* from a tap to one that a coming block should need, or 0 */
+    atx_i64 last_start;            /* the first offset of the block before */
+    const char *wanted[VECTORS]; /* the next block's points, to be asked for between the fetches */
 } footprint;
+
+/* A smooth map moves through the source by about as much from each block to the next, so the step
+ * that it last took says which texels to ask for. */
+ATX_FN void look_ahead(footprint *f, atx_i64 start) {
+    f->ahead = (start - f->last_start) * BLOCKS_AHEAD;
+    f->last_start = start;
+}
+
+/* What a loop that lists vectors keeps in registers. */
+typedef struct {
+    footprint *footprint;
+    atx_axis axes[ATX_VIEW_RANK];
+    int inner_count, unsettled_count;
+} sorter;
+
+ATX_FN sorter start_sorting(footprint *f, const atx_view *view) {
+    sorter s = {f, {view->axis[0], view->axis[1], view->axis[2]}, 0, 0};
+    if (view->form.filter == ATX_NEAREST) /* every spot must be settled, to find its texel */
+        s.axes[0].cells = 0;
+    return s;
+}
 
 /* The axes along which a filter takes two taps. */
 ATX_FN int blended_axes(const atx_form *form) {
@@ -46,13 +72,30 @@ ATX_FN void load_neighbours(const char *base, const atx_i64 *each, int bytes, at
     }
 }
 
+/* Asks for the texels that lie ahead of a vector's. In a volume, a row crosses more cache lines. */
+ATX_FN void ask_ahead(const char *ahead, const atx_i64 *each, int rank) {
+    __builtin_prefetch(ahead + each[0]);
+    if (rank == 3)
+        __builtin_prefetch(ahead + each[ATX_WIDTH / 4]);
+}
+
+/* Copies inner vector n's offsets where no store can alias them, so that they stay in registers. */
+ATX_FN void take_offsets(atx_i64 *each, const footprint *f, int n, const char *ahead, int rank) {
+    ATX_UNROLL
+    for (int lane = 0; lane < ATX_WIDTH; lane++)
+        each[lane] = f->offsets[n].each[lane];
+    ask_ahead(ahead, each, rank);
+    __builtin_prefetch(f->wanted[n]);
+    if (rank == 3)
+        __builtin_prefetch(f->wanted[n] + ATX_CACHE_LINE);
+}
+
 ATX_FN void fetch_each(footprint *f, const char *const *bases, int taps, int bytes, int paired) {
     atx_vi32 *words = f->words;
-    for (const atx_voffsets *at = f->offsets, *end = at + f->inner_count; at < end; at++) {
+    const char *ahead = bases[taps - 1] + f->ahead;
+    for (int n = 0, count = f->inner_count; n < count; n++) {
         atx_i64 each[ATX_WIDTH];
-        ATX_UNROLL
-        for (int lane = 0; lane < ATX_WIDTH; lane++)
-            each[lane] = at->each[lane];
+        take_offsets(each, f, n, ahead, ATX_VIEW_RANK);
         for (int tap = 0; tap < taps; tap += 1 + paired, words += 1 + paired) {
             if (paired)
                 load_neighbours(bases[tap], each, bytes, words);

@@ -21,18 +21,23 @@ typedef struct {
 } lanes_plane;
 
 /* Repeats a plane's values until it varies as asked. */
-static void ATX_R(spread)(lanes_plane *plane, const block *b, int varies) {
+STAGE void ATX_R(spread)(lanes_plane *plane, const block *b, int varies) {
     if (plane->varies == varies)
         return;
-    if (plane->varies == BY_NEITHER) {
-        for (int v = 1, count = vectors_in(b, varies); v < count; v++)
-            plane->vector[v] = plane->vector[0];
+    const int count = vectors_in(b, varies), across = b->across;
+    atx_real *vector = plane->vector;
+    if (plane->varies == BY_ROW) {
+        for (int row = b->rows - 1; row >= 0; row--) {
+            const atx_real value = atx_splat(plane->lane[row]);
+            for (int v = row * across; v < (row + 1) * across; v++)
+                vector[v] = value;
+        }
     } else {
-        for (int row = b->rows - 1, across = b->across; row >= 0; row--) {
-            const atx_real of_row = atx_splat(plane->lane[plane->varies == BY_ROW ? row : 0]);
-            for (int i = 0; i < across; i++)
-                plane->vector[row * across + i] =
-                    plane->varies == BY_ROW ? of_row : plane->vector[i];
+        const int period = vectors_in(b, plane->varies);
+        for (int i = 0; i < period; i++) {
+            const atx_real value = vector[i];
+            for (int v = i + period; v < count; v += period)
+                vector[v] = value;
         }
     }
     plane->varies = varies;

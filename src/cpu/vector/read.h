@@ -14,56 +14,67 @@ ATX_FN int ATX_R(all_interior)(const atx_spot *spots, const atx_axis *axes, int 
     return atx_vi32_all(interior);
 }
 
-/* Settles one vector's spots. Returns whether it is then inner; if not, adds it to another list. */
-ATX_FN bool ATX_R(settle_vector)(footprint *f, int v, atx_spot *spots, const atx_axis *axes,
-                                 int rank, atx_filter filter) {
+ATX_FN void ATX_R(list_inner)(footprint *f, int n, int v, const atx_spot *spots,
+                              const atx_axis *axes, int rank, atx_filter filter) {
+    atx_voffsets offsets = {0};
     ATX_UNROLL
-    for (int a = 0; a < rank; a++)
-        spots[a] = ATX_R(settle)(spots[a], &axes[a], filter);
-    if (filter == ATX_LINEAR && ATX_R(all_interior)(spots, axes, rank))
-        return true;
-    const atx_int outside = ATX_R(is_outside)(spots, rank),
-                  invalid = ATX_R(is_invalid)(spots, rank);
-    if (filter == ATX_NEAREST && !atx_vi32_any(outside | invalid))
-        return true;
-    if (atx_vi32_all(outside & ~invalid))
-        f->outside[f->outside_count++] = (atx_u8)v;
-    else
-        f->edge[f->edge_count++] = (atx_u8)v;
-    return false;
-}
-
-ATX_FN void ATX_R(locate_each)(footprint *f, lanes_work *w, int vectors, const atx_view *view,
-                               int rank, atx_filter filter) {
-    atx_axis axes[ATX_VIEW_RANK]; /* a copy that no store can alias */
-    ATX_UNROLL
-    for (int a = 0; a < rank; a++)
-        axes[a] = view->axis[a];
-    int count = f->edge_count = f->outside_count = 0;
-    for (int v = 0; v < vectors; v++) {
-        atx_spot *spots = w->spots[v];
-        if (filter == ATX_NEAREST || ATX_UNLIKELY(!ATX_R(all_interior)(spots, axes, rank)))
-            if (!ATX_R(settle_vector)(f, v, spots, axes, rank, filter))
-                continue;
-        atx_voffsets offsets = {0};
-        ATX_UNROLL
-        for (int a = 0; a < rank; a++) {
-            const atx_int index = filter == ATX_LINEAR ? spots[a].cell - axes[a].first
-                                                       : ATX_R(tap_index)(spots[a], 0, &axes[a]);
-            offsets = atx_voffsets_add(offsets, atx_voffsets_of(index, (atx_i32)axes[a].stride));
-        }
-        f->offsets[count] = offsets;
-        f->inner[count++] = (atx_u8)v;
+    for (int a = 0; a < rank; a++) {
+        const atx_int index = filter == ATX_LINEAR ? spots[a].cell - axes[a].first
+                                                   : ATX_R(tap_index)(spots[a], 0, &axes[a]);
+        offsets = atx_voffsets_add(offsets, atx_voffsets_of(index, (atx_i32)axes[a].stride));
     }
-    f->inner_count = count;
+    f->offsets[n] = offsets;
+    f->inner[n] = v;
 }
 
-/* Sorts the block's vectors into the footprint's lists. */
-STAGE void ATX_R(locate)(footprint *f, lanes_work *w, int vectors, const atx_view *view) {
+ATX_FN void ATX_R(settle_each)(footprint *f, lanes_work *w, const atx_axis *axes, int rank,
+                               atx_filter filter) {
+    for (int n = 0; n < f->unsettled_count; n++) {
+        const int v = f->unsettled[n];
+        atx_spot spots[ATX_VIEW_RANK];
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            w->spots[v][a] = spots[a] = ATX_R(settle)(w->spots[v][a], &axes[a], filter);
+        const atx_int outside = ATX_R(is_outside)(spots, rank),
+                      invalid = ATX_R(is_invalid)(spots, rank);
+        if (atx_vi32_all(outside & ~invalid))
+            f->outside[f->outside_count++] = v;
+        else if (filter == ATX_LINEAR ? ATX_R(all_interior)(spots, axes, rank)
+                                      : !atx_vi32_any(outside | invalid))
+            ATX_R(list_inner)(f, f->inner_count++, v, spots, axes, rank, filter);
+        else
+            f->edge[f->edge_count++] = v;
+    }
+}
+
+/* Settles the unsettled vectors, and sorts them into the other lists. */
+STAGE void ATX_R(settle_listed)(footprint *f, lanes_work *w, const atx_view *view) {
+    f->edge_count = f->outside_count = 0;
     if (view->form.filter == ATX_LINEAR)
-        WITH_RANK(view->form.rank, ATX_R(locate_each)(f, w, vectors, view, rank, ATX_LINEAR));
+        WITH_RANK(view->form.rank, ATX_R(settle_each)(f, w, view->axis, rank, ATX_LINEAR));
     else
-        WITH_RANK(view->form.rank, ATX_R(locate_each)(f, w, vectors, view, rank, ATX_NEAREST));
+        WITH_RANK(view->form.rank, ATX_R(settle_each)(f, w, view->axis, rank, ATX_NEAREST));
+}
+
+/* Lists one vector, straight from the registers in which its spots were made. */
+ATX_FN void ATX_R(sort_vector)(sorter *s, lanes_work *w, int v, const atx_spot *spots, int rank) {
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        w->spots[v][a].frac = spots[a].frac;
+    if (ATX_UNLIKELY(!ATX_R(all_interior)(spots, s->axes, rank))) {
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            w->spots[v][a].cell = spots[a].cell;
+        s->footprint->unsettled[s->unsettled_count++] = v;
+        return;
+    }
+    ATX_R(list_inner)(s->footprint, s->inner_count++, v, spots, s->axes, rank, ATX_LINEAR);
+}
+
+ATX_FN void ATX_R(finish_sorting)(const sorter *s, lanes_work *w, const atx_view *view) {
+    s->footprint->inner_count = s->inner_count;
+    s->footprint->unsettled_count = s->unsettled_count;
+    ATX_R(settle_listed)(s->footprint, w, view);
 }
 
 /* The value of the channel that starts `byte` bytes into a chunk. */
@@ -73,6 +84,8 @@ ATX_FN atx_real ATX_R(unpack)(const atx_int *low, const atx_int *high, int byte,
         return atx_vf64_from_words(*low, *high);
 #endif
     const atx_int word = *(byte < 4 ? low : high);
+    if (type == ATX_U8)
+        return ATX_R(from_small)(atx_vi32_byte(word, byte % 4));
     return ATX_R(decode)(atx_type_bytes(type) < 4 ? ATX_I(shift_right)(word, byte % 4 * 8) : word,
                          type);
 }
@@ -164,6 +177,17 @@ STAGE void ATX_R(read_edges)(const footprint *f, lanes_work *w, const atx_view *
     }
 }
 
+/* The vectors that are not inner. */
+static void ATX_R(read_rest)(const footprint *f, lanes_work *w, const atx_view *view, chunk c) {
+    for (int channel = c.first; channel < c.first + c.channels; channel++) {
+        const atx_real border = ATX_R(border)(view, channel);
+        for (int n = 0; n < f->outside_count; n++)
+            w->values[channel % GROUP][f->outside[n]] = border;
+    }
+    if (f->edge_count > 0)
+        ATX_R(read_edges)(f, w, view, c);
+}
+
 /* Reads channels first .. end - 1, which start a group, for a block that has been located. */
 static void ATX_R(read_group)(footprint *f, lanes_work *w, const atx_view *view, int first,
                               int end) {
@@ -171,14 +195,9 @@ static void ATX_R(read_group)(footprint *f, lanes_work *w, const atx_view *view,
     while (first < end) {
         const chunk c = chunk_at(first, end, type, view->channel_stride);
         fetch(f, view, c);
-        for (int i = 0; i < c.channels; i++, first++) {
-            atx_real *values = w->values[first % GROUP];
-            ATX_R(blend_inner)(f, w, values, i * atx_type_bytes(type), &view->form);
-            const atx_real border = ATX_R(border)(view, first);
-            for (int n = 0; n < f->outside_count; n++)
-                values[f->outside[n]] = border;
-        }
-        if (f->edge_count > 0)
-            ATX_R(read_edges)(f, w, view, c);
+        for (int i = 0; i < c.channels; i++, first++)
+            ATX_R(blend_inner)
+            (f, w, w->values[first % GROUP], i * atx_type_bytes(type), &view->form);
+        ATX_R(read_rest)(f, w, view, c);
     }
 }

@@ -27,6 +27,7 @@ typedef struct {
     column_terms columns;
     atx_vf32_work narrow;
     footprint footprint;
+    atx_vi32 texels[VECTORS], row_offsets[VECTORS]; /* for direct.h */
     char packed[8 * ATX_BLOCK + sizeof(atx_vi32)];
     atx_vf64_work wide;
     union {

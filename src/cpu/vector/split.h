@@ -18,15 +18,18 @@ ATX_FN void ATX_R(load_rest)(lanes_plane *planes, const atx_grid *grid, const bl
     }
 }
 
-ATX_FN void ATX_R(load_each)(lanes_plane *planes, const atx_grid *grid, const block *b, int rank) {
+ATX_FN void ATX_R(load_each)(lanes_plane *planes, const char **wanted, const atx_grid *grid,
+                             const block *b, int rank) {
     const atx_i64 stride = grid->stride[0], size = sizeof(float);
     const bool planar = stride == size,
                packed = stride == size * rank && grid->channel_stride == size;
     const int whole = grid->type == ATX_F32 && (planar || packed) ? b->width / ATX_WIDTH : 0;
+    const atx_i64 ahead = b->rows > 1 ? b->rows * grid->stride[1] : b->width * stride;
     for (int row = 0; row < b->rows; row++) {
         const char *at = row_address(grid, b, row);
         for (int i = 0, v = row * b->across; i < whole; i++, v++, at += ATX_WIDTH * stride) {
             atx_vf32 components[ATX_VIEW_RANK];
+            wanted[v] = at + ahead;
             if (planar) {
                 ATX_UNROLL
                 for (int a = 0; a < rank; a++)
@@ -43,50 +46,93 @@ ATX_FN void ATX_R(load_each)(lanes_plane *planes, const atx_grid *grid, const bl
     }
 }
 
-STAGE void ATX_R(load_vectors)(lanes_plane *planes, const atx_job *job, const block *b) {
-    WITH_RANK(job->source.form.rank, ATX_R(load_each)(planes, &job->vectors, b, rank));
+STAGE void ATX_R(load_vectors)(footprint *f, lanes_plane *planes, const atx_job *job,
+                               const block *b) {
+    WITH_RANK(job->source.form.rank, ATX_R(load_each)(planes, f->wanted, &job->vectors, b, rank));
 }
 
-/* Splits anchor + x lane by lane, for a vector that has a far position. */
-ATX_COLD void ATX_R(split_lanes)(atx_spot *spot, const atx_real *x, atx_coords coords,
-                                 const atx_int *anchor, const atx_axis *axis) {
-    atx_scalar lanes[ATX_WIDTH];
-    memcpy(lanes, x, sizeof lanes);
-    for (int lane = 0; lane < ATX_WIDTH; lane++) {
-        const ATX_JOIN(atx_, f, ATX_BITS, _spot) one =
-            ATX_JOIN(atx_, f, ATX_BITS, _split)(lanes[lane], coords, (*anchor)[lane], axis);
-        spot->cell[lane] = one.cell;
-        lanes[lane] = one.frac;
+/* Splits lane by lane, in place, spots whose cell is an anchor and whose fraction is any number. */
+ATX_COLD void ATX_R(split_lanes)(atx_spot *spots, atx_coords coords, const atx_view *view) {
+    for (int a = 0; a < view->form.rank; a++) {
+        atx_scalar lanes[ATX_WIDTH];
+        memcpy(lanes, &spots[a].frac, sizeof lanes);
+        for (int lane = 0; lane < ATX_WIDTH; lane++) {
+            const ATX_JOIN(atx_, f, ATX_BITS, _spot) one = ATX_JOIN(atx_, f, ATX_BITS, _split)(
+                lanes[lane], coords, spots[a].cell[lane], &view->axis[a]);
+            spots[a].cell[lane] = one.cell;
+            lanes[lane] = one.frac;
+        }
+        memcpy(&spots[a].frac, lanes, sizeof lanes);
     }
-    memcpy(&spot->frac, lanes, sizeof lanes);
 }
 
-ATX_FN void ATX_R(split)(atx_spot *spot, atx_real x, atx_coords coords, atx_int anchor,
-                         const atx_axis *axis, atx_i32 size) {
-    if (ATX_UNLIKELY(!atx_vi32_all(ATX_R(is_near)(x, coords, size)))) {
-        ATX_R(split_lanes)(spot, (atx_real[]){x}, coords, (atx_int[]){anchor}, axis);
+/* Splits anchors + x on every axis. The spots of a far position pass through `spare`. */
+ATX_FN void ATX_R(split)(atx_spot *spots, const atx_real *x, atx_coords coords,
+                         const atx_int *anchors, const sorter *s, const atx_view *view,
+                         atx_spot *spare, int rank) {
+    atx_int near = atx_vi32_splat(-1);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        near &= ATX_R(is_near)(x[a], coords, s->axes[a].size);
+    if (ATX_UNLIKELY(!atx_vi32_all(near))) {
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            spare[a] = (atx_spot){anchors[a], x[a]};
+        ATX_R(split_lanes)(spare, coords, view);
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            spots[a] = spare[a];
         return;
     }
-    const atx_spot near = ATX_R(split_near)(x, coords, size);
-    spot->cell = near.cell + anchor;
-    spot->frac = near.frac;
-}
-
-ATX_FN void ATX_R(split_each)(lanes_work *w, const lanes_plane *plane, int a, int vectors,
-                              atx_coords coords, const atx_axis *axis) {
-    const atx_i32 size = axis->size;
-    for (int v = 0; v < vectors; v++)
-        ATX_R(split)(&w->spots[v][a], plane->vector[v], coords, atx_vi32_splat(0), axis, size);
-}
-
-STAGE void ATX_R(split_planes)(lanes_work *w, const lanes_plane *planes, int vectors,
-                               atx_coords coords, const atx_view *view) {
-    for (int a = 0; a < view->form.rank; a++) {
-        if (coords == ATX_INDEX)
-            ATX_R(split_each)(w, &planes[a], a, vectors, ATX_INDEX, &view->axis[a]);
-        else if (coords == ATX_TEXEL)
-            ATX_R(split_each)(w, &planes[a], a, vectors, ATX_TEXEL, &view->axis[a]);
-        else
-            ATX_R(split_each)(w, &planes[a], a, vectors, ATX_NORMALIZED, &view->axis[a]);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        spots[a] = ATX_R(split_near)(x[a], coords, s->axes[a].size);
+        spots[a].cell += anchors[a];
     }
+}
+
+ATX_FN void ATX_R(locate_each)(footprint *f, lanes_work *w, atx_vf32_work *narrow,
+                               const lanes_plane *planes, int vectors, atx_coords coords,
+                               const atx_view *view, int rank) {
+    sorter s = start_sorting(f, view);
+    const atx_int no_anchors[ATX_VIEW_RANK] = {0};
+    for (int v = 0; v < vectors; v++) {
+        atx_real x[ATX_VIEW_RANK];
+        atx_spot spots[ATX_VIEW_RANK];
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            x[a] = planes[a].vector[v];
+        ATX_R(split)(spots, x, coords, no_anchors, &s, view, w->spots[v], rank);
+#if ATX_BITS == 64
+        if (narrow) {
+            atx_vf32_spot narrowed[ATX_VIEW_RANK];
+            ATX_UNROLL
+            for (int a = 0; a < rank; a++)
+                narrowed[a] = atx_vf32_from_wide_spot(spots[a]);
+            atx_vf32_sort_vector(&s, narrow, v, narrowed, rank);
+            continue;
+        }
+#endif
+        ATX_R(sort_vector)(&s, w, v, spots, rank);
+    }
+    if (narrow)
+        atx_vf32_finish_sorting(&s, narrow, view);
+    else
+        ATX_R(finish_sorting)(&s, w, view);
+}
+
+/* Splits and sorts positions: into `narrow` if they are for a float32 blend, and into `w` if not.
+ */
+STAGE void ATX_R(locate)(footprint *f, lanes_work *w, atx_vf32_work *narrow,
+                         const lanes_plane *planes, int vectors, atx_coords coords,
+                         const atx_view *view) {
+    if (coords == ATX_INDEX)
+        WITH_RANK(view->form.rank,
+                  ATX_R(locate_each)(f, w, narrow, planes, vectors, ATX_INDEX, view, rank));
+    else if (coords == ATX_TEXEL)
+        WITH_RANK(view->form.rank,
+                  ATX_R(locate_each)(f, w, narrow, planes, vectors, ATX_TEXEL, view, rank));
+    else
+        WITH_RANK(view->form.rank,
+                  ATX_R(locate_each)(f, w, narrow, planes, vectors, ATX_NORMALIZED, view, rank));
 }

@@ -34,16 +34,24 @@ STAGE void put_rows(const atx_task *task, const block *b, chunk c, const char *p
 }
 #endif
 
+/* The bits of one vector's adjacent channels, as one word or two. */
+ATX_FN void ATX_R(encode_chunk)(const lanes_work *w, int v, int first, int channels, atx_type type,
+                                atx_int *words) {
+    const int size = atx_type_bytes(type);
+    words[0] = words[1] = atx_vi32_splat(0);
+    ATX_UNROLL
+    for (int i = 0; i < channels; i++) {
+        const atx_int bits = ATX_R(encode)(w->values[first + i][v], type);
+        words[i * size / 4] |= i * size % 4 ? ATX_I(shift_left)(bits, i * size % 4 * 8) : bits;
+    }
+}
+
 ATX_FN void ATX_R(pack_each)(char *packed, const lanes_work *w, int vectors, int first,
                              int channels, atx_type type) {
-    const int size = atx_type_bytes(type), bytes = channels * size;
+    const int bytes = channels * atx_type_bytes(type);
     for (int v = 0; v < vectors; v++, packed += (atx_i64)ATX_WIDTH * bytes) {
-        atx_int words[2] = {0};
-        ATX_UNROLL
-        for (int i = 0; i < channels; i++) {
-            const atx_int bits = ATX_R(encode)(w->values[first + i][v], type);
-            words[i * size / 4] |= i * size % 4 ? ATX_I(shift_left)(bits, i * size % 4 * 8) : bits;
-        }
+        atx_int words[2];
+        ATX_R(encode_chunk)(w, v, first, channels, type, words);
         if (bytes == 8) {
             const atx_vf64 pairs = atx_vf64_from_words(words[0], words[1]);
             memcpy(packed, &pairs, sizeof pairs);
