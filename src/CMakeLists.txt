@@ -19,7 +19,7 @@ set(have_avx2 OFF)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   set(have_avx2 ON)
   target_sources(anytex_objects PRIVATE cpu/avx2.c)
-  set_source_files_properties(cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c")
+  set_source_files_properties(cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c;-fwrapv")
 endif()
 target_compile_definitions(anytex_objects PRIVATE ATX_HAVE_AVX2=$<BOOL:${have_avx2}>)
 

@@ -1,5 +1,6 @@
 /* The primitives of anytex/detail/scalar.h on eight lanes of AVX2, with FMA and F16C, and the loads
- * and stores that the vector engine needs. A mask is all ones or all zeros in each lane. */
+ * and stores that the vector engine needs. A mask is all ones or all zeros in each lane. to_int
+ * gives the lowest integer for a number that does not fit, and for a NaN. */
 #ifndef ANYTEX_CPU_SIMD_AVX2_H
 #define ANYTEX_CPU_SIMD_AVX2_H
 
@@ -35,9 +36,6 @@ ATX_FN atx_vi32 atx_vi32_min(atx_vi32 a, atx_vi32 b) {
 }
 ATX_FN atx_vi32 atx_vi32_max(atx_vi32 a, atx_vi32 b) {
     return (atx_vi32)_mm256_max_epi32(RAW(a), RAW(b));
-}
-ATX_FN atx_vi32 atx_vi32_wrapping_add(atx_vi32 a, atx_vi32 b) {
-    return (atx_vi32)_mm256_add_epi32(RAW(a), RAW(b));
 }
 ATX_FN atx_vi32 atx_vi32_shift_left(atx_vi32 a, int n) {
     return (atx_vi32)_mm256_sllv_epi32(RAW(a), _mm256_set1_epi32(n));

@@ -67,19 +67,55 @@ static whereabouts whereabouts_of(const atx_job *job, const block *b) {
     return found;
 }
 
-/* The spots are the anchors, plus `offsets` if there are any. */
+/* A row's term on one axis, ready to be added to the columns'. */
+typedef struct {
+    atx_vi32 high, flipped_low;
+} row_terms;
+
+ATX_FN row_terms row_terms_of(atx_i64 term) {
+    return (row_terms){atx_vi32_splat((atx_i32)(term >> 32)),
+                       atx_vi32_splat((atx_i32)term ^ TOP_BIT)};
+}
+
+ATX_FN atx_vi32 carry(atx_vi32 flipped_low, row_terms row) {
+    return flipped_low > ~row.flipped_low;
+}
+
+ATX_FN atx_vf32_spot anchor_spot(atx_vi32 high, atx_vi32 flipped_low, row_terms row) {
+    return (atx_vf32_spot){high + row.high - carry(flipped_low, row),
+                           atx_vf32_anchor_fraction(flipped_low + row.flipped_low)};
+}
+
+/* Whether x depends on the column alone, and the other axes on the row alone. */
+static bool is_upright(const atx_job *job) {
+    bool upright = true;
+    for (int a = 0; a < job->source.form.rank; a++)
+        upright &= job->anchor[a].coarse[a == 0] == 0 && job->anchor[a].fine[a == 0] == 0;
+    return upright;
+}
+
+/* The spots are the anchors, plus `offsets` if there are any. Upright anchors are computed once for
+ * each column or row. */
 ATX_FN void anchor_each(footprint *f, atx_vf32_work *w, const column_terms *columns,
                         const atx_job *job, const block *b, const atx_vf32_plane *offsets,
-                        int rank) {
+                        bool upright, int rank) {
     sorter s = start_sorting(f, &job->source);
     const int across = b->across, rows = b->rows;
+    const atx_anchor anchors[ATX_VIEW_RANK] = {job->anchor[0], job->anchor[1], job->anchor[2]};
+    atx_vf32_spot of_column[VECTORS];
+    for (int i = 0; i < across && upright; i++)
+        of_column[i] = anchor_spot(columns->high[0][i], columns->flipped_low[0][i],
+                                   row_terms_of(row_term(job, b, 0, 0)));
     for (int row = 0, v = 0; row < rows; row++) {
-        atx_vi32 high[ATX_VIEW_RANK], flipped_low[ATX_VIEW_RANK];
+        row_terms terms[ATX_VIEW_RANK];
+        atx_vf32 whole_row[ATX_VIEW_RANK];
+        const atx_vf32 *offset[ATX_VIEW_RANK] = {0};
+        int step[ATX_VIEW_RANK] = {0};
         ATX_UNROLL
         for (int a = 0; a < rank; a++) {
-            const atx_i64 term = row_term(job, b, row, a);
-            high[a] = atx_vi32_splat((atx_i32)(term >> 32));
-            flipped_low[a] = atx_vi32_splat((atx_i32)term ^ TOP_BIT);
+            terms[a] = row_terms_of(row_term(job, b, row, a));
+            if (offsets)
+                offset[a] = atx_vf32_row_of(&offsets[a], b, row, &whole_row[a], &step[a]);
         }
         for (int i = 0; i < across; i++, v++) {
             atx_vf32_spot spots[ATX_VIEW_RANK];
@@ -87,16 +123,23 @@ ATX_FN void anchor_each(footprint *f, atx_vf32_work *w, const column_terms *colu
             atx_vf32 x[ATX_VIEW_RANK];
             ATX_UNROLL
             for (int a = 0; a < rank; a++) {
-                const atx_vi32 column = columns->flipped_low[a][i];
-                cells[a] = high[a] + columns->high[a][i] - (column > ~flipped_low[a]);
-                x[a] = atx_vf32_anchor_fraction(atx_vi32_wrapping_add(column, flipped_low[a]));
-                spots[a] = (atx_vf32_spot){cells[a], x[a]};
-                if (offsets)
-                    x[a] = atx_vf32_anchor_offset(&job->anchor[a], x[a], offsets[a].vector[v]);
+                if (!upright)
+                    spots[a] =
+                        anchor_spot(columns->high[a][i], columns->flipped_low[a][i], terms[a]);
+                else
+                    spots[a] =
+                        a == 0 ? of_column[i]
+                               : anchor_spot(atx_vi32_splat(0), atx_vi32_splat(TOP_BIT), terms[a]);
+                if (!offsets)
+                    continue;
+                cells[a] = spots[a].cell;
+                x[a] = atx_vf32_anchor_offset(&anchors[a], spots[a].frac, *offset[a]);
+                offset[a] += step[a];
             }
             if (offsets)
-                atx_vf32_split(spots, x, ATX_INDEX, cells, &s, &job->source, w->spots[v], rank);
-            atx_vf32_sort_vector(&s, w, v, spots, rank);
+                atx_vf32_split_and_sort(&s, w, NULL, v, x, ATX_INDEX, cells, &job->source, rank);
+            else
+                atx_vf32_sort_vector(&s, w, v, spots, rank);
         }
     }
     atx_vf32_finish_sorting(&s, w, &job->source);
@@ -104,10 +147,13 @@ ATX_FN void anchor_each(footprint *f, atx_vf32_work *w, const column_terms *colu
 
 STAGE void locate_anchors(footprint *f, atx_vf32_work *w, const column_terms *columns,
                           const atx_job *job, const block *b, const atx_vf32_plane *offsets) {
+    const int axes = job->source.form.rank;
     if (!offsets)
-        WITH_RANK(job->source.form.rank, anchor_each(f, w, columns, job, b, NULL, rank));
+        WITH_RANK(axes, anchor_each(f, w, columns, job, b, NULL, false, rank));
+    else if (is_upright(job))
+        WITH_RANK(axes, anchor_each(f, w, columns, job, b, offsets, true, rank));
     else
-        WITH_RANK(job->source.form.rank, anchor_each(f, w, columns, job, b, offsets, rank));
+        WITH_RANK(axes, anchor_each(f, w, columns, job, b, offsets, false, rank));
 }
 
 #endif

@@ -69,8 +69,11 @@ STAGE void run_step(workspace *w, const atx_task *task, const atx_step *step, co
         read_field(w, step, b->vectors);
     else if (step->kind == ATX_STEP_CALLBACK)
         call_back(w, task, step, b);
-    for (int a = 0; a < axes; a++)
+    for (int a = 0; a < axes; a++) {
         atx_vf64_spread(&w->f64.position[a], b, BY_BOTH);
+        if (step->kind == ATX_STEP_FORMULA)
+            atx_vf64_spread(&w->f64.stack[a], b, BY_BOTH);
+    }
     WITH_RANK(axes, apply_each(w, step, b->vectors, rank));
 }
 

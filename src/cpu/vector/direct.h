@@ -128,7 +128,7 @@ ATX_FN bool read_inside_each(workspace *w, const atx_job *job, const block *b, i
     const atx_view *view = &job->source;
     const column_terms *columns = &w->columns;
     const int across = b->across;
-    atx_vi32 flipped_low[MOST_ROWS][ATX_VIEW_RANK];
+    row_terms terms[MOST_ROWS][ATX_VIEW_RANK];
     const char *start[MOST_ROWS] = {view->texels};
     atx_vi32 *offsets = w->row_offsets;
     for (int row = 0; row < b->rows; row++) {
@@ -137,13 +137,13 @@ ATX_FN bool read_inside_each(workspace *w, const atx_job *job, const block *b, i
         for (int a = 0; a < rank; a++) {
             const atx_i64 term = row_term(job, b, row, a);
             start[row] += ((term >> 32) - view->axis[a].first) * view->axis[a].stride;
-            flipped_low[row][a] = atx_vi32_splat((atx_i32)term ^ TOP_BIT);
+            terms[row][a] = row_terms_of(term);
         }
         for (int i = 0; i < across; i++) {
             atx_vi32 offset = columns->offset[i];
             ATX_UNROLL
             for (int a = 0; a < rank; a++)
-                offset += (columns->flipped_low[a][i] > ~flipped_low[row][a]) & columns->stride[a];
+                offset += carry(columns->flipped_low[a][i], terms[row][a]) & columns->stride[a];
             *offsets++ = offset;
         }
     }
@@ -159,8 +159,8 @@ ATX_FN bool read_inside_each(workspace *w, const atx_job *job, const block *b, i
             ask_ahead(bases.ahead, each, rank);
             ATX_UNROLL
             for (int a = 0; a < rank; a++)
-                spots[a].frac = atx_vf32_anchor_fraction(
-                    atx_vi32_wrapping_add(columns->flipped_low[a][i], flipped_low[row][a]));
+                spots[a] =
+                    anchor_spot(columns->high[a][i], columns->flipped_low[a][i], terms[row][a]);
             w->texels[v] = direct_texels(&bases, each, spots, rank, type, channels);
             sum = atx_vf32_add(sum, atx_vf32_from_bits(w->texels[v]));
         }

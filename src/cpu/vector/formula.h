@@ -43,6 +43,16 @@ STAGE void ATX_R(spread)(lanes_plane *plane, const block *b, int varies) {
     plane->varies = varies;
 }
 
+/* A row's vectors, `step` apart, however the plane varies. `spare` may be used to hold one. */
+ATX_FN const atx_real *ATX_R(row_of)(const lanes_plane *plane, const block *b, int row,
+                                     atx_real *spare, int *step) {
+    *step = plane->varies & BY_COLUMN;
+    if (plane->varies != BY_ROW)
+        return plane->vector + (plane->varies == BY_BOTH ? row * b->across : 0);
+    *spare = atx_splat(plane->lane[row]);
+    return spare;
+}
+
 /* The block's absolute index on one axis. */
 static void ATX_R(indices)(lanes_plane *plane, const block *b, const atx_job *job, int a) {
     plane->varies = a == 0 ? BY_COLUMN : a == 1 ? BY_ROW : BY_NEITHER;
@@ -74,7 +84,7 @@ STAGE void ATX_R(operate_on)(int op, atx_real *a, const atx_real *b, int count) 
 }
 #undef OPERATION
 
-/* Leaves one plane per axis at the bottom of `stack`, each with a value for every lane. */
+/* Leaves one plane per axis at the bottom of `stack`. */
 static void ATX_R(interpret)(const atx_formulas *formulas, const atx_step *step, const block *b,
                              const lanes_plane *at, lanes_plane *stack) {
     int depth = 0, number = step->formula.numbers;
@@ -101,6 +111,4 @@ static void ATX_R(interpret)(const atx_formulas *formulas, const atx_step *step,
             ATX_R(operate_on)(op, top->vector, other->vector, vectors_in(b, top->varies));
         }
     }
-    for (int a = 0; a < depth; a++)
-        ATX_R(spread)(&stack[a], b, BY_BOTH);
 }

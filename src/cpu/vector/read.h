@@ -56,19 +56,26 @@ STAGE void ATX_R(settle_listed)(footprint *f, lanes_work *w, const atx_view *vie
         WITH_RANK(view->form.rank, ATX_R(settle_each)(f, w, view->axis, rank, ATX_NEAREST));
 }
 
-/* Lists one vector, straight from the registers in which its spots were made. */
-ATX_FN void ATX_R(sort_vector)(sorter *s, lanes_work *w, int v, const atx_spot *spots, int rank) {
+/* These list a vector straight from the registers in which its spots were made. The first returns
+ * false, and does nothing, unless every lane is interior. */
+ATX_FN bool ATX_R(sort_if_interior)(sorter *s, lanes_work *w, int v, const atx_spot *spots,
+                                    int rank) {
+    if (ATX_UNLIKELY(!ATX_R(all_interior)(spots, s->axes, rank)))
+        return false;
     ATX_UNROLL
     for (int a = 0; a < rank; a++)
         w->spots[v][a].frac = spots[a].frac;
-    if (ATX_UNLIKELY(!ATX_R(all_interior)(spots, s->axes, rank))) {
-        ATX_UNROLL
-        for (int a = 0; a < rank; a++)
-            w->spots[v][a].cell = spots[a].cell;
-        s->footprint->unsettled[s->unsettled_count++] = v;
-        return;
-    }
     ATX_R(list_inner)(s->footprint, s->inner_count++, v, spots, s->axes, rank, ATX_LINEAR);
+    return true;
+}
+
+ATX_FN void ATX_R(sort_vector)(sorter *s, lanes_work *w, int v, const atx_spot *spots, int rank) {
+    if (ATX_R(sort_if_interior)(s, w, v, spots, rank))
+        return;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        w->spots[v][a] = spots[a];
+    s->footprint->unsettled[s->unsettled_count++] = v;
 }
 
 ATX_FN void ATX_R(finish_sorting)(const sorter *s, lanes_work *w, const atx_view *view) {
@@ -197,7 +204,7 @@ static void ATX_R(read_group)(footprint *f, lanes_work *w, const atx_view *view,
         fetch(f, view, c);
         for (int i = 0; i < c.channels; i++, first++)
             ATX_R(blend_inner)
-            (f, w, w->values[first % GROUP], i * atx_type_bytes(type), &view->form);
+        (f, w, w->values[first % GROUP], i * atx_type_bytes(type), &view->form);
         ATX_R(read_rest)(f, w, view, c);
     }
 }

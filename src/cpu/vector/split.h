@@ -24,6 +24,8 @@ ATX_FN void ATX_R(load_each)(lanes_plane *planes, const char **wanted, const atx
     const bool planar = stride == size,
                packed = stride == size * rank && grid->channel_stride == size;
     const int whole = grid->type == ATX_F32 && (planar || packed) ? b->width / ATX_WIDTH : 0;
+    for (int a = 0; a < rank; a++)
+        planes[a].varies = BY_BOTH;
     const atx_i64 ahead = b->rows > 1 ? b->rows * grid->stride[1] : b->width * stride;
     for (int row = 0; row < b->rows; row++) {
         const char *at = row_address(grid, b, row);
@@ -66,29 +68,48 @@ ATX_COLD void ATX_R(split_lanes)(atx_spot *spots, atx_coords coords, const atx_v
     }
 }
 
-/* Splits anchors + x on every axis. The spots of a far position pass through `spare`. */
-ATX_FN void ATX_R(split)(atx_spot *spots, const atx_real *x, atx_coords coords,
-                         const atx_int *anchors, const sorter *s, const atx_view *view,
-                         atx_spot *spare, int rank) {
+ATX_FN bool ATX_R(all_near)(const atx_real *x, atx_coords coords, const sorter *s, int rank) {
     atx_int near = atx_vi32_splat(-1);
     ATX_UNROLL
     for (int a = 0; a < rank; a++)
         near &= ATX_R(is_near)(x[a], coords, s->axes[a].size);
-    if (ATX_UNLIKELY(!atx_vi32_all(near))) {
-        ATX_UNROLL
-        for (int a = 0; a < rank; a++)
-            spare[a] = (atx_spot){anchors[a], x[a]};
-        ATX_R(split_lanes)(spare, coords, view);
-        ATX_UNROLL
-        for (int a = 0; a < rank; a++)
-            spots[a] = spare[a];
-        return;
-    }
+    return atx_vi32_all(near);
+}
+
+/* Splits anchors + x on every axis, and sorts the vector: into `narrow` if it is not NULL. */
+ATX_FN void ATX_R(split_and_sort)(sorter *s, lanes_work *w, atx_vf32_work *narrow, int v,
+                                  const atx_real *x, atx_coords coords, const atx_int *anchors,
+                                  const atx_view *view, int rank) {
+    atx_spot spots[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < rank; a++) {
         spots[a] = ATX_R(split_near)(x[a], coords, s->axes[a].size);
         spots[a].cell += anchors[a];
     }
+    /* A position that is too far for an integer gets a cell that is not interior, so the common
+     * case needs no other test. Integers wrap in this engine. */
+    if (!narrow && coords != ATX_NORMALIZED && ATX_R(sort_if_interior)(s, w, v, spots, rank))
+        return;
+    if (ATX_UNLIKELY(!ATX_R(all_near)(x, coords, s, rank))) {
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            w->spots[v][a] = (atx_spot){anchors[a], x[a]};
+        ATX_R(split_lanes)(w->spots[v], coords, view);
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            spots[a] = w->spots[v][a];
+    }
+#if ATX_BITS == 64
+    if (narrow) {
+        atx_vf32_spot narrowed[ATX_VIEW_RANK];
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            narrowed[a] = atx_vf32_from_wide_spot(spots[a]);
+        atx_vf32_sort_vector(s, narrow, v, narrowed, rank);
+        return;
+    }
+#endif
+    ATX_R(sort_vector)(s, w, v, spots, rank);
 }
 
 ATX_FN void ATX_R(locate_each)(footprint *f, lanes_work *w, atx_vf32_work *narrow,
@@ -98,22 +119,11 @@ ATX_FN void ATX_R(locate_each)(footprint *f, lanes_work *w, atx_vf32_work *narro
     const atx_int no_anchors[ATX_VIEW_RANK] = {0};
     for (int v = 0; v < vectors; v++) {
         atx_real x[ATX_VIEW_RANK];
-        atx_spot spots[ATX_VIEW_RANK];
         ATX_UNROLL
         for (int a = 0; a < rank; a++)
             x[a] = planes[a].vector[v];
-        ATX_R(split)(spots, x, coords, no_anchors, &s, view, w->spots[v], rank);
-#if ATX_BITS == 64
-        if (narrow) {
-            atx_vf32_spot narrowed[ATX_VIEW_RANK];
-            ATX_UNROLL
-            for (int a = 0; a < rank; a++)
-                narrowed[a] = atx_vf32_from_wide_spot(spots[a]);
-            atx_vf32_sort_vector(&s, narrow, v, narrowed, rank);
-            continue;
-        }
-#endif
-        ATX_R(sort_vector)(&s, w, v, spots, rank);
+        ATX_R(split_and_sort)
+        (&s, w, ATX_BY_WIDTH(NULL, narrow), v, x, coords, no_anchors, view, rank);
     }
     if (narrow)
         atx_vf32_finish_sorting(&s, narrow, view);
