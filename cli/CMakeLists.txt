@@ -25,6 +25,5 @@ install(TARGETS anytex_cli)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples)
 if(ANYTEX_TESTS)
-  enable_testing()
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/cli tests)
 endif()
