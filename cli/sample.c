@@ -15,7 +15,7 @@ static bool prepare_values(const arguments *args, const source *input, int64_t c
     values->axes = input->texels.axes;
     values->array = ATX_ARRAY(.type = blend_type(texels->type), .rank = 1, .size = {count},
                               .channels = texels->channels);
-    return source_result_type(args, &values->array.type) &&
+    return source_result_type(args, input, &values->array.type) &&
            (!path || grid_can_write(path, values)) && grid_allocate(values, "the values");
 }
 

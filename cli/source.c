@@ -34,9 +34,17 @@ static bool apply_normalize(const arguments *args, const char *subject, atx_type
                 atx_type_name(*type));
 }
 
-bool source_result_type(const arguments *args, atx_type *type) {
-    return option_choice(args, OPTION_TYPE, type) &&
-           apply_normalize(args, option_name(OPTION_TYPE), type);
+static bool is_normalized(atx_type type) { return type >= ATX_UNORM8 && type <= ATX_SNORM16; }
+
+bool source_result_type(const arguments *args, const source *input, atx_type *type) {
+    atx_type given = input->texels.array.type;
+    if (!option_choice(args, OPTION_TYPE, type))
+        return false;
+    if (is_normalized(*type) && given >= ATX_U8 && given <= ATX_I32)
+        return FAIL(
+            "--type %s holds values up to 1, and the input's are %s integers; add --normalize",
+            atx_type_name(*type), atx_type_name(given));
+    return apply_normalize(args, option_name(OPTION_TYPE), type);
 }
 
 static bool read_texels(const arguments *args, source *input) {
@@ -124,6 +132,8 @@ bool texture_from_grid(atx_device *device, grid *texels, const atx_sampler *samp
 }
 
 bool source_open(const arguments *args, source *input) {
+    /* Compiling a formula takes longer than the one warp that it would speed up. */
+    (void)setenv("ANYTEX_NVRTC", "off", 0);
     return succeeded(atx_device_open(args->value[OPTION_DEVICE], &input->device),
                      "cannot open the device") &&
            texture_from_grid(input->device, &input->texels, &input->sampler, input->path,

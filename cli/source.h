@@ -32,7 +32,7 @@ bool source_open(const arguments *args, source *input);
 void source_free(source *input);
 
 /* Replaces `type`, the command's default, if --type asks for another. */
-bool source_result_type(const arguments *args, atx_type *type);
+bool source_result_type(const arguments *args, const source *input, atx_type *type);
 
 /* For a message about something that suits rank `wanted` (0 if none) and not the source: says
  * what rank the source has, and suggests --channels where that would change it. */

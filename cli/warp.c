@@ -30,6 +30,21 @@ static bool check_one_map(const arguments *args) {
     return true;
 }
 
+/* Where semicolons split groups of several numbers, each group is a row. A transposed matrix has
+ * the right count, so only this can show it. */
+static bool check_rows(const arguments *args, option_id id, int columns) {
+    const char *text = args->value[id], *gap = " \t\r\n,";
+    for (int row = 1, count = 0; strchr(args->value[id], ';') && *text; count = 0, row++) {
+        for (text += strspn(text, gap); *text && *text != ';'; text += strspn(text, gap), count++)
+            text += strcspn(text, " \t\r\n,;");
+        if (count > 1 && count != columns && (row > 1 || text[strspn(text, "; \t\r\n")]))
+            return FAIL("%s: row %d has %d numbers and needs %d, the last of them the shift",
+                        option_name(id), row, count, columns);
+        text += *text == ';';
+    }
+    return true;
+}
+
 static bool read_matrix(const arguments *args, option_id id, const source *input, warp_plan *plan) {
     int64_t count = 0, rank = input->texels.array.rank, extra_rows = id == OPTION_PERSPECTIVE;
     if (!option_numbers(args, id, plan->matrix, MAX_MATRIX, &count))
@@ -37,7 +52,7 @@ static bool read_matrix(const arguments *args, option_id id, const source *input
     plan->matrix_map =
         ATX_MAP(.kind = extra_rows ? ATX_MAP_PERSPECTIVE : ATX_MAP_AFFINE, .matrix = plan->matrix);
     if (count == (rank + extra_rows) * (rank + 1))
-        return true;
+        return check_rows(args, id, (int)rank + 1);
     int64_t wanted = ATX_MAX_RANK;
     while (wanted > 0 && count != (wanted + extra_rows) * (wanted + 1))
         wanted--;
@@ -112,8 +127,8 @@ static bool prepare_output(const arguments *args, const source *input, const war
     if (array->rank != texels->rank)
         return FAIL("--size %s is %d-D and needs a size per axis: %s", args->value[OPTION_SIZE],
                     array->rank, source_rank_text(input, array->rank).text);
-    return source_result_type(args, &array->type) && grid_can_write(args->operand[1], output) &&
-           grid_allocate(output, args->operand[1]);
+    return source_result_type(args, input, &array->type) &&
+           grid_can_write(args->operand[1], output) && grid_allocate(output, args->operand[1]);
 }
 
 static bool open_field(const source *input, warp_plan *plan) {

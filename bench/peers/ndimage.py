@@ -1,6 +1,6 @@
 """The ndimage interface, which SciPy and CuPy share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import ModuleType
 
 import numpy as np
@@ -13,26 +13,40 @@ from ..race import Contender
 MODES = {"clamp": "nearest", "border": "grid-constant"}
 
 
-def contenders(ndimage: ModuleType, problem: Problem) -> Iterator[Contender]:
-    """ndimage has no channels and puts x last, so it gets planes and reversed axes."""
+def _contender(
+    problem: Problem, function: Callable[..., Array], where: Array, mode: str, padding: int
+) -> Contender:
+    """ndimage has no channels, so it gets planes."""
     machine, xp = problem.machine, problem.machine.xp
-    planes = [machine.packed(problem.texels[..., c]) for c in range(problem.channels)]
+    planes = [
+        machine.packed(xp.pad(problem.texels[..., c], padding)) for c in range(problem.channels)
+    ]
     outputs = problem.output.reshape(problem.channels, *problem.shape)
     pairs = [(plane, outputs[c]) for c, plane in enumerate(planes)]
-    if problem.matrix is not None:
-        setting, function = "affine_transform", ndimage.affine_transform
-        columns = [*reversed(range(problem.rank)), problem.rank]
-        where = machine.packed(xp.asarray(np.ascontiguousarray(problem.matrix[::-1, columns])))
-    else:
-        setting, function = "map_coordinates", ndimage.map_coordinates
-        where = machine.packed(xp.moveaxis(problem.positions, -1, 0)[::-1])
 
     def run() -> None:
         for plane, output in pairs:
-            function(plane, where, output=output, order=1, mode=MODES[problem.address])
+            function(plane, where, output=output, order=1, mode=mode)
 
     def values() -> Array:
         run()
         return xp.moveaxis(outputs, 0, -1)
 
-    yield Contender(setting, run, FLOAT32_POSITIONS, values)
+    setting = f"{function.__name__}, {mode}" + (", padded" if padding else "")
+    return Contender(setting, run, FLOAT32_POSITIONS, values)
+
+
+def contenders(ndimage: ModuleType, problem: Problem) -> Iterator[Contender]:
+    """ndimage puts x last. A rim of zeros lets its cheaper modes stand in for a border."""
+    machine, xp = problem.machine, problem.machine.xp
+    mode = MODES[problem.address]
+    if problem.matrix is None:
+        where = machine.packed(xp.moveaxis(problem.positions, -1, 0)[::-1])
+        yield _contender(problem, ndimage.map_coordinates, where, mode, 0)
+        return
+    settings = [(mode, 0), *([("constant", 1), ("nearest", 1)] if mode == MODES["border"] else [])]
+    for mode, padding in settings:
+        matrix = problem.matrix[::-1, [*reversed(range(problem.rank)), problem.rank]].copy()
+        matrix[:, -1] += padding
+        where = machine.packed(xp.asarray(np.ascontiguousarray(matrix)))
+        yield _contender(problem, ndimage.affine_transform, where, mode, padding)

@@ -167,32 +167,66 @@ atx_status atx_array_check_writable(const char *name, const atx_array *array) {
     return ATX_OK;
 }
 
-/* The addresses that an array spans, and whether every one of them belongs to it. */
+/* An array's bytes, as axes in order of falling stride from its lowest address. */
 typedef struct {
     uintptr_t begin, end;
-    bool solid;
-} span;
+    int axes, bytes;
+    int64_t stride[ATX_MAX_RANK + 1], last[ATX_MAX_RANK + 1];
+} lattice;
 
-static span span_of(const atx_array *array) {
+static lattice lattice_of(const atx_array *array) {
     int64_t low = 0, high = 0;
     atx_array_reach(array, &low, &high);
     const uintptr_t data = (uintptr_t)array->data;
-    return (span){data + (uintptr_t)low, data + (uintptr_t)high,
-                  high - low == atx_array_bytes(array)};
+    lattice l = {.begin = data + (uintptr_t)low,
+                 .end = data + (uintptr_t)high,
+                 .bytes = atx_type_bytes(array->type)};
+    for (int a = -1; a < array->rank; a++) {
+        const int64_t stride = llabs(a < 0 ? array->channel_stride : array->stride[a]);
+        if (stride == 0)
+            continue;
+        int at = l.axes++;
+        for (; at > 0 && l.stride[at - 1] < stride; at--) {
+            l.stride[at] = l.stride[at - 1];
+            l.last[at] = l.last[at - 1];
+        }
+        l.stride[at] = stride;
+        l.last[at] = (a < 0 ? array->channels : array->size[a]) - 1;
+    }
+    return l;
 }
 
-/* An array's first and last bytes are its own, even if it has gaps. */
-static bool holds_an_end(span outer, span inner) {
-    return outer.solid && ((inner.begin >= outer.begin && inner.begin < outer.end) ||
-                           (inner.end > outer.begin && inner.end <= outer.end));
+static bool holds(const lattice *l, uintptr_t address) {
+    if (address < l->begin || address >= l->end)
+        return false;
+    int64_t rest = (int64_t)(address - l->begin);
+    for (int a = 0; a < l->axes; a++) {
+        const int64_t steps = rest / l->stride[a];
+        rest -= (steps < l->last[a] ? steps : l->last[a]) * l->stride[a];
+    }
+    return rest < l->bytes;
+}
+
+/* Tries each element of `inner` that is first or last on every axis, and each that is level with
+ * the start of `outer` on some of them, as where two views of one parent cross. */
+static bool holds_some(const lattice *outer, const lattice *inner, int a, uintptr_t address) {
+    if (a == inner->axes)
+        return holds(outer, address);
+    const int64_t stride = inner->stride[a], last = inner->last[a];
+    const int64_t level =
+        outer->begin > address ? ((int64_t)(outer->begin - address) - 1) / stride + 1 : 0;
+    return holds_some(outer, inner, a + 1, address) ||
+           holds_some(outer, inner, a + 1, address + (uintptr_t)(last * stride)) ||
+           (level > 0 && level < last &&
+            holds_some(outer, inner, a + 1, address + (uintptr_t)(level * stride)));
 }
 
 atx_status atx_array_check_apart(const char *name, const atx_array *output, const char *input_name,
                                  const atx_array *input) {
-    if (output->memory != input->memory)
+    const lattice written = lattice_of(output), read = lattice_of(input);
+    if (output->memory != input->memory || written.end <= read.begin || read.end <= written.begin)
         return ATX_OK;
-    const span written = span_of(output), read = span_of(input);
-    if (output->data == input->data || holds_an_end(written, read) || holds_an_end(read, written))
+    if (holds_some(&written, &read, 0, read.begin) || holds_some(&read, &written, 0, written.begin))
         return ATX_BAD("%s.data is %p, and overlaps %s; write to separate memory", name,
                        output->data, input_name);
     return ATX_OK;

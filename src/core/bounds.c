@@ -48,10 +48,11 @@ static int64_t addressed(int64_t texel, const atx_axis *axis) {
     return atx_f32_settle_nearest(spot, axis).cell;
 }
 
-static void bound_axis(range positions, const atx_axis *axis, int64_t *offset, int64_t *size) {
-    const double rounding = 1.0 / 1024;
+static void bound_axis(range positions, bool on_centres, const atx_axis *axis, int64_t *offset,
+                       int64_t *size) {
+    const double rounding = on_centres ? 0 : 1.0 / 1024;
     const int64_t low = (int64_t)floor(positions.low - rounding);
-    const int64_t high = (int64_t)floor(positions.high + rounding) + 1;
+    const int64_t high = (int64_t)floor(positions.high + rounding) + !on_centres;
     const int64_t one = addressed(low, axis), other = addressed(high, axis);
     int64_t first = one < other ? one : other, last = one < other ? other : one;
     if (atx_address_repeats(axis->address)) {
@@ -87,13 +88,14 @@ atx_status atx_map_bounds(const atx_map *map, const atx_sampler *given_sampler,
     ATX_TRY(atx_map_lower(map, &frame, &lowered));
 
     const atx_step *step = &lowered.chain.step[0];
-    range ranges[ATX_VIEW_RANK];
+    range ranges[ATX_VIEW_RANK] = {0};
     const bool bounded = lowered.chain.step_count == 1 &&
                          (step->kind == ATX_STEP_AFFINE || step->kind == ATX_STEP_PERSPECTIVE) &&
                          corner_ranges(step, &box, ranges);
     for (int a = 0; bounded && a < rank; a++) {
         const atx_axis axis = {.size = (atx_i32)whole.whole[a], .address = sampler.address[a]};
-        bound_axis(ranges[a], &axis, &whole.offset[a], &whole.size[a]);
+        bound_axis(ranges[a], atx_chain_is_whole(&lowered.chain, rank), &axis, &whole.offset[a],
+                   &whole.size[a]);
     }
     return atx_descriptor_write("source", source, &whole, sizeof whole);
 }

@@ -73,10 +73,14 @@ atx_status atx_device_open(const char *name, atx_device **device) {
     const char *chosen = getenv("ANYTEX_DEVICE");
     if (chosen && chosen[0] != '\0' && strcmp(chosen, "auto") != 0)
         return open_named("ANYTEX_DEVICE", chosen, device);
-    for (int b = atx_backend_count - 1; b > 0; b--)
-        if (open_ordinal(atx_backends[b], 0, device) == ATX_OK)
-            return ATX_OK;
-    return open_ordinal(atx_backends[0], 0, device);
+    char before[ATX_MESSAGE_BYTES]; /* a GPU that is not there is no failure */
+    (void)snprintf(before, sizeof before, "%s", atx_last_error());
+    atx_status status = ATX_ERROR_NO_DEVICE;
+    for (int b = atx_backend_count - 1; b >= 0 && status != ATX_OK; b--)
+        status = open_ordinal(atx_backends[b], 0, device);
+    if (status == ATX_OK)
+        atx_set_error("%s", before);
+    return status;
 }
 
 void atx_device_release(atx_device *device) {

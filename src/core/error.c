@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[1024];
+static _Thread_local char message[ATX_MESSAGE_BYTES];
 
 const char *atx_last_error(void) { return message; }
 

@@ -4,6 +4,8 @@
 
 #include "anytex/anytex.h"
 
+#define ATX_MESSAGE_BYTES 1024
+
 __attribute__((format(printf, 1, 2), cold)) void atx_set_error(const char *format, ...);
 
 /* Each is an expression whose value is the status. */

@@ -11,16 +11,17 @@ typedef struct {
     struct {
         int node;
         double scale;
+        bool scaled; /* by a number in the formula */
     } term[ATX_MAX_CODE];
     int term_count;
 } compiler;
 
 static bool is_factor(const atx_node *node) {
-    return node->op == ATX_OP_NUMBER && isnormal(node->number);
+    return node->op == ATX_OP_NUMBER && isfinite(node->number);
 }
 
 /* Adds scale * node to the row, or to the list of terms. */
-static void collect(compiler *c, int index, double scale) {
+static void collect(compiler *c, int index, double scale, bool scaled) {
     const atx_node *node = &c->tree->node[index];
     const atx_node *left = &c->tree->node[node->left], *right = &c->tree->node[node->right];
     const int op = node->op;
@@ -33,16 +34,19 @@ static void collect(compiler *c, int index, double scale) {
         c->row[atx_op_axis(op)] += per_index;
         c->row[3] += 0.5 * per_index;
     } else if (op == ATX_OP_NEG) {
-        collect(c, node->left, -scale);
+        collect(c, node->left, -scale, scaled);
     } else if (op == ATX_OP_ADD || op == ATX_OP_SUB) {
-        collect(c, node->left, scale);
-        collect(c, node->right, op == ATX_OP_ADD ? scale : -scale);
+        collect(c, node->left, scale, scaled);
+        collect(c, node->right, op == ATX_OP_ADD ? scale : -scale, scaled);
     } else if (op == ATX_OP_MUL && is_factor(left)) {
-        collect(c, node->right, scale * left->number);
-    } else if ((op == ATX_OP_MUL || op == ATX_OP_DIV) && is_factor(right)) {
-        collect(c, node->left, op == ATX_OP_MUL ? scale * right->number : scale / right->number);
+        collect(c, node->right, scale * left->number, true);
+    } else if (is_factor(right) &&
+               (op == ATX_OP_MUL || (op == ATX_OP_DIV && isnormal(right->number)))) {
+        collect(c, node->left, op == ATX_OP_MUL ? scale * right->number : scale / right->number,
+                true);
     } else {
         c->term[c->term_count].node = index;
+        c->term[c->term_count].scaled = scaled;
         c->term[c->term_count++].scale = scale;
     }
 }
@@ -81,8 +85,10 @@ static atx_status emit_node(const compiler *c, int index) {
     return ATX_OK;
 }
 
-/* Emits the sum of the terms, over `weight`. `held` values are on the stack already. */
-static atx_status emit_terms(const compiler *c, double weight, int held) {
+/* Emits the sum of the terms, over `weight`, which a lone term's scale is. `held` values are on the
+ * stack already. The code does not depend on the factors' values, so a GPU compiles it only once.
+ */
+static atx_status emit_terms(const compiler *c, double weight, bool lone, int held) {
     if (c->term_count == 0)
         return emit_number(c->formulas, 0);
     for (int t = 0; t < c->term_count; t++) {
@@ -91,9 +97,11 @@ static atx_status emit_terms(const compiler *c, double weight, int held) {
                            "once; simplify it",
                            ATX_MAX_STACK);
         ATX_TRY(emit_node(c, c->term[t].node));
+        if (lone)
+            break;
         const double factor = c->term[t].scale / weight;
-        const bool subtract = t > 0 && factor == -1;
-        if (factor != 1 && !subtract) {
+        const bool subtract = t > 0 && !c->term[t].scaled && factor < 0;
+        if (c->term[t].scaled || (t == 0 && factor < 0)) {
             ATX_TRY(emit_number(c->formulas, factor));
             ATX_TRY(emit(c->formulas, ATX_OP_MUL));
         }
@@ -112,10 +120,10 @@ atx_status atx_formula_compile(const atx_tree *tree, int rank, const double *sca
     for (int a = 0; a < rank; a++) {
         c.row = step->matrix[a];
         c.term_count = 0;
-        collect(&c, tree->root[a], scale[a]);
-        const bool lone = c.term_count == 1 && isnormal((float)c.term[0].scale);
+        collect(&c, tree->root[a], scale[a], false);
+        const bool lone = c.term_count == 1 && isfinite((float)c.term[0].scale);
         step->weight[a] = lone ? c.term[0].scale : scale[a];
-        ATX_TRY(emit_terms(&c, step->weight[a], a));
+        ATX_TRY(emit_terms(&c, step->weight[a], lone, a));
         if (c.term_count > 0)
             step->kind = ATX_STEP_FORMULA;
     }

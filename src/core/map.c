@@ -207,6 +207,47 @@ static bool reads_own_texel(const atx_step *step, int rank) {
     return aligned;
 }
 
+double atx_step_reach(const atx_step *step, int rank, int a, const int64_t *whole) {
+    double reach = fabs(step->matrix[a][3]);
+    for (int b = 0; b < rank; b++)
+        reach += fabs(step->matrix[a][b]) * (double)(whole[b] - 1);
+    return reach;
+}
+
+bool atx_chain_is_whole(const atx_chain *chain, int rank) {
+    bool whole = chain->step_count == 1 && chain->step[0].kind == ATX_STEP_AFFINE;
+    for (int a = 0; a < rank; a++)
+        for (int column = 0; column < 4; column++)
+            whole &= chain->step[0].matrix[a][column] == floor(chain->step[0].matrix[a][column]);
+    return whole;
+}
+
+/* Rounding follows the size of the terms, which may cancel to a small position. */
+static void set_slack(atx_chain *chain, const atx_frame *frame) {
+    const atx_step *last = &chain->step[chain->step_count - 1];
+    for (int a = 0; a < frame->rank; a++) {
+        const double terms = last->kind == ATX_STEP_PERSPECTIVE
+                                 ? 0
+                                 : atx_step_reach(last, frame->rank, a, frame->output);
+        chain->slack[a] = (float)fmin(0x1p-51 * (terms + (double)frame->source[a]), 1);
+    }
+}
+
+static atx_status add_map(const atx_map *given, const atx_frame *frame, atx_lowered *lowered,
+                          atx_map *map) {
+    atx_step step;
+    ATX_TRY(read_map(given, frame, map));
+    ATX_TRY(lower_one(map, frame, &lowered->chain.formulas, &step));
+    lowered->lone = lowered->chain.step_count == 0;
+    if (lowered->lone && reads_own_texel(&step, frame->rank)) {
+        step.field.form.filter = ATX_NEAREST;
+        lowered->aligned_field = map->kind;
+        lowered->field_coords = map->coords;
+    }
+    append(&lowered->chain, &step, frame);
+    return ATX_OK;
+}
+
 atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lowered *lowered) {
     atx_chain *chain = &lowered->chain;
     chain->step_count = chain->formulas.code_size = chain->formulas.number_count = 0;
@@ -225,17 +266,12 @@ atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lower
                 "it ends",
                 ATX_MAX_CHAIN);
         atx_map map;
-        atx_step step;
-        ATX_TRY(read_map(given, frame, &map));
-        ATX_TRY(lower_one(&map, frame, &chain->formulas, &step));
-        if (maps == 1 && reads_own_texel(&step, frame->rank)) {
-            step.field.form.filter = ATX_NEAREST;
-            lowered->aligned_field = map.kind;
-            lowered->field_coords = map.coords;
-        }
-        append(chain, &step, frame);
+        const atx_status status = add_map(given, frame, lowered, &map);
+        if (status != ATX_OK && maps > 1)
+            return ATX_FAIL(status, "in map %d of the chain: %s", maps, atx_last_error());
+        ATX_TRY(status);
         given = map.next;
     } while (given);
-    lowered->lone = maps == 1;
+    set_slack(chain, frame);
     return ATX_OK;
 }

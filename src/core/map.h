@@ -23,6 +23,12 @@ typedef struct atx_lowered {
     atx_coords field_coords;
 } atx_lowered;
 
+/* The most that the step's matrix gives on axis `a`, in size, over an output of that size. */
+double atx_step_reach(const atx_step *step, int rank, int a, const int64_t *whole);
+
+/* Whether the chain is one affine step that takes whole numbers to whole numbers. */
+bool atx_chain_is_whole(const atx_chain *chain, int rank);
+
 atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lowered *lowered);
 
 #endif

@@ -21,7 +21,8 @@ static inline atx_pieces atx_pieces_of(const int64_t *whole, const int64_t *piec
     for (int a = 0; a < ATX_JOB_RANK; a++) {
         pieces.whole[a] = whole[a];
         pieces.piece[a] = piece[a];
-        pieces.across[a] = whole[a] <= piece[a] ? 1 : (whole[a] + piece[a] - 1) / piece[a];
+        pieces.across[a] =
+            whole[a] > piece[a] && piece[a] > 0 ? (whole[a] + piece[a] - 1) / piece[a] : 1;
         pieces.count *= pieces.across[a];
     }
     return pieces;

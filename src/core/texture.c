@@ -12,7 +12,7 @@ atx_status atx_sampler_read(const atx_sampler *given, int rank, atx_sampler *sam
     ATX_TRY(atx_check_named("sampler", "filter", sampler->filter, atx_filter_name));
     ATX_TRY(atx_check_named("sampler", "coords", sampler->coords, atx_coords_name));
     ATX_TRY(atx_check_named("sampler", "precision", sampler->precision, atx_precision_name));
-    for (int a = 0; a < rank; a++)
+    for (int a = 0; a < rank && a < ATX_VIEW_RANK; a++)
         ATX_TRY(atx_check_named("sampler", fields[a], sampler->address[a], atx_address_name));
     if (sampler->coords == ATX_COORDS_DEFAULT)
         sampler->coords = ATX_TEXEL;

@@ -12,10 +12,7 @@
 static bool set_anchors(atx_job *job, const atx_step *step, int rank, const int64_t *whole) {
     for (int a = 0; a < rank; a++) {
         const double *row = step->matrix[a];
-        double reach = fabs(row[3]);
-        for (int b = 0; b < rank; b++)
-            reach += fabs(row[b]) * (double)(whole[b] - 1);
-        if (!(reach < 0x1p29))
+        if (!(atx_step_reach(step, rank, a, whole) < 0x1p29))
             return false;
         atx_anchor *anchor = &job->anchor[a];
         anchor->constant = llrint(row[3] * 0x1p32) + (1 << (SPARE_BITS - 1));
@@ -112,8 +109,8 @@ atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *o
     for (int a = 0; a < rank; a++)
         job.origin[a] = (atx_i32)part.offset[a];
     choose_kind(&job, &lowered, rank, part.whole);
-    const atx_filter filter =
-        lands_on_centres(&job, rank) ? ATX_NEAREST : texture->view.form.filter;
+    const bool copies = lands_on_centres(&job, rank) || atx_chain_is_whole(&lowered.chain, rank);
+    const atx_filter filter = copies ? ATX_NEAREST : texture->view.form.filter;
     atx_job_set_source(&job, texture, filter, &batch.source);
     return atx_batch_run(&batch, &job, &lowered.chain);
 }

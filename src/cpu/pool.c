@@ -1,5 +1,6 @@
 #include "cpu/pool.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -34,6 +35,9 @@ struct atx_pool {
 /* Items are taken in runs that shrink towards the end: neighbours stay on one thread, and the
  * threads finish together. */
 static void drain(batch *b, void *scratch) {
+    fenv_t before; /* every thread rounds alike, and none traps in a lane that is not used */
+    (void)fegetenv(&before);
+    (void)fesetenv(FE_DFL_ENV);
     long long first = atomic_load(&b->next);
     while (first < b->count) {
         const long long end = first + 1 + (b->count - first - 1) / b->shares;
@@ -42,6 +46,7 @@ static void drain(batch *b, void *scratch) {
         for (; first < end; first++)
             b->work(b->context, first, scratch);
     }
+    (void)fesetenv(&before);
 }
 
 static void *serve(void *argument) {

@@ -170,14 +170,14 @@ static atx_status check_place(const atx_device *device, const char *name, const 
     if (known && (first >= found.start || allocation_at(first).type != 0) &&
         (last < found.start + found.size || allocation_at(last).type != 0))
         return ATX_OK;
+    if (known && found.size > 0)
+        return ATX_BAD("%s.size and %s.stride reach beyond the %zu bytes allocated at %s.data; "
+                       "check them",
+                       name, name, found.size, name);
     bool capturing = false;
     ATX_TRY(atx_is_capturing(stream, &capturing));
     if (capturing) /* a graph's own allocations do not exist yet */
         return ATX_OK;
-    if (known)
-        return ATX_BAD("%s.size and %s.stride reach beyond the %zu bytes allocated at %s.data; "
-                       "check them",
-                       name, name, found.size, name);
     return ATX_BAD("%s.memory is ATX_DEVICE, but %s cannot reach %s.data (%p); set it to ATX_HOST, "
                    "or allocate on that device",
                    name, device->details.name, name, array->data);

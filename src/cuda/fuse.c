@@ -99,13 +99,14 @@ static void build(const atx_gpu *gpu, void *nvrtc, atx_fused *fused) {
     free(source);
 }
 
-static atx_status find_or_build(atx_gpu *gpu, const recipe *r, CUstream stream,
-                                CUfunction *kernel) {
-    for (const atx_fused *fused = gpu->fused; fused; fused = fused->next)
-        if (memcmp(&fused->recipe, r, sizeof *r) == 0) {
-            *kernel = fused->kernel;
-            return ATX_OK;
-        }
+static const atx_fused *find(atx_gpu *gpu, const recipe *r) {
+    const atx_fused *fused = atomic_load(&gpu->fused);
+    while (fused && memcmp(&fused->recipe, r, sizeof *r) != 0)
+        fused = fused->next;
+    return fused;
+}
+
+static atx_status add(atx_gpu *gpu, const recipe *r, CUstream stream) {
     void *nvrtc = atx_nvrtc_open(gpu->nvrtc_setting);
     if (nvrtc)
         ATX_TRY(atx_refuse_capture(stream, "the first use of a formula, which compiles it",
@@ -116,18 +117,23 @@ static atx_status find_or_build(atx_gpu *gpu, const recipe *r, CUstream stream,
     fused->recipe = *r;
     if (nvrtc)
         build(gpu, nvrtc, fused);
-    fused->next = gpu->fused;
-    gpu->fused = fused;
-    *kernel = fused->kernel;
+    fused->next = atomic_load(&gpu->fused);
+    atomic_store(&gpu->fused, fused);
     return ATX_OK;
 }
 
+/* The list only grows, so a search takes no lock and never waits for a compile. */
 atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_chain *chain,
                             CUstream stream, CUfunction *kernel) {
     const recipe r = recipe_of(variant, chain);
-    pthread_mutex_lock(&gpu->fused_lock);
-    const atx_status status = find_or_build(gpu, &r, stream, kernel);
-    pthread_mutex_unlock(&gpu->fused_lock);
+    atx_status status = ATX_OK;
+    if (!find(gpu, &r)) {
+        pthread_mutex_lock(&gpu->fused_lock);
+        status = find(gpu, &r) ? ATX_OK : add(gpu, &r, stream);
+        pthread_mutex_unlock(&gpu->fused_lock);
+    }
+    const atx_fused *fused = find(gpu, &r);
+    *kernel = fused ? fused->kernel : NULL;
     return status;
 }
 

@@ -41,8 +41,8 @@ typedef struct atx_gpu {
     CUfunction narrow[ATX_NARROW_KERNELS], general[ATX_VIEW_RANK], transfer;
     atx_pending pending;
     _Atomic(atx_staging *) spare_staging;
-    pthread_mutex_t fused_lock;
-    atx_fused *fused;
+    pthread_mutex_t fused_lock; /* for adding to the list */
+    _Atomic(atx_fused *) fused;
     char *nvrtc_setting; /* ANYTEX_NVRTC, or NULL */
 } atx_gpu;
 

@@ -88,6 +88,8 @@ atx_status atx_stage(atx_gpu *gpu, CUstream stream, const atx_array *input, cons
         return atx_pending_note(&gpu->pending, stream);
     }
     ATX_TRY(atx_refuse_capture(stream, "a call on host memory", "put every array on the device"));
+    if (on_host(input)) /* earlier work on the stream may still be writing it */
+        ATX_TRY(ATX_CU(cuStreamSynchronize, stream));
     const int64_t room = element > STAGING_BYTES ? element : STAGING_BYTES;
     atx_staging *staging = NULL;
     atx_status status = take_staging(gpu, room + ALIGNMENT, &staging);

@@ -115,9 +115,25 @@ ATX_FN atx_real ATX_R(atan2)(atx_real y, atx_real x) {
     return atx_select(atx_lt(y, zero), atx_neg(angle), angle);
 }
 
+/* base^exponent by repeated squaring, for a whole exponent from 0 to 63. */
+ATX_FN atx_real ATX_R(whole_power)(atx_real base, atx_int exponent) {
+    atx_real product = atx_splat(1);
+    ATX_UNROLL
+    for (int bit = 1; bit < 64; bit *= 2) {
+        product = atx_select((exponent & bit) == bit, atx_mul(product, base), product);
+        base = atx_mul(base, base);
+    }
+    return product;
+}
+
+/* Exact where a and b are whole and the result can be, so that floor(2^x) is right. */
 ATX_FN atx_real ATX_R(power)(atx_real a, atx_real b) {
     const atx_real zero = atx_splat(0), one = atx_splat(1);
     atx_real size = ATX_R(exp)(atx_mul(b, ATX_R(log)(atx_abs(a))));
+    const atx_real steps = atx_floor(atx_at_most(atx_abs(b), atx_splat(63)));
+    const atx_real product = ATX_R(whole_power)(atx_abs(a), ATX_R(to_int)(steps));
+    size = atx_select(atx_eq(a, atx_floor(a)) & atx_eq(atx_abs(b), steps),
+                      atx_select(atx_lt(b, zero), atx_div(one, product), product), size);
     size = atx_select(atx_eq(b, zero) | atx_eq(atx_abs(a), one), one, size);
     const atx_real half = atx_mul(b, atx_splat(0.5));
     const atx_real with_sign = atx_select(atx_eq(half, atx_floor(half)), size, atx_neg(size));

@@ -124,7 +124,7 @@ typedef struct atx_formulas {
 typedef struct atx_chain {
     atx_formulas formulas;
     atx_i32 step_count;
-    atx_i32 reserved;
+    atx_f32 slack[ATX_VIEW_RANK]; /* how far rounding may have moved the result on each axis */
     atx_step step[ATX_MAX_CHAIN];
 } atx_chain;
 

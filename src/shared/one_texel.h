@@ -119,9 +119,10 @@ ATX_FN void atx_job_start(const atx_job *job, const atx_chain *chain, int rank,
 }
 
 /* Splits the position with which such a job ends. */
-ATX_FN atx_f64_spot atx_job_wide_spot(const atx_job *job, int a, atx_f64 p) {
-    return atx_f64_split(job->kind == ATX_JOB_CHAIN ? atx_f64_snap(p) : p, job->coords, 0,
-                         &job->source.axis[a]);
+ATX_FN atx_f64_spot atx_job_wide_spot(const atx_job *job, const atx_chain *chain, int a,
+                                      atx_f64 p) {
+    return atx_f64_split(job->kind == ATX_JOB_CHAIN ? atx_f64_snap(p, chain->slack[a]) : p,
+                         job->coords, 0, &job->source.axis[a]);
 }
 
 /* Writes the output texel at `index`. p is its final position, and is unused if the job is narrow.
@@ -140,7 +141,7 @@ ATX_FN void atx_job_finish(const atx_job *job, const atx_chain *chain, int rank,
         atx_f64_spot wide[ATX_VIEW_RANK];
         ATX_UNROLL
         for (int a = 0; a < rank; a++) {
-            wide[a] = atx_job_wide_spot(job, a, p[a]);
+            wide[a] = atx_job_wide_spot(job, chain, a, p[a]);
             narrow[a] = atx_f32_from_wide_spot(wide[a]);
         }
         if (job->wide) {

@@ -186,3 +186,22 @@ def test_a_bad_option_is_named(options, cause):
 def test_a_size_that_overflows_is_refused():
     size = "x".join(["1000000000"] * 3)
     assert "memory" in fails("warp", saved("in.npy", noise(2, 2, 2)), "out.npy", "--size", size)
+
+
+@pytest.mark.parametrize("matrix", ["1 0; 0 1; 5 5", "1,0,5,0; 1,5"])
+def test_rows_of_the_wrong_length_are_refused(matrix):
+    message = fails("warp", saved("in.npy", noise(4, 5)), "out.npy", "--affine", matrix)
+    assert "row 1" in message
+    assert "needs 3" in message
+
+
+@pytest.mark.parametrize("matrix", ["1;0;0;0;1;0", "1 0 0 0 1 0;"])
+def test_semicolons_need_not_split_rows(matrix):
+    texels = noise(4, 5)
+    assert_same(warp(texels, "--affine", matrix), texels)
+
+
+def test_a_normalized_type_needs_normalized_input():
+    path = saved("in.npy", np.uint8([0, 51, 255]))
+    assert "--normalize" in fails("warp", path, "out.npy", "--type", "unorm8")
+    assert_same(warp(np.float32([0, 0.2, 1]), "--type", "unorm8"), np.uint8([0, 51, 255]))

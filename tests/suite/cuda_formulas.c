@@ -159,6 +159,30 @@ static void a_graph_captures_a_formula_after_its_first_use(const target *t) {
     with_nvrtc(t, capture_checks);
 }
 
+/* A capture would refuse a formula that had to be compiled. */
+static void factor_checks(const target *t) {
+    static const char *const formulas[] = {"u + 0.5*sin(v) + 0.5*cos(v), v + 0.1*sin(u)",
+                                           "u + 1*sin(v) + -1*cos(v), v + 0*sin(u)",
+                                           "u + 0*sin(v) - 1*cos(v), v + 1*sin(u)"};
+    scene *s = sine_scene();
+    void *stream = stream_open();
+    for (int i = 0; i < COUNT(formulas) && stream; i++) {
+        context_set("%s", formulas[i]);
+        s->steps = 0;
+        scene_add_formula(s, formulas[i], ATX_COORDS_DEFAULT);
+        if (i == 0)
+            scene_check(t, s);
+        rig r;
+        if (rig_open(&r, t, s))
+            check_captured_call(&r, stream);
+        rig_close(&r);
+    }
+    stream_close(stream);
+    scene_free(s);
+}
+
+static void other_factors_need_no_other_kernel(const target *t) { with_nvrtc(t, factor_checks); }
+
 static void formulas_work_without_nvrtc(const target *t) {
     scene *s = sine_scene();
     context_set("the sine warp with ANYTEX_NVRTC=off");
@@ -189,6 +213,7 @@ const test cuda_formula_tests[] = {
     TEST(callbacks_are_unsupported, ON_CUDA),
     TEST(fused_formulas_give_the_same_bits, ON_CUDA),
     TEST(the_cache_tells_formulas_apart, ON_CUDA),
+    TEST(other_factors_need_no_other_kernel, ON_CUDA),
     TEST(a_fused_formula_fills_a_part, ON_CUDA),
     TEST(a_graph_captures_a_formula_after_its_first_use, ON_CUDA),
     {0},

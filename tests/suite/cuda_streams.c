@@ -265,6 +265,28 @@ static void host_arrays_are_refused_during_capture(const target *t) {
     scene_free(s);
 }
 
+static void write_point_slowly(void *point) {
+    wait_at_gate(&(gate){.patience_ms = SLOW_MS});
+    *(float *)point = 1;
+}
+
+static void host_points_are_read_after_the_streams_earlier_work(const target *t) {
+    grid texels = grid_of(grid_shape(ATX_F32, 1, 1, SIZES(2)), VALUES(2, 8));
+    held_texture held = {0};
+    void *stream = stream_open();
+    if (hold_texture(t, &texels, (storage){0}, NULL, &held) && stream) {
+        float point = 0, value = 0;
+        CU(launch_host(stream, write_point_slowly, &point));
+        CHECK_OK(atx_sample(held.texture, &ATX_ARRAY(.data = &point, .rank = 1, .size = {1}),
+                            &ATX_ARRAY(.data = &value, .rank = 1, .size = {1}),
+                            &ATX_OPTIONS(.stream = stream)));
+        CHECK_EQUAL(value, 5);
+    }
+    stream_close(stream);
+    drop_texture(&held);
+    grid_free(&texels);
+}
+
 const test cuda_stream_tests[] = {
     TEST(a_call_queues_on_its_stream_and_returns, ON_CUDA),
     TEST(a_call_with_a_host_array_returns_when_done, ON_CUDA),
@@ -273,5 +295,6 @@ const test cuda_stream_tests[] = {
     TEST(a_graph_captures_samples_and_warps, ON_CUDA),
     TEST(a_graph_captures_updates, ON_CUDA),
     TEST(host_arrays_are_refused_during_capture, ON_CUDA),
+    TEST(host_points_are_read_after_the_streams_earlier_work, ON_CUDA),
     {0},
 };

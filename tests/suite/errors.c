@@ -311,6 +311,33 @@ static void wild_matrices_cause_no_fault(const target *t) {
     scene_free(s);
 }
 
+/* A view of a parent that is 10 floats wide. */
+static atx_array view_at(float (*parent)[10], int x, int y, int width, int height) {
+    return ATX_ARRAY(.data = &parent[y][x], .rank = 2, .size = {width, height}, .stride = {4, 40});
+}
+
+static void views_of_one_parent_may_interleave_but_not_overlap(const target *t) {
+    float parent[10][10] = {0};
+    const atx_array source = view_at(parent, 2, 3, 5, 3);
+    atx_image *image = NULL;
+    atx_texture *texture = NULL;
+    if (CHECK_OK(atx_image_wrap(t->device, &source, NULL, &image)) &&
+        CHECK_OK(atx_texture_create(image, NULL, &texture))) {
+        const atx_array lower = view_at(parent, 2, 4, 5, 3),
+                        crossing = view_at(parent, 4, 0, 2, 10);
+        const atx_array beside = view_at(parent, 7, 0, 3, 10);
+        CHECK_ERROR(atx_image_read(image, NULL, &lower, NULL), ATX_ERROR_ARGUMENT, "overlaps");
+        CHECK_ERROR(atx_warp(texture, NULL, &lower, NULL), ATX_ERROR_ARGUMENT, "overlaps");
+        CHECK_ERROR(atx_warp(texture, NULL, &crossing, NULL), ATX_ERROR_ARGUMENT, "overlaps");
+        CHECK_OK(atx_warp(texture, NULL, &beside, NULL));
+        const atx_map second = ATX_MAP(.kind = ATX_MAP_AFFINE);
+        CHECK_ERROR(atx_warp(texture, &ATX_MAP(.next = &second), &beside, NULL), ATX_ERROR_ARGUMENT,
+                    "2 chain map.matrix");
+    }
+    atx_texture_release(texture);
+    atx_image_release(image);
+}
+
 const test error_tests[] = {
     TEST(bad_images_are_refused, ON_ALL),
     TEST(the_wrong_memory_or_too_much_is_refused, ON_ALL),
@@ -320,5 +347,6 @@ const test error_tests[] = {
     TEST(bad_warps_are_refused, ON_ALL),
     TEST(bad_parts_are_refused, ON_ALL),
     TEST(wild_matrices_cause_no_fault, ON_ALL),
+    TEST(views_of_one_parent_may_interleave_but_not_overlap, ON_CPU),
     {0},
 };

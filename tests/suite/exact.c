@@ -38,7 +38,7 @@ static void identity_case(const target *t, scene *s, rng *r, int number) {
             m->matrix[axis * (rank + 2)] = 1;
     }
     draw_arrangement(s, r);
-    check_gives(t, s, copy_of(&s->texels), false);
+    check_gives(t, s, copy_of(&s->texels), true);
 }
 
 static void an_identity_warp_is_a_copy(const target *t) { for_cases(t, 120, identity_case); }
@@ -197,6 +197,47 @@ static void f16_results_round_to_nearest_even(const target *t) {
     }
 }
 
+/* Warps a 1-D ramp, whose texel i holds i, and expects whole numbers. */
+static void check_ramp(const target *t, atx_type type, atx_filter filter, const char *formula,
+                       atx_coords coords, int count, const double *expected) {
+    scene *s = scene_new();
+    s->texels = grid_zeros(grid_shape(type, 1, 1, SIZES(100)));
+    for (int i = 0; i < 100; i++)
+        grid_set(&s->texels, i, i);
+    s->sampler.filter = filter;
+    s->sampler.address[0] = ATX_WRAP;
+    scene_set_output(s, SIZES(count), type);
+    scene_add_formula(s, formula, coords);
+    context_set("%s on a ramp", formula);
+    check_gives(t, s, grid_of(s->output, expected), false);
+    scene_free(s);
+}
+
+static const atx_type both_blends[] = {ATX_U8, ATX_F32, ATX_I32, ATX_F64};
+
+static void ties_and_shifts_survive_terms_that_cancel(const target *t) {
+    double flipped[30], shifted[100];
+    for (int i = 0; i < 30; i++) {
+        const int texel = 100 * (59 - 2 * i) / 60;
+        flipped[i] = texel;
+    }
+    for (int i = 0; i < 100; i++)
+        shifted[i] = (i + 43) % 100;
+    for (int i = 0; i < COUNT(both_blends); i++) {
+        check_ramp(t, both_blends[i], ATX_NEAREST, "1 - u", ATX_NORMALIZED, 30, flipped);
+        check_ramp(t, both_blends[i], ATX_LINEAR, "u - 57/W", ATX_NORMALIZED, 100, shifted);
+    }
+}
+
+static void whole_powers_are_exact(const target *t) {
+    for (int i = 0; i < COUNT(both_blends); i++) {
+        const atx_type type = both_blends[i];
+        check_ramp(t, type, ATX_LINEAR, "floor(2^x)", ATX_INDEX, 7, VALUES(1, 2, 4, 8, 16, 32, 64));
+        check_ramp(t, type, ATX_LINEAR, "abs((-3)^x)", ATX_INDEX, 5, VALUES(1, 3, 9, 27, 81));
+        check_ramp(t, type, ATX_LINEAR, "floor(64*2^-x)", ATX_INDEX, 4, VALUES(64, 32, 16, 8));
+    }
+}
+
 const test exact_tests[] = {
     TEST(an_identity_warp_is_a_copy, ON_ALL),
     TEST(whole_texel_shifts_are_exact, ON_ALL),
@@ -205,5 +246,7 @@ const test exact_tests[] = {
     TEST(a_constant_stays_constant, ON_ALL),
     TEST(every_narrow_value_converts_exactly_both_ways, ON_ALL),
     TEST(f16_results_round_to_nearest_even, ON_ALL),
+    TEST(ties_and_shifts_survive_terms_that_cancel, ON_ALL),
+    TEST(whole_powers_are_exact, ON_ALL),
     {0},
 };

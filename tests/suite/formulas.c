@@ -161,8 +161,8 @@ static const struct limit {
     int within, past;
 } limits[] = {
     {"abs(abs(abs(u)))+", "", 80, 81}, /* 400 operations and variables */
-    {"max(u,#)+", "", 96, 120},          /* 96 numbers */
-    {"(", ")", 30, 31},                  /* 30 deep */
+    {"max(u,#)+", "", 96, 120},        /* 96 numbers */
+    {"(", ")", 30, 31},                /* 30 deep */
     {"u*u+abs(", ")", 30, 100000},
 };
 

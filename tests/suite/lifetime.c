@@ -1,4 +1,5 @@
 /* Handles over time: release order, threads and fork. */
+#include <fenv.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -282,6 +283,26 @@ static void a_cpu_device_survives_fork(const target *t) {
     scene_free(s);
 }
 
+static void the_callers_rounding_mode_reaches_no_thread(const target *t) {
+    scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(90, 70));
+    draw_plain_points(s, &(rng){1}, 200000, ATX_F32);
+    grid expected = scene_run(t, s, NULL);
+    target fresh = *t; /* its threads start under the other mode */
+    if (CHECK_OK(target_open(t, false, &fresh.device))) {
+        for (int upward = 1; upward >= 0; upward--) {
+            const int mode = upward ? FE_UPWARD : FE_TONEAREST;
+            CHECK_EQUAL(fesetround(mode), 0);
+            grid got = scene_run(&fresh, s, NULL);
+            CHECK_EQUAL(fegetround(), mode);
+            grid_check_identical(&got, &expected, "the result in the default mode");
+            grid_free(&got);
+        }
+        atx_device_release(fresh.device);
+    }
+    grid_free(&expected);
+    scene_free(s);
+}
+
 const test lifetime_tests[] = {
     TEST(handles_are_released_in_any_order, ON_ALL),
     TEST(a_texture_keeps_no_pointer_to_its_sampler, ON_ALL),
@@ -290,5 +311,6 @@ const test lifetime_tests[] = {
     TEST(a_call_uses_the_threads_that_it_is_allowed, ON_CPU),
     TEST(a_callback_can_cancel_its_warp, ON_CPU),
     TEST(a_cpu_device_survives_fork, ON_CPU),
+    TEST(the_callers_rounding_mode_reaches_no_thread, ON_CPU),
     {0},
 };

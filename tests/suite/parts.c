@@ -226,11 +226,24 @@ static void affine_maps_keep_their_fraction_at_any_size(const target *t) {
     scene_free(s);
 }
 
+static void a_copy_of_a_corner_does_not_cross_the_wrap_seam(const target *t) {
+    (void)t;
+    const atx_part corner =
+        ATX_PART(.rank = 2, .offset = {0, 99744}, .size = {256, 256}, .whole = {100000, 100000});
+    atx_part needed = ATX_PART(.rank = 2, .whole = {100000, 100000});
+    CHECK_OK(atx_map_bounds(NULL, &ATX_SAMPLER(.address = {ATX_WRAP, ATX_WRAP}), &corner, &needed));
+    for (int axis = 0; axis < 2; axis++) {
+        CHECK_EQUAL(needed.offset[axis], corner.offset[axis]);
+        CHECK_EQUAL(needed.size[axis], 256);
+    }
+}
+
 const test part_tests[] = {
     TEST(chunks_add_up_to_one_call, ON_ALL),
     TEST(a_tap_outside_a_source_part_reads_its_nearest_texel, ON_ALL),
     TEST(bounds_of_matrices_are_tight, ONCE),
     TEST(bounds_of_a_formula_are_the_whole_source, ONCE),
     TEST(affine_maps_keep_their_fraction_at_any_size, ON_ALL),
+    TEST(a_copy_of_a_corner_does_not_cross_the_wrap_seam, ONCE),
     {0},
 };

@@ -89,7 +89,7 @@ STAGE void locate_wide(workspace *w, const atx_task *task, const block *b) {
             run_step(w, task, &task->chain->step[s], b);
         for (int a = 0; a < job->source.form.rank; a++)
             for (int v = 0; v < b->vectors; v++)
-                position[a].vector[v] = atx_vf64_snap(position[a].vector[v]);
+                position[a].vector[v] = atx_vf64_snap(position[a].vector[v], task->chain->slack[a]);
     }
     atx_vf64_locate(&w->footprint, &w->wide, job->wide ? NULL : &w->narrow, position, b->vectors,
                     job->coords, &job->source);

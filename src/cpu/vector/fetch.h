@@ -10,16 +10,16 @@
 
 /* A block's vectors, sorted by what their lanes need. */
 typedef struct {
-    int inner_count, edge_count, outside_count, unsettled_count;
+    atx_voffsets offsets[VECTORS]; /* of each inner vector's first taps */
     int inner[VECTORS];     /* every tap is a stored texel, at a fixed offset from the first */
     int outside[VECTORS];   /* only the border */
     int edge[VECTORS];      /* anything else */
-    int unsettled[VECTORS]; /* not interior as they stand; they go on to one of the lists above */
-    atx_voffsets offsets[VECTORS]; /* of each inner vector's first taps */
-    atx_vi32 words[2 * WORDS];     /* [inner vector][tap], and then the same for second words */
-    atx_i64 ahead;                 /* from a tap to one that a coming block should need, or 0 */
-    atx_i64 last_start;            /* the first offset of the block before */
+    int unsettled[VECTORS]; /* not interior as they stand; they go on to a list above */
+    int inner_count, edge_count, outside_count, unsettled_count;
+    atx_i64 ahead;               /* from a tap to one that a coming block should need, or 0 */
+    atx_i64 last_start;          /* the first offset of the block before */
     const char *wanted[VECTORS]; /* the next block's points, to be asked for between the fetches */
+    atx_vi32 words[2 * WORDS];   /* [inner vector][tap], and then the same for second words */
 } footprint;
 
 /* A smooth map moves through the source by about as much from each block to the next, so the step
