@@ -23,10 +23,11 @@ def _contender(
     ]
     outputs = problem.output.reshape(problem.channels, *problem.shape)
     pairs = [(plane, outputs[c]) for c, plane in enumerate(planes)]
+    shape = {"output_shape": problem.shape} if padding else {}
 
     def run() -> None:
         for plane, output in pairs:
-            function(plane, where, output=output, order=1, mode=mode)
+            function(plane, where, output=output, order=1, mode=mode, **shape)
 
     def values() -> Array:
         run()
