@@ -31,15 +31,12 @@ atx_status atx_gpu_load_kernels(atx_gpu *gpu) {
 }
 
 /* A compact block reads a compact piece of the source, whichever way the map turns it. */
-static atx_shape shape_for(const int64_t *size, bool one_row, int outputs) {
-    atx_shape shape = {{32, 8, 1}, {0}};
+static atx_shape shape_for(const int64_t *size, bool one_row, int64_t outputs) {
     if (one_row)
-        shape = (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {0}};
-    else if (size[2] >= 4)
-        shape = (atx_shape){{16, 4, 4}, {0}};
-    memcpy(shape.tile, shape.block, sizeof shape.tile);
-    shape.tile[one_row ? 0 : 1] *= outputs;
-    return shape;
+        return (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS * outputs, 1, 1}};
+    if (size[2] >= 4)
+        return (atx_shape){{16, 4, 4}, {16, 4 * outputs, 4}};
+    return (atx_shape){{32, 8, 1}, {32, 8 * outputs, 1}};
 }
 
 static bool is_flat(const int64_t *size) { return size[1] < 8 && size[0] > 32; }

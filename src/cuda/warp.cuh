@@ -176,7 +176,7 @@ struct atx_narrow {
     ATX_FN void write(const atx_job &job, cell *cells) {
         const atx_type type = ATX_KNOWN_OR(Output, job.output.type);
         const int bytes = atx_type_bytes(type);
-        constexpr int unrolled = Channels > 1 ? Channels : 1;
+        constexpr int unrolled = ATX_KNOWN_OR(Channels, 1); /* NOLINT(bugprone-branch-clone) */
         atx_u64 fetched[outputs][ATX_VIEW_TAPS] = {};
         atx_u32 words[outputs] = {};
 #pragma unroll unrolled
