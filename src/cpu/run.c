@@ -39,9 +39,10 @@ static void run_tile(void *context, int64_t number, void *scratch) {
     r->engine(&r->task, &box, scratch);
 }
 
-/* A block is wide enough for long runs of memory, and flat for a flat output. */
+/* A block is wide enough for long runs of memory, which count for more when positions are read from
+ * it too. It is flat for a flat output. */
 static int block_width_for(const atx_job *job) {
-    int width = TILE_WIDTH;
+    int width = job->vectors.data && job->size[2] == 1 ? 2 * TILE_WIDTH : TILE_WIDTH;
     while (width / 2 >= job->size[0] && width > ATX_NARROWEST_BLOCK)
         width /= 2;
     while (ATX_BLOCK / width / 2 >= job->size[1] && width < job->size[0])
