@@ -25,6 +25,8 @@ if(CMOCKA_LIBRARY MATCHES "\\.so$")
     COMMAND ${CMAKE_COMMAND} -E copy ${CMOCKA_LIBRARY} ${PROJECT_BINARY_DIR}/suite/libcmocka.so.0)
 endif()
 
+include(probe/probe.cmake)
+
 foreach(target IN ITEMS scalar avx2 cuda)
   add_test(NAME conformance_${target} COMMAND anytex_conformance ${target}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

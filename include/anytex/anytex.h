@@ -209,6 +209,28 @@ ATX_API atx_status atx_texture_info(const atx_texture *texture, atx_texture_deta
 /* Waits for the batch calls still queued on the device. NULL is ignored, as by every release. */
 ATX_API void atx_texture_release(atx_texture *texture);
 
+/* ---- Views: a texture as a plain value, for anytex/kernel.h ---- */
+
+typedef struct atx_view atx_view;
+
+/* The layout of atx_view that this header's kernel.h reads. */
+#define ATX_VIEW_LAYOUT 1
+
+/* The bytes in a view of that layout, for FFIs, or 0 if the library does not know the layout. */
+ATX_API int32_t atx_view_bytes(int32_t layout);
+
+/* The view is valid on the texture's device for as long as the texture lives, and sees updates. */
+#define atx_texture_view(texture, view) atx_texture_view_in(texture, ATX_VIEW_LAYOUT, view)
+ATX_API atx_status atx_texture_view_in(const atx_texture *texture, int32_t layout, atx_view *view);
+
+/* A view that reads the caller's memory with plain loads, and needs no device: ATX_DEVICE stands
+ * for the memory of whichever GPU runs the kernel. `sampler` may be NULL, and may give a border for
+ * each channel only if there are four or fewer. */
+#define atx_view_from_array(texels, sampler, view)                                                 \
+    atx_view_from_array_in(texels, sampler, ATX_VIEW_LAYOUT, view)
+ATX_API atx_status atx_view_from_array_in(const atx_array *texels, const atx_sampler *sampler,
+                                          int32_t layout, atx_view *view);
+
 /* ---- Maps: from an output texel's centre to a position in the texture ---- */
 
 typedef int atx_map_kind;

@@ -53,8 +53,7 @@ static atx_status set_borders(atx_texture *texture, const atx_sampler *sampler) 
     if (!texture->borders)
         return ATX_OUT_OF_MEMORY("the border");
     for (int64_t c = 0; c < count; c++) {
-        const double value =
-            sampler->channel_border && c < channels ? sampler->channel_border[c] : sampler->border;
+        const double value = atx_sampler_border(sampler, c, channels);
         for (int reading = 0; reading < ATX_READINGS; reading++)
             texture->borders[reading * count + c] =
                 in_reading(value, texture->view.form.type, reading);
@@ -70,6 +69,35 @@ static void place_axis(atx_axis *axis, int64_t first, int64_t whole) {
     axis->cells = lone ? 1 : axis->count - 1;
 }
 
+atx_view atx_view_of(const atx_array *texels, const atx_sampler *sampler) {
+    atx_view view = {.form = {texels->rank, texels->type, (atx_i32)texels->channels,
+                              sampler->filter, ATX_STORAGE_MEMORY},
+                     .coords = sampler->coords,
+                     .invalid = NAN,
+                     .key = atx_view_key(texels->rank, texels->memory == ATX_DEVICE,
+                                         sampler->filter, texels->type)};
+    for (int a = 0; a < ATX_VIEW_RANK; a++) {
+        atx_axis *axis = &view.axis[a];
+        axis->count = (atx_i32)texels->size[a];
+        axis->address = a < texels->rank ? sampler->address[a] : ATX_CLAMP;
+        axis->scale = sampler->coords == ATX_NORMALIZED ? (float)texels->size[a] : 1;
+        place_axis(axis, 0, texels->size[a]);
+    }
+    return view;
+}
+
+double atx_sampler_border(const atx_sampler *sampler, int64_t channel, int64_t channels) {
+    return sampler->channel_border && channel < channels ? sampler->channel_border[channel]
+                                                         : sampler->border;
+}
+
+void atx_view_set_borders(atx_view *view, const double *borders) {
+    for (int c = 0; c < ATX_VIEW_BORDERS; c++) {
+        view->border_f64[c] = borders[c];
+        view->border_f32[c] = (float)borders[c];
+    }
+}
+
 void atx_view_set_memory(atx_view *view, const atx_array *texels) {
     view->form.storage = ATX_STORAGE_MEMORY;
     view->texels = texels->data;
@@ -81,10 +109,7 @@ void atx_view_set_memory(atx_view *view, const atx_array *texels) {
 static atx_view view_in(const atx_texture *texture, int reading) {
     atx_view view = texture->view;
     const int64_t first = reading * texture->border_count;
-    for (int c = 0; c < ATX_VIEW_BORDERS; c++) {
-        view.border_f64[c] = texture->borders[first + c];
-        view.border_f32[c] = (float)view.border_f64[c];
-    }
+    atx_view_set_borders(&view, texture->borders + first);
     if (view.long_border)
         view.long_border += first;
     view.invalid = reading == ATX_AS_BITS ? (float)in_reading(NAN, view.form.type, reading) : NAN;
@@ -121,15 +146,7 @@ atx_status atx_texture_create(atx_image *image, const atx_sampler *given, atx_te
         return ATX_OUT_OF_MEMORY("a texture");
     made->image = image;
     made->precision = sampler.precision;
-    made->view.coords = sampler.coords;
-    made->view.form = (atx_form){texels->rank, texels->type, (atx_i32)texels->channels,
-                                 sampler.filter, ATX_STORAGE_MEMORY};
-    for (int a = 0; a < ATX_VIEW_RANK; a++) {
-        atx_axis *axis = &made->view.axis[a];
-        axis->count = (atx_i32)texels->size[a];
-        axis->address = a < texels->rank ? sampler.address[a] : ATX_CLAMP;
-        place_axis(axis, 0, texels->size[a]);
-    }
+    made->view = atx_view_of(texels, &sampler);
     atx_status status = set_borders(made, &sampler);
     if (status == ATX_OK)
         status = image->device->backend->create_texture(made);

@@ -7,6 +7,12 @@
 /* Reads and checks a sampler, and fills in its kind of coordinates. */
 atx_status atx_sampler_read(const atx_sampler *given, int rank, atx_sampler *sampler);
 
+double atx_sampler_border(const atx_sampler *sampler, int64_t channel, int64_t channels);
+
+/* A view of such texels under that sampler, with no storage or borders yet. */
+atx_view atx_view_of(const atx_array *texels, const atx_sampler *sampler);
+void atx_view_set_borders(atx_view *view, const double *borders);
+
 /* The whole texture, read as values. */
 atx_view atx_texture_values(const atx_texture *texture);
 

@@ -34,7 +34,7 @@ ATX_COLD void ATX_R(evaluate)(const atx_formulas *formulas, atx_program program,
 ATX_FN void ATX_R(job_vector)(const atx_job *job, const atx_view *field, atx_storage storage,
                               int rank, const atx_i32 *index, atx_real *vector) {
     const atx_type type = ATX_BY_WIDTH(ATX_F32, job->vectors.type);
-#if defined(__CUDACC__)
+#if ATX_CUDA
     if (storage != ATX_STORAGE_MEMORY) {
         const atx_form form = {rank, type, rank, ATX_NEAREST, storage};
         const atx_i32 texel[ATX_JOB_RANK] = {job->origin[0] + index[0], job->origin[1] + index[1],

@@ -38,6 +38,7 @@ enum { CU_NON_BLOCKING = 1, CU_CAPTURE_GLOBAL = 0, CU_CAPTURE_ACTIVE = 1 };
     X(graph_destroy, "cuGraphDestroy", (void *))                                                   \
     X(executable_destroy, "cuGraphExecDestroy", (void *))                                          \
     X(module_load, "cuModuleLoadData", (void **, const void *))                                    \
+    X(module_load_file, "cuModuleLoad", (void **, const char *))                                   \
     X(module_unload, "cuModuleUnload", (void *))                                                   \
     X(module_function, "cuModuleGetFunction", (void **, void *, const char *))                     \
     X(launch, "cuLaunchKernel",                                                                    \

@@ -122,5 +122,8 @@ ATX_FN atx_int ATX_R(is_invalid)(const atx_spot *spots, int rank) {
 ATX_FN atx_real ATX_R(border)(const atx_view *view, atx_i32 channel) {
     if (channel >= ATX_VIEW_BORDERS && view->long_border)
         return atx_splat(view->long_border[channel]);
-    return ATX_R(splat)(view->ATX_JOIN(border_, f, ATX_BITS, )[channel & (ATX_VIEW_BORDERS - 1)]);
+    const atx_scalar *border = view->ATX_JOIN(border_, f, ATX_BITS, );
+    const atx_scalar even = channel & 2 ? border[2] : border[0],
+                     odd = channel & 2 ? border[3] : border[1];
+    return ATX_R(splat)(channel & 1 ? odd : even);
 }

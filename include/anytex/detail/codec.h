@@ -80,7 +80,7 @@ ATX_FN atx_int ATX_R(encode)(atx_real value, atx_type type) {
     const atx_scalar highest = (atx_scalar)atx_type_highest(type);
     if (atx_type_is_normalized(type))
         value = atx_mul(value, atx_splat(highest));
-#if defined(__CUDACC__) && ATX_BITS == 32
+#if ATX_CUDA && ATX_BITS == 32
     if (type == ATX_U8 ||
         type == ATX_UNORM8) { /* the conversion saturates, and gives 0 for a NaN */
         atx_i32 byte;

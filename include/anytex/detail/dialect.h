@@ -1,29 +1,82 @@
-/* What differs between the languages that compile the shared arithmetic: C, C++, CUDA and NVRTC.
- * Nothing under detail/ is part of the interface. */
+/* What differs between the languages that compile the shared arithmetic: C, C++, CUDA, NVRTC and
+ * HIP. Nothing under detail/ is part of the interface. */
 #ifndef ANYTEX_DETAIL_DIALECT_H
 #define ANYTEX_DETAIL_DIALECT_H
 
 #include "anytex/constants.h"
 
-#if defined(__CUDACC__)
+#if !defined(__CUDACC_RTC__)
+#include <math.h>
+#include <string.h>
+#endif
+
+/* This pass of the compiler makes code for an NVIDIA GPU, or for any GPU. */
+#if defined(__CUDA_ARCH__)
+#define ATX_CUDA 1
+#else
+#define ATX_CUDA 0
+#endif
+#if ATX_CUDA || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define ATX_ON_DEVICE 1
+#else
+#define ATX_ON_DEVICE 0
+#endif
+
+#if defined(__CUDACC_RTC__)
 #define ATX_FN static __device__ __forceinline__
 #define ATX_APART static __device__ __noinline__
+#elif defined(__CUDACC__) || defined(__HIP__)
+#define ATX_ANYWHERE __attribute__((host, device, unused))
+#define ATX_FN static inline ATX_ANYWHERE __attribute__((always_inline))
+#define ATX_APART static ATX_ANYWHERE __attribute__((noinline))
+#else
+#define ATX_FN static inline __attribute__((always_inline, unused))
+#define ATX_APART static __attribute__((noinline, unused))
+#endif
+
+#if ATX_CUDA
 #define ATX_COLD ATX_APART
 #define ATX_UNROLL _Pragma("unroll")
 #define ATX_ROLLED _Pragma("unroll 1")
+#elif defined(__clang__) || defined(__CUDACC__) || !defined(__OPTIMIZE__)
+/* Clang unrolls once a count is known, and a count given here would come too soon. */
+#define ATX_COLD ATX_APART
+#define ATX_UNROLL
+#define ATX_ROLLED
 #else
-#include <math.h>
-#include <string.h>
-#define ATX_FN static inline __attribute__((always_inline, unused))
-#define ATX_APART static __attribute__((noinline, unused))
-#define ATX_COLD static __attribute__((noinline, cold, unused))
-#if defined(__clang__)
-#define ATX_UNROLL /* it unrolls once a count is known, and a count given here would come too soon \
-                    */
-#else
+#define ATX_COLD ATX_APART __attribute__((cold))
 #define ATX_UNROLL _Pragma("GCC unroll 24")
-#endif
 #define ATX_ROLLED _Pragma("GCC unroll 1")
+#endif
+
+/* The library itself calls fma whatever that costs. A user's build does so only if it is one
+ * instruction. */
+#if defined(ATX_IN_LIBRARY) || ATX_ON_DEVICE || defined(__FMA__) || defined(__ARM_FEATURE_FMA) ||  \
+    defined(__FP_FAST_FMAF)
+#define ATX_HAS_FMA 1
+#else
+#define ATX_HAS_FMA 0
+#endif
+
+/* Hides where a real came from, so that a compiler cannot fuse its product into a later sum. */
+#if ATX_CUDA || defined(ATX_IN_LIBRARY) || !ATX_HAS_FMA
+#define ATX_SEAL(real) (void)0
+#elif defined(__AMDGCN__)
+#define ATX_SEAL(real) __asm__("" : "+v"(real))
+#elif ATX_ON_DEVICE
+#define ATX_SEAL(real) ((real) = *(volatile __typeof__(real) *)&(real))
+#elif defined(__x86_64__)
+#define ATX_SEAL(real) __asm__("" : "+x"(real))
+#elif defined(__aarch64__)
+#define ATX_SEAL(real) __asm__("" : "+w"(real))
+#else
+#define ATX_SEAL(real) __asm__("" : "+m"(real))
+#endif
+
+#if defined(__CUDACC__)
+#define ATX_COPY memcpy
+#else
+#define ATX_COPY __builtin_memcpy
 #endif
 
 #define ATX_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

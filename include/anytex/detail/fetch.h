@@ -2,14 +2,14 @@
 #ifndef ANYTEX_DETAIL_FETCH_H
 #define ANYTEX_DETAIL_FETCH_H
 
-#if defined(__CUDACC__)
+#if ATX_CUDA
 #include "anytex/detail/fetch_cuda.h"
 /* Texels do not change under a kernel, so they may come through the read-only cache. */
 #define ATX_LOAD(to, from) ((to) = __ldg((const decltype(to) *)(from)))
 #define ATX_STORE(to, from) (*(decltype(from) *)(to) = (from))
 #else
-#define ATX_LOAD(to, from) memcpy(&(to), from, sizeof(to))
-#define ATX_STORE(to, from) memcpy(to, &(from), sizeof(from))
+#define ATX_LOAD(to, from) ATX_COPY(&(to), from, sizeof(to))
+#define ATX_STORE(to, from) ATX_COPY(to, &(from), sizeof(from))
 #endif
 
 ATX_FN atx_u64 atx_load_bits(const char *at, int bytes) {
@@ -82,7 +82,7 @@ ATX_FN void atx_load_cell(const atx_view *view, atx_form form, const char *first
  * is `cell`. */
 ATX_FN void atx_fetch_cell(const atx_view *view, atx_form form, const atx_i32 *cell,
                            atx_i32 channel, atx_u64 *taps) {
-#if defined(__CUDACC__)
+#if ATX_CUDA
     if (form.rank > 1 && form.storage == ATX_STORAGE_GATHER) {
         const atx_u32 byte = channel * atx_type_bytes(form.type);
         ATX_UNROLL

@@ -30,7 +30,7 @@ ATX_FN void ATX_R(unpack_all)(const atx_u64 *bits, int count, int byte, atx_type
     }
     ATX_UNPACK_IF(type == ATX_F32, ATX_R(unpack)(bits[i], ATX_F32))
     ATX_UNPACK_IF(type == ATX_F16, ATX_R(unpack)((atx_u32)bits[i] >> 8 * byte, ATX_F16))
-#if defined(__CUDACC__) && ATX_BITS == 32
+#if ATX_CUDA && ATX_BITS == 32
     ATX_UNPACK_IF(type == ATX_U8, atx_f32_from_byte((atx_u32)bits[i], byte))
 #elif ATX_BITS == 64
     ATX_UNPACK_IF(type == ATX_F64, ATX_R(unpack)(bits[i], ATX_F64))
@@ -54,7 +54,7 @@ ATX_FN atx_u64 ATX_R(pack)(atx_real value, atx_type type) {
 /* The value of the stored texel at `index`. */
 ATX_FN atx_real ATX_R(texel)(const atx_view *view, atx_form form, const atx_i32 *index,
                              atx_i32 channel) {
-#if defined(__CUDACC__)
+#if ATX_CUDA
     if (atx_storage_is_unit(form.storage)) {
         atx_u32 words[4];
         atx_unit_texel(view->object, form, index, words);
@@ -107,7 +107,7 @@ ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
         cell[a] = spots[a].cell - view->axis[a].first;
-#if defined(__CUDACC__)
+#if ATX_CUDA
     if (form.storage == ATX_STORAGE_FILTER) {
         atx_f32 at[ATX_VIEW_RANK];
         ATX_UNROLL
@@ -163,10 +163,16 @@ ATX_FN atx_real ATX_R(read_carefully)(const atx_view *view, atx_form form, const
     if (ATX_R(is_outside)(spots, form.rank))
         return ATX_R(border)(view, channel);
     const int count = form.filter == ATX_NEAREST ? 1 : 1 << form.rank;
-    atx_real taps[ATX_VIEW_TAPS];
+    const int room = 1 << form.rank;
+    atx_real taps[ATX_VIEW_TAPS] = {0};
     ATX_ROLLED
-    for (int tap = 0; tap < count; tap++)
-        taps[tap] = ATX_R(read_tap)(view, form, spots, tap, channel);
+    for (int tap = count - 1; tap >= 0; tap--) {
+        /* Taps move up one by one, as a GPU would keep an indexed array in memory. */
+        ATX_UNROLL
+        for (int i = room - 1; i > 0; i--)
+            taps[i] = taps[i - 1];
+        taps[0] = ATX_R(read_tap)(view, form, spots, tap, channel);
+    }
     return count == 1 ? taps[0] : ATX_R(blend)(taps, spots, form.rank, 1);
 }
 

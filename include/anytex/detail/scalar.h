@@ -5,7 +5,7 @@
 #include "anytex/detail/dialect.h"
 #include "anytex/detail/lanes.h"
 
-#if defined(__CUDACC__)
+#if ATX_CUDA
 #define ATX_ON_CUDA(cuda, host) cuda
 #else
 #define ATX_ON_CUDA(cuda, host) host
@@ -30,22 +30,22 @@ ATX_FN atx_i32 atx_i32_modulo(atx_i32 a, atx_i32 period) {
 
 ATX_FN atx_i32 atx_f32_bits(atx_f32 a) {
     atx_i32 bits;
-    memcpy(&bits, &a, sizeof bits);
+    ATX_COPY(&bits, &a, sizeof bits);
     return bits;
 }
 ATX_FN atx_f32 atx_f32_from_bits(atx_i32 bits) {
     atx_f32 a;
-    memcpy(&a, &bits, sizeof a);
+    ATX_COPY(&a, &bits, sizeof a);
     return a;
 }
 ATX_FN atx_u64 atx_f64_bits(atx_f64 a) {
     atx_u64 bits;
-    memcpy(&bits, &a, sizeof bits);
+    ATX_COPY(&bits, &a, sizeof bits);
     return bits;
 }
 ATX_FN atx_f64 atx_f64_from_bits(atx_u64 bits) {
     atx_f64 a;
-    memcpy(&a, &bits, sizeof a);
+    ATX_COPY(&a, &bits, sizeof a);
     return a;
 }
 
@@ -65,10 +65,16 @@ ATX_FN atx_i32 atx_f64_exponent(atx_f64 a) {
     ATX_FN T T##_splat(T a) { return a; }                                                          \
     ATX_FN T T##_add(T a, T b) { return ATX_ON_CUDA(cuda_op##add_rn(a, b), a + b); }               \
     ATX_FN T T##_sub(T a, T b) { return ATX_ON_CUDA(cuda_op##sub_rn(a, b), a - b); }               \
-    ATX_FN T T##_mul(T a, T b) { return ATX_ON_CUDA(cuda_op##mul_rn(a, b), a * b); }               \
+    ATX_FN T T##_seal(T a) {                                                                       \
+        ATX_SEAL(a);                                                                               \
+        return a;                                                                                  \
+    }                                                                                              \
+    ATX_FN T T##_mul(T a, T b) { return ATX_ON_CUDA(cuda_op##mul_rn(a, b), T##_seal(a * b)); }     \
     ATX_FN T T##_div(T a, T b) { return ATX_ON_CUDA(cuda_op##div_rn(a, b), a / b); }               \
     ATX_FN T T##_sqrt(T a) { return ATX_ON_CUDA(cuda_op##sqrt_rn, sqrt##f)(a); }                   \
-    ATX_FN T T##_fma(T a, T b, T c) { return ATX_ON_CUDA(cuda_fma, fma##f)(a, b, c); }             \
+    ATX_FN T T##_fma(T a, T b, T c) {                                                              \
+        return ATX_HAS_FMA ? ATX_ON_CUDA(cuda_fma, fma##f)(a, b, c) : (T)((atx_f64)a * b + c);     \
+    }                                                                                              \
     ATX_FN T T##_fnma(T a, T b, T c) { return T##_fma(-a, b, c); }                                 \
     ATX_FN T T##_neg(T a) { return -a; }                                                           \
     ATX_FN T T##_abs(T a) { return fabs##f(a); }                                                   \
@@ -104,7 +110,7 @@ ATX_FN atx_f32 atx_f32_from_small(atx_i32 a) {
 }
 ATX_FN atx_f64 atx_f64_from_small(atx_i32 a) { return (atx_f64)a; }
 
-#if defined(__CUDACC__)
+#if ATX_CUDA
 /* The same for one byte of a word, in one permute and one addition. */
 ATX_FN atx_f32 atx_f32_from_byte(atx_u32 word, int byte) {
     atx_i32 bits;
@@ -115,7 +121,7 @@ ATX_FN atx_f32 atx_f32_from_byte(atx_u32 word, int byte) {
 
 /* ---- Half precision, in the low 16 bits of an integer ---- */
 
-#if defined(__CUDACC__)
+#if ATX_CUDA
 ATX_FN atx_f32 atx_f32_from_half(atx_i32 half) {
     atx_f32 a;
     asm("cvt.f32.f16 %0, %1;" : "=f"(a) : "h"((atx_u16)half));

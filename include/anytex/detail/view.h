@@ -27,7 +27,7 @@ typedef struct atx_axis {
     atx_i32 count;
     atx_i32 cells; /* how many cells from `first` on are interior: they need no address mode */
     atx_address address;
-    atx_i32 reserved;
+    atx_f32 scale; /* texels in one unit of the sampler's coordinates */
 } atx_axis;
 
 /* The facts on which code is specialised. Functions take these apart from the view, so that a
@@ -53,7 +53,12 @@ typedef struct atx_view {
     atx_form form;
     atx_coords coords;
     atx_f32 invalid; /* the value at a position that is not a number */
-    atx_i32 reserved;
+    atx_i32 key;     /* atx_view_key of its form and side; 0 in a view that was never filled */
 } atx_view;
+
+/* All that a typed call must check, in one number. The rank and the side are its low byte. */
+ATX_FN atx_i32 atx_view_key(int rank, int on_device, atx_filter filter, atx_type type) {
+    return rank | on_device << 4 | filter << 8 | type << 16;
+}
 
 #endif

@@ -1,0 +1,198 @@
+/* What the calls of kernel.h share: the check of a view, and the choice of a path. In each
+ * function, `rank` and `count` are constants. */
+#ifndef ANYTEX_DETAIL_CALLS_H
+#define ANYTEX_DETAIL_CALLS_H
+
+#include "anytex/detail/sampling.h"
+
+#define ATX_LANES atx_
+#define ATX_BITS 32
+#include "anytex/detail/evaluate.h"
+#undef ATX_BITS
+#define ATX_BITS 64
+#include "anytex/detail/evaluate.h"
+#undef ATX_BITS
+#undef ATX_LANES
+
+/* A CPU keeps the rare paths out of the user's loop. On a GPU, a call that takes the view's address
+ * would move the view from registers to memory. */
+#if defined(__CUDACC__) || defined(__HIP__)
+#define ATX_RARE ATX_FN
+#else
+#define ATX_RARE ATX_APART
+#endif
+
+ATX_FN atx_vec4 atx_refusal(void) {
+    const float nan = atx_f32_from_bits(0x7fc00000);
+    const atx_vec4 all = {nan, nan, nan, nan};
+    return all;
+}
+
+ATX_FN int atx_view_has_rank(const atx_view *view, int rank) {
+    const int view_has_this_rank_and_side =
+        (view->key & 0xff) == atx_view_key(rank, ATX_ON_DEVICE, 0, 0);
+    ATX_ASSERT(view_has_this_rank_and_side);
+    return view_has_this_rank_and_side;
+}
+
+ATX_FN int atx_view_matches(const atx_view *view, int rank, atx_filter filter, atx_type type) {
+    const int view_has_this_rank_filter_type_and_side =
+        view->key == atx_view_key(rank, ATX_ON_DEVICE, filter, type);
+    ATX_ASSERT(view_has_this_rank_filter_type_and_side);
+    return view_has_this_rank_filter_type_and_side;
+}
+
+ATX_FN atx_form atx_form_as(const atx_view *view, int rank, atx_filter filter, atx_type type) {
+    const atx_form form = {rank, type, view->form.channels, filter,
+                           ATX_CUDA ? view->form.storage : ATX_STORAGE_MEMORY};
+    return form;
+}
+
+ATX_FN atx_form atx_form_at(const atx_view *view, int rank) {
+    return atx_form_as(view, rank, view->form.filter, view->form.type);
+}
+
+ATX_FN atx_vec4 atx_sample_form(const atx_view *view, atx_form form, float x, float y, float z,
+                                int count) {
+    return atx_type_is_wide(form.type) ? atx_f64_sample_vec4(view, form, x, y, z, count)
+                                       : atx_f32_sample_vec4(view, form, x, y, z, count);
+}
+
+#define ATX_SAMPLE_RARELY(rank)                                                                    \
+    ATX_RARE atx_vec4 atx_sample_rarely##rank(const atx_view *view, atx_filter filter,             \
+                                              atx_type type, float x, float y, float z,            \
+                                              int count) {                                         \
+        return atx_sample_form(view, atx_form_as(view, rank, filter, type), x, y, z, count);       \
+    }
+ATX_SAMPLE_RARELY(1)
+ATX_SAMPLE_RARELY(2)
+ATX_SAMPLE_RARELY(3)
+
+ATX_FN atx_vec4 atx_sample_rarely(const atx_view *view, int rank, atx_filter filter, atx_type type,
+                                  const float *position, int count) {
+    if (rank == 1)
+        return atx_sample_rarely1(view, filter, type, position[0], 0, 0, count);
+    if (rank == 2)
+        return atx_sample_rarely2(view, filter, type, position[0], position[1], 0, count);
+    return atx_sample_rarely3(view, filter, type, position[0], position[1], position[2], count);
+}
+
+#if ATX_CUDA
+/* The hardware filter clamps by itself, so under clamp it takes a position whole. */
+ATX_FN int atx_try_unit(const atx_view *view, atx_form form, const float *position, int count,
+                        float *values) {
+    int clamps = form.filter == ATX_LINEAR && form.storage == ATX_STORAGE_FILTER;
+    float at[ATX_VIEW_RANK];
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++) {
+        clamps &= view->axis[a].address == ATX_CLAMP;
+        at[a] = atx_f32_fma(position[a], view->axis[a].scale, view->coords == ATX_INDEX ? 0.5F : 0);
+    }
+    if (!clamps)
+        return 0;
+    atx_u32 words[4];
+    atx_unit_filter(view->object, form.rank, at, words);
+    ATX_UNROLL
+    for (int c = 0; c < count; c++)
+        values[c] = c == 0 || c < form.channels ? atx_unit_value(words[c], form.type) : 0;
+    return 1;
+}
+#endif
+
+/* The view has been checked. */
+ATX_FN atx_vec4 atx_sample_checked(const atx_view *view, int rank, atx_filter filter, atx_type type,
+                                   float x, float y, float z, int count) {
+    const atx_form form = atx_form_as(view, rank, filter, type);
+    const float position[ATX_VIEW_RANK] = {atx_f32_seal(x), rank > 1 ? atx_f32_seal(y) : 0,
+                                           rank > 2 ? atx_f32_seal(z) : 0};
+    float values[4] = {0, 0, 0, 0};
+    if (ATX_ON_CUDA(atx_try_unit(view, form, position, count, values), 0) ||
+        (!atx_type_is_wide(type) && atx_f32_try_quickly(view, form, position, count, values))) {
+        const atx_vec4 result = {values[0], values[1], values[2], values[3]};
+        return result;
+    }
+    return atx_sample_rarely(view, rank, filter, type, position, count);
+}
+
+ATX_FN atx_vec4 atx_sample_typed(const atx_view *view, int rank, atx_filter filter, atx_type type,
+                                 float x, float y, float z, int count) {
+    if (ATX_UNLIKELY(!atx_view_matches(view, rank, filter, type)))
+        return atx_refusal();
+    return atx_sample_checked(view, rank, filter, type, x, y, z, count);
+}
+
+ATX_FN atx_vec4 atx_sample_untyped(const atx_view *view, int rank, float x, float y, float z,
+                                   int count) {
+    if (ATX_UNLIKELY(!atx_view_has_rank(view, rank)))
+        return atx_refusal();
+    const atx_form form = view->form;
+    if (ATX_CUDA)
+        return atx_sample_checked(view, rank, form.filter, form.type, x, y, z, count);
+    /* A CPU inlines only the commonest form, which keeps each call small. */
+    if (form.filter == ATX_LINEAR && form.type == ATX_F32)
+        return atx_sample_checked(view, rank, ATX_LINEAR, ATX_F32, x, y, z, count);
+    const float position[ATX_VIEW_RANK] = {atx_f32_seal(x), atx_f32_seal(y), atx_f32_seal(z)};
+    return atx_sample_rarely(view, rank, form.filter, form.type, position, count);
+}
+
+ATX_FN atx_vec4 atx_fetch_untyped(const atx_view *view, int rank, int i, int j, int k, int count) {
+    const atx_i32 index[ATX_VIEW_RANK] = {i, j, k};
+    if (ATX_UNLIKELY(!atx_view_has_rank(view, rank)))
+        return atx_refusal();
+    const atx_form form = atx_form_at(view, rank);
+    return atx_type_is_wide(form.type) ? atx_f64_fetch_vec4(view, form, index, count)
+                                       : atx_f32_fetch_vec4(view, form, index, count);
+}
+
+/* Every channel, into whichever of `narrow` and `wide` is not NULL. A float32 position is exact in
+ * `position`, and is split in float32 again unless the blend is wide. */
+ATX_FN void atx_evaluate_at(const atx_view *view, int rank, const double *position, float *narrow,
+                            double *wide) {
+    const atx_form form = atx_form_at(view, rank);
+    if (wide || atx_type_is_wide(form.type)) {
+        atx_f64_spot spots[ATX_VIEW_RANK];
+        atx_f64_settled_spots(view, form, position, spots);
+        ATX_ROLLED
+        for (atx_i32 c = 0; c < form.channels; c++) {
+            const double value = atx_f64_read(view, form, spots, c);
+            if (wide)
+                wide[c] = value;
+            else
+                narrow[c] = (float)value;
+        }
+        return;
+    }
+    const float at[ATX_VIEW_RANK] = {(float)position[0], (float)position[1], (float)position[2]};
+    atx_f32_spot spots[ATX_VIEW_RANK];
+    atx_f32_settled_spots(view, form, at, spots);
+    ATX_ROLLED
+    for (atx_i32 c = 0; c < form.channels; c++)
+        narrow[c] = atx_f32_read(view, form, spots, c);
+}
+
+/* `given` is as wide as the values. */
+ATX_RARE void atx_evaluate(const atx_view *view, const void *given, float *narrow, double *wide) {
+    const int rank = view->form.rank;
+    double position[ATX_VIEW_RANK] = {0, 0, 0};
+    ATX_UNROLL
+    for (int a = 0; a < ATX_VIEW_RANK; a++)
+        if (a < rank)
+            position[a] =
+                atx_f64_seal(wide ? ((const double *)given)[a] : ((const float *)given)[a]);
+    if (ATX_UNLIKELY(!atx_view_has_rank(view, atx_i32_max(rank, 1)))) {
+        for (atx_i32 c = 0; c < atx_i32_max(view->form.channels, 1); c++) {
+            if (wide)
+                wide[c] = atx_refusal().x;
+            else
+                narrow[c] = atx_refusal().x;
+        }
+    } else if (rank == 1) {
+        atx_evaluate_at(view, 1, position, narrow, wide);
+    } else if (rank == 2) {
+        atx_evaluate_at(view, 2, position, narrow, wide);
+    } else {
+        atx_evaluate_at(view, 3, position, narrow, wide);
+    }
+}
+
+#endif

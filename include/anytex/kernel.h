@@ -1,0 +1,132 @@
+/* Textures inside your own kernel: inline calls for C11, C++17, CUDA and NVRTC. docs/kernels.md is
+ * the guide.
+ *
+ * A view comes from atx_texture_view or atx_view_from_array. It is a plain value: copy it, and pass
+ * it to a kernel by value. Positions are in the sampler's coordinates, x first.
+ *
+ * A view of another rank, filter or type than the call's, or one used on the wrong side of the bus,
+ * gives NaN and reads nothing. Without NDEBUG it also fails an assertion. */
+#ifndef ANYTEX_KERNEL_H
+#define ANYTEX_KERNEL_H
+
+#include "anytex/detail/dialect.h"
+
+/* 1 if these calls give the bits of the batch calls under `full`. That takes FMA and no fast-math.
+ */
+#if ATX_HAS_FMA && !defined(__FAST_MATH__)
+#define ATX_KERNEL_EXACT 1
+#else
+#define ATX_KERNEL_EXACT 0
+#endif
+
+/* Define this first to check views in another way. */
+#ifndef ATX_ASSERT
+#if !defined(__CUDACC_RTC__)
+#include <assert.h>
+#endif
+#define ATX_ASSERT(condition) assert(condition)
+#endif
+
+/* The library exports these calls too. */
+#ifndef ATX_CALL
+#define ATX_CALL ATX_FN
+#endif
+
+/* Up to four channels. Those that a texture lacks are 0. */
+typedef struct atx_vec4 {
+    float x, y, z, w;
+} atx_vec4;
+
+#include "anytex/detail/calls.h"
+
+/* ---- Shape ---- */
+
+ATX_CALL int atx_rank(const atx_view *view) { return view->form.rank; }
+ATX_CALL int atx_channels(const atx_view *view) { return view->form.channels; }
+
+/* The texels along an axis, or 1 for an axis that the view lacks. */
+ATX_CALL int atx_size(const atx_view *view, int axis) {
+    return axis == 0   ? view->axis[0].size
+           : axis == 1 ? view->axis[1].size
+           : axis == 2 ? view->axis[2].size
+                       : 1;
+}
+
+/* ---- Sampling: the first channel, or the first four ---- */
+
+ATX_CALL float atx_sample1(const atx_view *view, float x) {
+    return atx_sample_untyped(view, 1, x, 0, 0, 1).x;
+}
+ATX_CALL float atx_sample2(const atx_view *view, float x, float y) {
+    return atx_sample_untyped(view, 2, x, y, 0, 1).x;
+}
+ATX_CALL float atx_sample3(const atx_view *view, float x, float y, float z) {
+    return atx_sample_untyped(view, 3, x, y, z, 1).x;
+}
+ATX_CALL atx_vec4 atx_sample1v(const atx_view *view, float x) {
+    return atx_sample_untyped(view, 1, x, 0, 0, 4);
+}
+ATX_CALL atx_vec4 atx_sample2v(const atx_view *view, float x, float y) {
+    return atx_sample_untyped(view, 2, x, y, 0, 4);
+}
+ATX_CALL atx_vec4 atx_sample3v(const atx_view *view, float x, float y, float z) {
+    return atx_sample_untyped(view, 3, x, y, z, 4);
+}
+
+/* ---- The same, typed: give the view's filter and type as constants, and nothing else is compiled
+ * ---- */
+
+ATX_FN float atx_sample1_as(const atx_view *view, atx_filter filter, atx_type type, float x) {
+    return atx_sample_typed(view, 1, filter, type, x, 0, 0, 1).x;
+}
+ATX_FN float atx_sample2_as(const atx_view *view, atx_filter filter, atx_type type, float x,
+                            float y) {
+    return atx_sample_typed(view, 2, filter, type, x, y, 0, 1).x;
+}
+ATX_FN float atx_sample3_as(const atx_view *view, atx_filter filter, atx_type type, float x,
+                            float y, float z) {
+    return atx_sample_typed(view, 3, filter, type, x, y, z, 1).x;
+}
+ATX_FN atx_vec4 atx_sample1v_as(const atx_view *view, atx_filter filter, atx_type type, float x) {
+    return atx_sample_typed(view, 1, filter, type, x, 0, 0, 4);
+}
+ATX_FN atx_vec4 atx_sample2v_as(const atx_view *view, atx_filter filter, atx_type type, float x,
+                                float y) {
+    return atx_sample_typed(view, 2, filter, type, x, y, 0, 4);
+}
+ATX_FN atx_vec4 atx_sample3v_as(const atx_view *view, atx_filter filter, atx_type type, float x,
+                                float y, float z) {
+    return atx_sample_typed(view, 3, filter, type, x, y, z, 4);
+}
+
+/* ---- One texel by its index, under the address modes ---- */
+
+ATX_CALL float atx_fetch1(const atx_view *view, int i) {
+    return atx_fetch_untyped(view, 1, i, 0, 0, 1).x;
+}
+ATX_CALL float atx_fetch2(const atx_view *view, int i, int j) {
+    return atx_fetch_untyped(view, 2, i, j, 0, 1).x;
+}
+ATX_CALL float atx_fetch3(const atx_view *view, int i, int j, int k) {
+    return atx_fetch_untyped(view, 3, i, j, k, 1).x;
+}
+ATX_CALL atx_vec4 atx_fetch1v(const atx_view *view, int i) {
+    return atx_fetch_untyped(view, 1, i, 0, 0, 4);
+}
+ATX_CALL atx_vec4 atx_fetch2v(const atx_view *view, int i, int j) {
+    return atx_fetch_untyped(view, 2, i, j, 0, 4);
+}
+ATX_CALL atx_vec4 atx_fetch3v(const atx_view *view, int i, int j, int k) {
+    return atx_fetch_untyped(view, 3, i, j, k, 4);
+}
+
+/* ---- Any texture: one number an axis in, and one a channel out ---- */
+
+ATX_CALL void atx_eval_f32(const atx_view *view, const float *position, float *values) {
+    atx_evaluate(view, position, values, 0);
+}
+ATX_CALL void atx_eval_f64(const atx_view *view, const double *position, double *values) {
+    atx_evaluate(view, position, 0, values);
+}
+
+#endif

@@ -1,0 +1,7 @@
+/* The untyped calls of anytex/kernel.h as exported functions, for FFIs. */
+#include "anytex/anytex.h"
+
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#define ATX_CALL ATX_API
+#define ATX_ASSERT(condition) (void)0 /* the library never aborts */
+#include "anytex/kernel.h"

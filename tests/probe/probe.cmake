@@ -1,0 +1,28 @@
+# probe.c stands for a user's kernel. It is built in each way that a user might build it.
+
+function(add_probe name)
+  add_library(${name} OBJECT probe/probe.c)
+  target_compile_definitions(${name} PRIVATE PROBE=${name})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  target_link_libraries(${name} PRIVATE anytex_static)
+  target_link_libraries(anytex_conformance PRIVATE ${name})
+endfunction()
+
+set(fma_flags "")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  set(fma_flags -mfma)
+endif()
+add_probe(probe_plain)
+add_probe(probe_fused ${fma_flags} -ffp-contract=fast)
+
+if(ANYTEX_HAVE_CUDA)
+  # nvcc's defaults, in which it fuses what it can. The driver compiles the PTX.
+  set(ptx ${PROJECT_BINARY_DIR}/suite/probe.ptx)
+  file(GLOB headers ${PROJECT_SOURCE_DIR}/include/anytex/*.h
+                    ${PROJECT_SOURCE_DIR}/include/anytex/detail/*.h)
+  add_custom_command(OUTPUT ${ptx} VERBATIM
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -ptx -Werror=all-warnings
+            -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_LIST_DIR}/probe.c -o ${ptx}
+    DEPENDS probe/probe.c probe/probe.h ${headers})
+  target_sources(anytex_conformance PRIVATE ${ptx})
+endif()
