@@ -126,7 +126,7 @@ ATX_CALL void atx_eval_f32(const atx_view *view, const float *position, float *v
     atx_evaluate(view, position, values, 0);
 }
 ATX_CALL void atx_eval_f64(const atx_view *view, const double *position, double *values) {
-    atx_evaluate(view, position, 0, values);
+    atx_evaluate(view, position, values, 1);
 }
 
 #endif

@@ -144,22 +144,24 @@ ATX_FN atx_vec4 atx_fetch_untyped(const atx_view *view, int rank, int i, int j, 
                                        : atx_f32_fetch_vec4(view, form, index, count);
 }
 
-/* Every channel, into whichever of `narrow` and `wide` is not NULL. A float32 position is exact in
- * `position`, and is split in float32 again unless the blend is wide. */
-ATX_FN void atx_evaluate_at(const atx_view *view, int rank, const double *position, float *narrow,
-                            double *wide) {
+ATX_FN void atx_put(void *values, int doubles, atx_i32 channel, double value) {
+    if (doubles)
+        ((double *)values)[channel] = value;
+    else
+        ((float *)values)[channel] = (float)value;
+}
+
+/* Every channel, as doubles or as floats. A float32 position is exact in `position`, and is split
+ * in float32 again unless the blend is wide. */
+ATX_FN void atx_evaluate_at(const atx_view *view, int rank, const double *position, void *values,
+                            int doubles) {
     const atx_form form = atx_form_at(view, rank);
-    if (wide || atx_type_is_wide(form.type)) {
+    if (doubles || atx_type_is_wide(form.type)) {
         atx_f64_spot spots[ATX_VIEW_RANK];
         atx_f64_settled_spots(view, form, position, spots);
         ATX_ROLLED
-        for (atx_i32 c = 0; c < form.channels; c++) {
-            const double value = atx_f64_read(view, form, spots, c);
-            if (wide)
-                wide[c] = value;
-            else
-                narrow[c] = (float)value;
-        }
+        for (atx_i32 c = 0; c < form.channels; c++)
+            atx_put(values, doubles, c, atx_f64_read(view, form, spots, c));
         return;
     }
     const float at[ATX_VIEW_RANK] = {(float)position[0], (float)position[1], (float)position[2]};
@@ -167,31 +169,27 @@ ATX_FN void atx_evaluate_at(const atx_view *view, int rank, const double *positi
     atx_f32_settled_spots(view, form, at, spots);
     ATX_ROLLED
     for (atx_i32 c = 0; c < form.channels; c++)
-        narrow[c] = atx_f32_read(view, form, spots, c);
+        ((float *)values)[c] = atx_f32_read(view, form, spots, c);
 }
 
 /* `given` is as wide as the values. */
-ATX_RARE void atx_evaluate(const atx_view *view, const void *given, float *narrow, double *wide) {
+ATX_RARE void atx_evaluate(const atx_view *view, const void *given, void *values, int doubles) {
     const int rank = view->form.rank;
     double position[ATX_VIEW_RANK] = {0, 0, 0};
     ATX_UNROLL
     for (int a = 0; a < ATX_VIEW_RANK; a++)
         if (a < rank)
             position[a] =
-                atx_f64_seal(wide ? ((const double *)given)[a] : ((const float *)given)[a]);
+                atx_f64_seal(doubles ? ((const double *)given)[a] : ((const float *)given)[a]);
     if (ATX_UNLIKELY(!atx_view_has_rank(view, atx_i32_max(rank, 1)))) {
-        for (atx_i32 c = 0; c < atx_i32_max(view->form.channels, 1); c++) {
-            if (wide)
-                wide[c] = atx_refusal().x;
-            else
-                narrow[c] = atx_refusal().x;
-        }
+        for (atx_i32 c = 0; c < atx_i32_max(view->form.channels, 1); c++)
+            atx_put(values, doubles, c, atx_refusal().x);
     } else if (rank == 1) {
-        atx_evaluate_at(view, 1, position, narrow, wide);
+        atx_evaluate_at(view, 1, position, values, doubles);
     } else if (rank == 2) {
-        atx_evaluate_at(view, 2, position, narrow, wide);
+        atx_evaluate_at(view, 2, position, values, doubles);
     } else {
-        atx_evaluate_at(view, 3, position, narrow, wide);
+        atx_evaluate_at(view, 3, position, values, doubles);
     }
 }
 
