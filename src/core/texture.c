@@ -112,7 +112,8 @@ static atx_view view_in(const atx_texture *texture, int reading) {
     atx_view_set_borders(&view, texture->borders + first);
     if (view.long_border)
         view.long_border += first;
-    view.invalid = reading == ATX_AS_BITS ? (float)in_reading(NAN, view.form.type, reading) : NAN;
+    if (reading == ATX_AS_BITS)
+        view.invalid = (float)in_reading(NAN, view.form.type, reading);
     if (reading != ATX_AS_VALUES)
         view.form.type = stored_type(view.form.type);
     return view;

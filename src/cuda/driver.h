@@ -9,10 +9,10 @@
 
 /* clang-format off */
 #define ATX_DRIVER_FUNCTIONS(X)                                                                    \
-    X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDriverGetVersion)                          \
+    X(cuInit) X(cuGetErrorName) X(cuGetErrorString)                                                \
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
     X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                   \
-    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuCtxSynchronize)                   \
+    X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice)                                       \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                 \
     X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) X(cuPointerGetAttributes)        \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuArray3DCreate) X(cuArrayDestroy)                 \

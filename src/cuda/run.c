@@ -66,6 +66,10 @@ static bool holds_words(const atx_grid *grid, int channels) {
            (uintptr_t)grid->data % 4 == 0 && spacing % 4 == 0;
 }
 
+static bool has_vectors(const atx_job *job) {
+    return job->kind == ATX_JOB_POINTS || job->kind == ATX_JOB_DISPLACED;
+}
+
 static atx_variant variant_of(const atx_job *job) {
     const atx_view *source = &job->source;
     const atx_form form = source->form;
@@ -77,8 +81,7 @@ static atx_variant variant_of(const atx_job *job) {
         0};
     const bool words = form.storage == ATX_STORAGE_MEMORY && form.channels > 1 &&
                        holds_words(&texels, form.channels);
-    const bool has_vectors = job->kind == ATX_JOB_POINTS || job->kind == ATX_JOB_DISPLACED;
-    return (atx_variant){has_vectors ? ATX_ANY : job->kind,
+    return (atx_variant){has_vectors(job) ? ATX_ANY : job->kind,
                          form.rank,
                          words ? ATX_STORAGE_WORDS : form.storage,
                          form.type,
@@ -146,8 +149,7 @@ static atx_status run_piece(void *context, const atx_box *box, const atx_array *
         job.vectors = atx_grid_of(points);
     kernel k;
     ATX_TRY(choose(c, &job, &k));
-    const bool anchored =
-        k.outputs > 0 && job.kind != ATX_JOB_POINTS && job.kind != ATX_JOB_DISPLACED;
+    const bool anchored = k.outputs > 0 && !has_vectors(&job);
     const bool one_row = anchored ? job.source.form.rank == 1 : is_flat(box->size);
     const atx_shape shape = shape_for(box->size, one_row, k.outputs > 0 ? k.outputs : 1);
     const atx_pieces pieces = atx_launch_pieces(&shape, box->size);
