@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 
 file(STRINGS include/anytex/anytex.h version_lines REGEX "^#define ATX_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
@@ -40,6 +40,7 @@ if(ANYTEX_SANITIZE)
 endif()
 
 add_subdirectory(src)
+include(cmake/user_kernels.cmake)
 if(ANYTEX_TESTS)
   enable_testing()
   add_subdirectory(tests)

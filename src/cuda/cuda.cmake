@@ -23,9 +23,10 @@ list(APPEND device_headers ${include_root}/anytex/constants.h
 set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
 list(TRANSFORM ANYTEX_CUDA_ARCHITECTURES PREPEND sm_ OUTPUT_VARIABLE codes)
 list(JOIN codes "," codes)
+set(ANYTEX_CUDA_CODES -arch=compute_75 -code=compute_75,${codes} -Xfatbin=-compress-all --threads 0
+    CACHE INTERNAL "What nvcc makes of each kernel")
 add_custom_command(OUTPUT ${fatbin} VERBATIM
-  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 --fmad=false --threads 0
-          -arch=compute_75 -code=compute_75,${codes} -Xfatbin=-compress-all
+  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 --fmad=false ${ANYTEX_CUDA_CODES}
           "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>"
           -I${CMAKE_CURRENT_SOURCE_DIR} -I${include_root}
           ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}

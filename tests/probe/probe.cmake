@@ -8,12 +8,8 @@ function(add_probe name)
   target_link_libraries(anytex_conformance PRIVATE ${name})
 endfunction()
 
-set(fma_flags "")
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-  set(fma_flags -mfma)
-endif()
 add_probe(probe_plain)
-add_probe(probe_fused ${fma_flags} -ffp-contract=fast)
+add_probe(probe_fused ${ANYTEX_FMA_FLAGS} -ffp-contract=fast)
 
 if(ANYTEX_HAVE_CUDA)
   # nvcc's defaults, in which it fuses what it can. The driver compiles the PTX.
