@@ -9,7 +9,7 @@ add_library(anytex_objects OBJECT
   core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c
   core/texture.c core/view.c
   one_point.c core/warp.c
-  cpu/backend.c cpu/detect.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
+  cpu/backend.c cpu/detect.c cpu/many.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
 target_include_directories(anytex_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(anytex_objects PRIVATE _GNU_SOURCE ATX_IN_LIBRARY)
 target_compile_options(anytex_objects PRIVATE -fno-math-errno)

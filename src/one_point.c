@@ -1,4 +1,4 @@
-/* The untyped calls of anytex/kernel.h as exported functions, for FFIs. */
+/* The calls of anytex/kernel.h as exported functions, for FFIs. */
 #include "anytex/anytex.h"
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"

@@ -129,10 +129,18 @@ typedef struct atx_options {
 
 typedef struct atx_image atx_image;
 
+typedef int atx_access;
+enum {
+    ATX_READ_ONLY, /* the texels change only through atx_image_update */
+    ATX_WRITABLE   /* kernels may store to them too, so they stay in plain memory */
+};
+
 typedef struct atx_image_options {
     uint32_t struct_size;
     atx_precision precision; /* a hint: the precision of the linear textures to come */
     void *stream;            /* CUDA: the stream on which the texels become ready */
+    atx_access access;       /* default read-only */
+    int32_t reserved;        /* 0 */
 } atx_image_options;
 #define ATX_IMAGE_OPTIONS(...)                                                                     \
     ((atx_image_options){.struct_size = sizeof(atx_image_options), __VA_ARGS__})
@@ -143,7 +151,8 @@ ATX_API atx_status atx_image_create(atx_device *device, const atx_array *texels,
                                     const atx_image_options *options, atx_image **image);
 
 /* Uses the caller's memory in place, whatever its strides: host memory for the CPU, device memory
- * for a GPU. The caller keeps it alive, and calls atx_image_update after changing it. */
+ * for a GPU. The caller keeps it alive, and calls atx_image_update after changing a
+ * read-only one. */
 ATX_API atx_status atx_image_wrap(atx_device *device, const atx_array *texels,
                                   const atx_image_options *options, atx_image **image);
 
@@ -230,6 +239,24 @@ ATX_API atx_status atx_texture_view_in(const atx_texture *texture, int32_t layou
     atx_view_from_array_in(texels, sampler, ATX_VIEW_LAYOUT, view)
 ATX_API atx_status atx_view_from_array_in(const atx_array *texels, const atx_sampler *sampler,
                                           int32_t layout, atx_view *view);
+
+/* ---- Surfaces: a writable image as a plain value, for anytex/kernel.h ---- */
+
+typedef struct atx_surface atx_surface;
+
+/* The bytes in a surface of that layout, which is numbered as a view's is, or 0. */
+ATX_API int32_t atx_surface_bytes(int32_t layout);
+
+/* Refuses a read-only image. The surface is valid on the image's device for as long as the image
+ * lives. The image's textures see what is stored, with no update. */
+#define atx_image_surface(image, surface) atx_image_surface_in(image, ATX_VIEW_LAYOUT, surface)
+ATX_API atx_status atx_image_surface_in(atx_image *image, int32_t layout, atx_surface *surface);
+
+/* A surface over the caller's memory. It needs no device. */
+#define atx_surface_from_array(texels, surface)                                                    \
+    atx_surface_from_array_in(texels, ATX_VIEW_LAYOUT, surface)
+ATX_API atx_status atx_surface_from_array_in(const atx_array *texels, int32_t layout,
+                                             atx_surface *surface);
 
 /* ---- Maps: from an output texel's centre to a position in the texture ---- */
 

@@ -1,5 +1,5 @@
-/* Textures inside your own kernel: inline calls for C11, C++17, CUDA and NVRTC. docs/kernels.md is
- * the guide.
+/* Textures inside your own kernel: inline calls for C11, C++17, CUDA, NVRTC and HIP.
+ * docs/kernels.md is the guide.
  *
  * A view comes from atx_texture_view or atx_view_from_array. It is a plain value: copy it, and pass
  * it to a kernel by value. Positions are in the sampler's coordinates, x first.
@@ -19,6 +19,10 @@
 #define ATX_KERNEL_EXACT 0
 #endif
 
+/* For your own functions: inline, and callable on the host and on a GPU. ATX_ON_DEVICE is 1 while
+ * the compiler makes code for a GPU, and 0 otherwise. */
+#define ATX_INLINE ATX_FN
+
 /* Define this first to check views in another way. */
 #ifndef ATX_ASSERT
 #if !defined(__CUDACC_RTC__)
@@ -37,7 +41,8 @@ typedef struct atx_vec4 {
     float x, y, z, w;
 } atx_vec4;
 
-#include "anytex/detail/calls.h"
+#include "anytex/detail/indexed.h"
+#include "anytex/detail/many.h"
 
 /* ---- Shape ---- */
 
@@ -50,6 +55,14 @@ ATX_CALL int atx_size(const atx_view *view, int axis) {
            : axis == 1 ? view->axis[1].size
            : axis == 2 ? view->axis[2].size
                        : 1;
+}
+
+/* Whether the view has this form. It holds on either side of the bus, so the host can ask before a
+ * launch. */
+ATX_CALL int atx_view_is(const atx_view *view, int rank, atx_filter filter, atx_type type,
+                         int channels) {
+    return rank > 0 && view->form.rank == rank && view->form.filter == filter &&
+           view->form.type == type && view->form.channels == channels;
 }
 
 /* ---- Sampling: the first channel, or the first four ---- */
@@ -99,6 +112,57 @@ ATX_FN atx_vec4 atx_sample3v_as(const atx_view *view, atx_filter filter, atx_typ
     return atx_sample_typed(view, 3, filter, type, x, y, z, 4);
 }
 
+/* ---- Central differences of the first channel, for shading: the slope along each axis, from
+ * samples one texel to either side, per unit of the sampler's coordinates ---- */
+
+ATX_CALL atx_vec4 atx_difference1(const atx_view *view, float x) {
+    return atx_difference_at(view, 1, x, 0, 0);
+}
+ATX_CALL atx_vec4 atx_difference2(const atx_view *view, float x, float y) {
+    return atx_difference_at(view, 2, x, y, 0);
+}
+ATX_CALL atx_vec4 atx_difference3(const atx_view *view, float x, float y, float z) {
+    return atx_difference_at(view, 3, x, y, z);
+}
+
+/* ---- Several points at once: vector code on the host, and a loop on a GPU. Channel or axis c of
+ * point i goes to element c * count + i of the results, which must not overlap the positions. ----
+ */
+
+ATX_CALL void atx_sample1_many(const atx_view *view, int count, const float *x, float *values) {
+    atx_many(view, 1, ATX_MANY_FIRST, count, x, x, x, values);
+}
+ATX_CALL void atx_sample2_many(const atx_view *view, int count, const float *x, const float *y,
+                               float *values) {
+    atx_many(view, 2, ATX_MANY_FIRST, count, x, y, x, values);
+}
+ATX_CALL void atx_sample3_many(const atx_view *view, int count, const float *x, const float *y,
+                               const float *z, float *values) {
+    atx_many(view, 3, ATX_MANY_FIRST, count, x, y, z, values);
+}
+ATX_CALL void atx_sample1v_many(const atx_view *view, int count, const float *x, float *values) {
+    atx_many(view, 1, ATX_MANY_FOUR, count, x, x, x, values);
+}
+ATX_CALL void atx_sample2v_many(const atx_view *view, int count, const float *x, const float *y,
+                                float *values) {
+    atx_many(view, 2, ATX_MANY_FOUR, count, x, y, x, values);
+}
+ATX_CALL void atx_sample3v_many(const atx_view *view, int count, const float *x, const float *y,
+                                const float *z, float *values) {
+    atx_many(view, 3, ATX_MANY_FOUR, count, x, y, z, values);
+}
+ATX_CALL void atx_difference1_many(const atx_view *view, int count, const float *x, float *slopes) {
+    atx_many(view, 1, ATX_MANY_SLOPES, count, x, x, x, slopes);
+}
+ATX_CALL void atx_difference2_many(const atx_view *view, int count, const float *x, const float *y,
+                                   float *slopes) {
+    atx_many(view, 2, ATX_MANY_SLOPES, count, x, y, x, slopes);
+}
+ATX_CALL void atx_difference3_many(const atx_view *view, int count, const float *x, const float *y,
+                                   const float *z, float *slopes) {
+    atx_many(view, 3, ATX_MANY_SLOPES, count, x, y, z, slopes);
+}
+
 /* ---- One texel by its index, under the address modes ---- */
 
 ATX_CALL float atx_fetch1(const atx_view *view, int i) {
@@ -120,6 +184,22 @@ ATX_CALL atx_vec4 atx_fetch3v(const atx_view *view, int i, int j, int k) {
     return atx_fetch_untyped(view, 3, i, j, k, 4);
 }
 
+/* ---- The same as stored bits, with the channels packed, for plain data. Give the view's type and
+ * channels, as constants if you can. A wrong view gives zero bits. ---- */
+
+ATX_CALL void atx_fetch1_raw(const atx_view *view, atx_type type, int channels, int i,
+                             void *texel) {
+    atx_fetch_texel(view, 1, type, channels, i, 0, 0, texel);
+}
+ATX_CALL void atx_fetch2_raw(const atx_view *view, atx_type type, int channels, int i, int j,
+                             void *texel) {
+    atx_fetch_texel(view, 2, type, channels, i, j, 0, texel);
+}
+ATX_CALL void atx_fetch3_raw(const atx_view *view, atx_type type, int channels, int i, int j, int k,
+                             void *texel) {
+    atx_fetch_texel(view, 3, type, channels, i, j, k, texel);
+}
+
 /* ---- Any texture: one number an axis in, and one a channel out ---- */
 
 ATX_CALL void atx_eval_f32(const atx_view *view, const float *position, float *values) {
@@ -128,5 +208,7 @@ ATX_CALL void atx_eval_f32(const atx_view *view, const float *position, float *v
 ATX_CALL void atx_eval_f64(const atx_view *view, const double *position, double *values) {
     atx_evaluate(view, position, values, 1);
 }
+
+#include "anytex/surface.h"
 
 #endif

@@ -17,14 +17,16 @@ struct atx_device {
     const atx_backend *backend;
     atomic_long references;
     atx_device_details details;
+    bool watches_wrapped; /* ANYTEX_CHECK_WRAPPED */
     void *state;
 };
 
 struct atx_image {
     atx_device *device;
     atomic_long references;
-    atx_array texels; /* the shape and type; for a wrapped image, the memory too */
-    bool wrapped;
+    atx_array texels; /* the shape and type; for a wrapped or writable image, the memory too */
+    bool wrapped, writable;
+    _Atomic(uint64_t) checksum; /* of wrapped texels that are being watched, or 0 */
     int64_t bytes;
     void *state;
 };

@@ -13,6 +13,10 @@ static atx_status make(atx_device *device, const atx_array *given,
     atx_image_options options;
     ATX_TRY(atx_descriptor_read("options", given_options, &options, sizeof options));
     ATX_TRY(atx_check_named("options", "precision", options.precision, atx_precision_name));
+    if (options.access != ATX_READ_ONLY && options.access != ATX_WRITABLE)
+        return ATX_BAD("options.access is %d; use ATX_READ_ONLY or ATX_WRITABLE", options.access);
+    if (options.reserved != 0)
+        return ATX_BAD("options.reserved is %d; leave it 0", options.reserved);
     atx_array texels;
     ATX_TRY(
         atx_device_read_array(device, "texels", given, ATX_ROLE_TEXELS, options.stream, &texels));
@@ -20,12 +24,15 @@ static atx_status make(atx_device *device, const atx_array *given,
         return ATX_BAD("texels.memory is ATX_HOST, which %s cannot wrap; copy it in with "
                        "atx_image_create",
                        device->details.name);
+    if (wrapped && options.access == ATX_WRITABLE)
+        ATX_TRY(atx_array_check_writable("texels", &texels));
 
     atx_image *made = calloc(1, sizeof *made);
     if (!made)
         return ATX_OUT_OF_MEMORY("an image");
     made->device = device;
     made->wrapped = wrapped;
+    made->writable = options.access == ATX_WRITABLE;
     made->texels = wrapped ? texels : atx_array_packed(&texels, NULL, device->backend->memory);
     atomic_init(&made->references, 1);
     const atx_status status = device->backend->create_image(made, &texels, &options);

@@ -1,31 +1,62 @@
-/* Views for users' kernels. */
+/* Views and surfaces for users' kernels. */
 #include <inttypes.h>
 
+#include "anytex/detail/scalar.h"
 #include "core/texture.h"
 
 int32_t atx_view_bytes(int32_t layout) { return layout == ATX_VIEW_LAYOUT ? sizeof(atx_view) : 0; }
 
-/* A view that a failed call leaves is empty, and reads as NaN. */
-static atx_status clear(int32_t layout, atx_view *view) {
-    ATX_NEED(view, "the address of a view");
-    if (atx_view_bytes(layout) == 0)
+int32_t atx_surface_bytes(int32_t layout) {
+    return layout == ATX_VIEW_LAYOUT ? sizeof(atx_surface) : 0;
+}
+
+/* What a failed call leaves is empty, and reads as NaN. `bytes` is 0 for an unknown layout. */
+static atx_status clear(int32_t layout, int32_t bytes, void *value) {
+    if (bytes == 0)
         return ATX_BAD("layout is %d, and Anytex %s knows only %d; pass ATX_VIEW_LAYOUT, or use a "
                        "newer library",
                        layout, atx_version(), ATX_VIEW_LAYOUT);
-    memset(view, 0, sizeof *view);
+    memset(value, 0, (size_t)bytes);
     return ATX_OK;
 }
 
+static atx_status clear_view(int32_t layout, atx_view *view) {
+    ATX_NEED(view, "the address of a view");
+    return clear(layout, atx_view_bytes(layout), view);
+}
+
+static atx_status clear_surface(int32_t layout, atx_surface *surface) {
+    ATX_NEED(surface, "the address of a surface");
+    return clear(layout, atx_surface_bytes(layout), surface);
+}
+
+static atx_quick quick_of(const atx_view *view, atx_path path) {
+    atx_quick quick = {.first_centre = view->coords == ATX_INDEX ? 0 : 0.5F, .path = path};
+    bool clamps = true;
+    for (int a = 0; a < ATX_VIEW_RANK; a++) {
+        const atx_axis *axis = &view->axis[a];
+        quick.limit[a] = axis->size <= ATX_QUICK_SIZE ? atx_f32_bits((float)(axis->size - 1)) : 0;
+        clamps &= axis->address == ATX_CLAMP;
+    }
+    if (clamps && view->form.storage == ATX_STORAGE_FILTER)
+        quick.route = ATX_ROUTE_FILTER;
+    return quick;
+}
+
 atx_status atx_texture_view_in(const atx_texture *texture, int32_t layout, atx_view *view) {
-    ATX_TRY(clear(layout, view));
+    ATX_TRY(clear_view(layout, view));
     ATX_NEED(texture, "a texture");
+    const atx_image *image = texture->image;
     *view = atx_texture_values(texture);
+    if (image->writable && image->texels.memory == ATX_DEVICE)
+        view->form.storage = ATX_STORAGE_WRITABLE;
+    view->quick = quick_of(view, texture->path);
     return ATX_OK;
 }
 
 atx_status atx_view_from_array_in(const atx_array *given, const atx_sampler *given_sampler,
                                   int32_t layout, atx_view *view) {
-    ATX_TRY(clear(layout, view));
+    ATX_TRY(clear_view(layout, view));
     atx_array texels;
     atx_sampler sampler;
     ATX_TRY(atx_array_read("texels", given, ATX_ROLE_TEXELS, &texels));
@@ -40,5 +71,38 @@ atx_status atx_view_from_array_in(const atx_array *given, const atx_sampler *giv
     *view = atx_view_of(&texels, &sampler);
     atx_view_set_memory(view, &texels);
     atx_view_set_borders(view, borders);
+    view->quick = quick_of(view, ATX_PATH_NONE);
+    return ATX_OK;
+}
+
+static atx_surface surface_of(const atx_array *texels) {
+    atx_surface surface = {.texels = texels->data,
+                           .channel_stride = texels->channel_stride,
+                           .type = texels->type,
+                           .channels = (atx_i32)texels->channels,
+                           .key = atx_surface_key(texels->rank, texels->memory == ATX_DEVICE)};
+    for (int a = 0; a < ATX_VIEW_RANK; a++) {
+        surface.stride[a] = texels->stride[a];
+        surface.size[a] = (atx_i32)texels->size[a];
+    }
+    return surface;
+}
+
+atx_status atx_image_surface_in(atx_image *image, int32_t layout, atx_surface *surface) {
+    ATX_TRY(clear_surface(layout, surface));
+    ATX_NEED(image, "an image");
+    if (!image->writable)
+        return ATX_BAD("image is read-only, so it has no surface; create it with options.access = "
+                       "ATX_WRITABLE, or change it with atx_image_update");
+    *surface = surface_of(&image->texels);
+    return ATX_OK;
+}
+
+atx_status atx_surface_from_array_in(const atx_array *given, int32_t layout, atx_surface *surface) {
+    ATX_TRY(clear_surface(layout, surface));
+    atx_array texels;
+    ATX_TRY(atx_array_read("texels", given, ATX_ROLE_TEXELS, &texels));
+    ATX_TRY(atx_array_check_writable("texels", &texels));
+    *surface = surface_of(&texels);
     return ATX_OK;
 }

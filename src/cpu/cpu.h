@@ -18,6 +18,10 @@ typedef struct atx_cpu {
 
 /* Fills in everything but the pool. */
 atx_status atx_cpu_detect(atx_cpu *cpu);
+
+/* The vector code of that path, or of the widest if it is none. NULL if there is no such code. */
+atx_points_engine atx_cpu_points_engine(atx_path path);
+
 void atx_cpu_model(char *text, size_t size);
 
 atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,

@@ -9,12 +9,24 @@
 #if ATX_HAVE_AVX2
 #include <cpuid.h>
 
-static atx_engine avx2_engine(void) {
-    unsigned a = 0, b = 0, c = 0, d = 0;
-    __builtin_cpu_init();
-    const bool usable = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                        __get_cpuid(1, &a, &b, &c, &d) && (c & bit_F16C);
-    return usable ? atx_engine_avx2 : NULL;
+/* The answer is kept, as a virtual machine takes microseconds over each cpuid. */
+static bool has_avx2(void) {
+    static atomic_int known; /* 1 for no, 2 for yes */
+    int answer = atomic_load_explicit(&known, memory_order_relaxed);
+    if (answer == 0) {
+        unsigned a = 0, b = 0, c = 0, d = 0;
+        __builtin_cpu_init();
+        answer = 1 + (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                      __get_cpuid(1, &a, &b, &c, &d) && (c & bit_F16C));
+        atomic_store_explicit(&known, answer, memory_order_relaxed);
+    }
+    return answer == 2;
+}
+
+static atx_engine avx2_engine(void) { return has_avx2() ? atx_engine_avx2 : NULL; }
+
+atx_points_engine atx_cpu_points_engine(atx_path path) {
+    return path != ATX_PATH_SCALAR && has_avx2() ? atx_points_avx2 : NULL;
 }
 
 void atx_cpu_model(char *text, size_t size) {
@@ -31,6 +43,11 @@ void atx_cpu_model(char *text, size_t size) {
 }
 #else
 static atx_engine avx2_engine(void) { return NULL; }
+
+atx_points_engine atx_cpu_points_engine(atx_path path) {
+    (void)path;
+    return NULL;
+}
 
 void atx_cpu_model(char *text, size_t size) { (void)snprintf(text, size, "this processor"); }
 #endif

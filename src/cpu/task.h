@@ -27,6 +27,18 @@ typedef void (*atx_engine)(const atx_task *task, const atx_box *box, void *scrat
 void atx_engine_scalar(const atx_task *task, const atx_box *box, void *scratch);
 void atx_engine_avx2(const atx_task *task, const atx_box *box, void *scratch);
 
+/* A several-points call of anytex/kernel.h. Channel c of point i goes to values[c * count + i]. */
+typedef struct atx_points {
+    const float *position[ATX_VIEW_RANK];
+    float *values;
+    int count;
+    int channels; /* how many are wanted; the view has them */
+} atx_points;
+
+typedef void (*atx_points_engine)(const atx_view *view, const atx_points *points);
+
+void atx_points_avx2(const atx_view *view, const atx_points *points);
+
 /* Gives `count` positions to the step's callback, unless the task has been cancelled. */
 void atx_task_call_back(const atx_task *task, const atx_step *step, int count,
                         double *const *positions);

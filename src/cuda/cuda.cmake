@@ -6,10 +6,10 @@ set(ANYTEX_CUDA_ARCHITECTURES "80;90" CACHE STRING
 
 set(ANYTEX_HAVE_CUDA OFF CACHE INTERNAL "Whether the library has its CUDA back end")
 if(ANYTEX_CUDA)
-  find_package(CUDAToolkit 11.8 QUIET)
+  find_package(CUDAToolkit 12.1 QUIET)
 endif()
 if(NOT ANYTEX_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
-  message(STATUS "Anytex: building without CUDA, which needs nvcc 11.8 or later and ANYTEX_CUDA on")
+  message(STATUS "Anytex: building without CUDA, which needs nvcc 12.1 or later and ANYTEX_CUDA on")
   target_sources(anytex_objects PRIVATE cuda/absent.c)
   return()
 endif()

@@ -100,6 +100,8 @@ static atx_status fill(atx_image *image, const atx_array *texels,
         atx_best_storage(gpu, image, options->precision == ATX_FAST, &reason);
     ATX_TRY(atx_layout_create(&held->layouts[0], gpu, &image->texels, storage));
     image->bytes = held->layouts[0].bytes;
+    if (image->writable)
+        image->texels = held->layouts[0].memory;
     ATX_TRY(copy_region((region_copy){image, origin, ATX_INTO_IMAGE, options->stream}, texels));
     return ATX_CU(cuStreamSynchronize, options->stream);
 }

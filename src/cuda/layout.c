@@ -104,6 +104,8 @@ static const char *wrapped_obstacle(const atx_gpu *gpu, const atx_array *texels)
 const char *atx_storage_obstacle(const atx_gpu *gpu, const atx_image *image, atx_storage storage) {
     const atx_array *texels = &image->texels;
     const bool gather = storage == ATX_STORAGE_GATHER;
+    if (image->writable)
+        return "the image is writable, and the texture unit would not see a kernel's own stores";
     if (gather && image->wrapped)
         return "the texture unit gathers only from its own arrays, and the image is wrapped";
     if (gather && texels->rank == 1)

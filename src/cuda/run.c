@@ -8,7 +8,7 @@
 
 #define MOST_BLOCKS 65535 /* along y and z */
 
-_Static_assert(sizeof(atx_job) + sizeof(atx_chain) <= 4096, "a kernel can take them as arguments");
+_Static_assert(sizeof(atx_job) + sizeof(atx_chain) <= 32764, "a kernel can take them as arguments");
 
 static const struct {
     const char *name;

@@ -116,8 +116,7 @@ static atx_status native_address(const atx_view *view, int a, CUaddress_mode *mo
 static float native_border(double value, atx_type type) {
     if (atx_type_is_wide(type)) /* the unit takes the integer's bits */
         return atx_f32_from_bits(atx_f64_encode(value, type));
-    const bool counts = atx_type_is_integer(type) && !atx_type_is_normalized(type);
-    return (float)(counts ? value / atx_type_highest(type) : value);
+    return (float)(atx_type_is_count(type) ? value / atx_type_highest(type) : value);
 }
 
 static atx_status native_sampling(const atx_texture *texture, CUDA_TEXTURE_DESC *sampling) {

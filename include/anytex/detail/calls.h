@@ -3,7 +3,12 @@
 #ifndef ANYTEX_DETAIL_CALLS_H
 #define ANYTEX_DETAIL_CALLS_H
 
-#include "anytex/detail/sampling.h"
+#include "anytex/detail/quick.h"
+
+ATX_FN atx_vec4 atx_vec4_of(float x, float y, float z, float w) {
+    const atx_vec4 all = {x, y, z, w};
+    return all;
+}
 
 #define ATX_LANES atx_
 #define ATX_BITS 32
@@ -24,8 +29,7 @@
 
 ATX_FN atx_vec4 atx_refusal(void) {
     const float nan = atx_f32_from_bits(0x7fc00000);
-    const atx_vec4 all = {nan, nan, nan, nan};
-    return all;
+    return atx_vec4_of(nan, nan, nan, nan);
 }
 
 ATX_FN int atx_view_has_rank(const atx_view *view, int rank) {
@@ -77,28 +81,6 @@ ATX_FN atx_vec4 atx_sample_rarely(const atx_view *view, int rank, atx_filter fil
     return atx_sample_rarely3(view, filter, type, position[0], position[1], position[2], count);
 }
 
-#if ATX_CUDA
-/* The hardware filter clamps by itself, so under clamp it takes a position whole. */
-ATX_FN int atx_try_unit(const atx_view *view, atx_form form, const float *position, int count,
-                        float *values) {
-    int clamps = form.filter == ATX_LINEAR && form.storage == ATX_STORAGE_FILTER;
-    float at[ATX_VIEW_RANK];
-    ATX_UNROLL
-    for (int a = 0; a < form.rank; a++) {
-        clamps &= view->axis[a].address == ATX_CLAMP;
-        at[a] = atx_f32_fma(position[a], view->axis[a].scale, view->coords == ATX_INDEX ? 0.5F : 0);
-    }
-    if (!clamps)
-        return 0;
-    atx_u32 words[4];
-    atx_unit_filter(view->object, form.rank, at, words);
-    ATX_UNROLL
-    for (int c = 0; c < count; c++)
-        values[c] = c == 0 || c < form.channels ? atx_unit_value(words[c], form.type) : 0;
-    return 1;
-}
-#endif
-
 /* The view has been checked. */
 ATX_FN atx_vec4 atx_sample_checked(const atx_view *view, int rank, atx_filter filter, atx_type type,
                                    float x, float y, float z, int count) {
@@ -106,11 +88,8 @@ ATX_FN atx_vec4 atx_sample_checked(const atx_view *view, int rank, atx_filter fi
     const float position[ATX_VIEW_RANK] = {atx_f32_seal(x), rank > 1 ? atx_f32_seal(y) : 0,
                                            rank > 2 ? atx_f32_seal(z) : 0};
     float values[4] = {0, 0, 0, 0};
-    if (ATX_ON_CUDA(atx_try_unit(view, form, position, count, values), 0) ||
-        (!atx_type_is_wide(type) && atx_f32_try_quickly(view, form, position, count, values))) {
-        const atx_vec4 result = {values[0], values[1], values[2], values[3]};
-        return result;
-    }
+    if (ATX_LIKELY(atx_try_quickly(view, form, position, count, values)))
+        return atx_vec4_of(values[0], values[1], values[2], values[3]);
     return atx_sample_rarely(view, rank, filter, type, position, count);
 }
 
@@ -133,15 +112,6 @@ ATX_FN atx_vec4 atx_sample_untyped(const atx_view *view, int rank, float x, floa
         return atx_sample_checked(view, rank, ATX_LINEAR, ATX_F32, x, y, z, count);
     const float position[ATX_VIEW_RANK] = {atx_f32_seal(x), atx_f32_seal(y), atx_f32_seal(z)};
     return atx_sample_rarely(view, rank, form.filter, form.type, position, count);
-}
-
-ATX_FN atx_vec4 atx_fetch_untyped(const atx_view *view, int rank, int i, int j, int k, int count) {
-    const atx_i32 index[ATX_VIEW_RANK] = {i, j, k};
-    if (ATX_UNLIKELY(!atx_view_has_rank(view, rank)))
-        return atx_refusal();
-    const atx_form form = atx_form_at(view, rank);
-    return atx_type_is_wide(form.type) ? atx_f64_fetch_vec4(view, form, index, count)
-                                       : atx_f32_fetch_vec4(view, form, index, count);
 }
 
 ATX_FN void atx_put(void *values, int doubles, atx_i32 channel, double value) {

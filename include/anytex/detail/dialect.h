@@ -79,6 +79,7 @@
 #define ATX_COPY __builtin_memcpy
 #endif
 
+#define ATX_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ATX_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef unsigned char atx_u8;

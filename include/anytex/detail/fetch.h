@@ -4,25 +4,44 @@
 
 #if ATX_CUDA
 #include "anytex/detail/fetch_cuda.h"
-/* Texels do not change under a kernel, so they may come through the read-only cache. */
-#define ATX_LOAD(to, from) ((to) = __ldg((const decltype(to) *)(from)))
+#define ATX_LOAD(to, from) ((to) = *(const decltype(to) *)(from))
+#define ATX_LOAD_READ_ONLY(to, from) ((to) = __ldg((const decltype(to) *)(from)))
 #define ATX_STORE(to, from) (*(decltype(from) *)(to) = (from))
 #else
 #define ATX_LOAD(to, from) ATX_COPY(&(to), from, sizeof(to))
+#define ATX_LOAD_READ_ONLY ATX_LOAD
 #define ATX_STORE(to, from) ATX_COPY(to, &(from), sizeof(from))
 #endif
 
-ATX_FN atx_u64 atx_load_bits(const char *at, int bytes) {
-    atx_u8 byte;
-    atx_u16 half;
-    atx_u32 word;
-    atx_u64 wide;
-    switch (bytes) {
-    case 1: ATX_LOAD(byte, at); return byte;
-    case 2: ATX_LOAD(half, at); return half;
-    case 4: ATX_LOAD(word, at); return word;
-    default: ATX_LOAD(wide, at); return wide;
+#define ATX_DEFINE_LOAD(name, load)                                                                \
+    ATX_FN atx_u64 name(const char *at, int bytes) {                                               \
+        atx_u8 byte;                                                                               \
+        atx_u16 half;                                                                              \
+        atx_u32 word;                                                                              \
+        atx_u64 wide;                                                                              \
+        switch (bytes) {                                                                           \
+        case 1: load(byte, at); return byte;                                                       \
+        case 2: load(half, at); return half;                                                       \
+        case 4: load(word, at); return word;                                                       \
+        default: load(wide, at); return wide;                                                      \
+        }                                                                                          \
     }
+/* The first is for memory that does not change under the kernel. The second sees stores. */
+ATX_DEFINE_LOAD(atx_load_bits, ATX_LOAD_READ_ONLY)
+ATX_DEFINE_LOAD(atx_load_fresh_bits, ATX_LOAD)
+
+/* Only a user's kernel meets writable storage, and only the library's meet words. Neither has code
+ * for the other's. */
+#ifdef ANYTEX_KERNEL_H
+#define ATX_USERS_KERNEL 1
+#else
+#define ATX_USERS_KERNEL 0
+#endif
+ATX_FN int atx_storage_is_writable(atx_storage storage) {
+    return ATX_CUDA && ATX_USERS_KERNEL && storage == ATX_STORAGE_WRITABLE;
+}
+ATX_FN int atx_storage_is_words(atx_storage storage) {
+    return ATX_CUDA && !ATX_USERS_KERNEL && storage == ATX_STORAGE_WORDS;
 }
 
 ATX_FN void atx_store_bits(char *at, int bytes, atx_u64 bits) {
@@ -56,26 +75,41 @@ ATX_FN atx_i64 atx_tap_offset(const atx_view *view, int rank, int tap) {
 
 /* Where storage is read in words, channels share them. This is how far into its word one starts. */
 ATX_FN int atx_channel_byte(atx_form form, atx_i32 channel) {
-    return form.storage == ATX_STORAGE_MEMORY
-               ? 0
-               : (int)((atx_u32)channel * atx_type_bytes(form.type) % 4);
+    if (form.storage == ATX_STORAGE_MEMORY || atx_storage_is_writable(form.storage))
+        return 0;
+    return (int)((atx_u32)channel * (atx_u32)atx_type_bytes(form.type) % 4);
 }
 
 /* The bits that hold a channel of the texel at `at` in memory. */
 ATX_FN atx_u64 atx_load_channel(const atx_view *view, atx_form form, const char *at,
                                 atx_i32 channel, int bytes) {
-    if (form.storage == ATX_STORAGE_WORDS)
+    if (atx_storage_is_words(form.storage))
         return atx_load_bits(at, 4);
-    return atx_load_bits(at + channel * view->channel_stride, bytes);
+    at += channel * view->channel_stride;
+    return atx_storage_is_writable(form.storage) ? atx_load_fresh_bits(at, bytes)
+                                                 : atx_load_bits(at, bytes);
 }
 
-ATX_FN void atx_load_cell(const atx_view *view, atx_form form, const char *first, atx_i32 channel,
+ATX_FN void atx_load_taps(const atx_view *view, atx_form form, const char *first, atx_i32 channel,
                           int bytes, atx_u64 *taps) {
     const int count = 1 << form.rank;
     ATX_UNROLL
     for (int tap = 0; tap < count; tap++)
         taps[tap] = atx_load_channel(view, form, first + atx_tap_offset(view, form.rank, tap),
                                      channel, bytes);
+}
+
+/* The type and the storage are tested once, and not for each tap. */
+ATX_FN void atx_load_cell(const atx_view *view, atx_form form, atx_storage storage,
+                          const atx_i32 *cell, atx_i32 channel, atx_u64 *taps) {
+    const char *first = atx_texel_address(view, form.rank, cell);
+    form.storage = storage;
+    switch (atx_type_bytes(form.type)) {
+    case 1: atx_load_taps(view, form, first, channel, 1, taps); break;
+    case 2: atx_load_taps(view, form, first, channel, 2, taps); break;
+    case 4: atx_load_taps(view, form, first, channel, 4, taps); break;
+    default: atx_load_taps(view, form, first, channel, 8, taps); break;
+    }
 }
 
 /* The bits that hold a channel, for all 2^rank taps of the interior cell whose first stored texel
@@ -99,13 +133,12 @@ ATX_FN void atx_fetch_cell(const atx_view *view, atx_form form, const atx_i32 *c
         return;
     }
 #endif
-    const char *first = atx_texel_address(view, form.rank, cell);
-    switch (atx_type_bytes(form.type)) {
-    case 1: atx_load_cell(view, form, first, channel, 1, taps); break;
-    case 2: atx_load_cell(view, form, first, channel, 2, taps); break;
-    case 4: atx_load_cell(view, form, first, channel, 4, taps); break;
-    default: atx_load_cell(view, form, first, channel, 8, taps); break;
-    }
+    if (atx_storage_is_writable(form.storage))
+        atx_load_cell(view, form, ATX_STORAGE_WRITABLE, cell, channel, taps);
+    else
+        atx_load_cell(view, form,
+                      atx_storage_is_words(form.storage) ? ATX_STORAGE_WORDS : ATX_STORAGE_MEMORY,
+                      cell, channel, taps);
 }
 
 #endif

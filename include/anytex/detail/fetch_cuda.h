@@ -65,9 +65,13 @@ ATX_FN void atx_unit_filter(atx_u64 object, int rank, const atx_f32 *at, atx_u32
 /* The value of one of those words. The unit blends integers only as normalized ones. */
 ATX_FN atx_f32 atx_unit_value(atx_u32 word, atx_type type) {
     const atx_f32 value = atx_f32_from_bits((atx_i32)word);
-    if (atx_type_is_integer(type) && !atx_type_is_normalized(type))
-        return value * (atx_f32)atx_type_highest(type);
-    return value;
+    return atx_type_is_count(type) ? value * (atx_f32)atx_type_highest(type) : value;
+}
+
+/* The same at a texel's centre, where an integer must come back whole. */
+ATX_FN atx_f32 atx_unit_texel_value(atx_u32 word, atx_type type) {
+    const atx_f32 value = atx_unit_value(word, type);
+    return atx_type_is_count(type) ? atx_f32_rint(value) : value;
 }
 
 /* The words of the texel at `index`, in either storage. */

@@ -59,7 +59,7 @@ ATX_FN atx_real ATX_R(texel)(const atx_view *view, atx_form form, const atx_i32 
         atx_u32 words[4];
         atx_unit_texel(view->object, form, index, words);
         if (form.storage == ATX_STORAGE_FILTER)
-            return atx_unit_value(atx_unit_pick(words, channel), form.type);
+            return atx_unit_texel_value(atx_unit_pick(words, channel), form.type);
         return ATX_R(unpack)(atx_unit_channel(words, form.type, channel), form.type);
     }
 #endif

@@ -110,8 +110,17 @@ ATX_FN atx_f32 atx_f32_from_small(atx_i32 a) {
 }
 ATX_FN atx_f64 atx_f64_from_small(atx_i32 a) { return (atx_f64)a; }
 
+/* floor for 0 <= a < 2^31. Plain x86-64 has no instruction for floor. */
+ATX_FN atx_f32 atx_f32_floor_positive(atx_f32 a) {
+#if defined(__x86_64__) && !defined(__SSE4_1__) && !ATX_ON_DEVICE
+    return (atx_f32)(atx_i32)a;
+#else
+    return atx_f32_floor(a);
+#endif
+}
+
 #if ATX_CUDA
-/* The same for one byte of a word, in one permute and one addition. */
+/* from_small for one byte of a word, in one permute and one addition. */
 ATX_FN atx_f32 atx_f32_from_byte(atx_u32 word, int byte) {
     atx_i32 bits;
     asm("prmt.b32 %0, 0x4b400000, %1, %2;" : "=r"(bits) : "r"(word), "r"(0x3214 + byte));
@@ -135,7 +144,7 @@ ATX_FN atx_i32 atx_f32_to_half(atx_f32 a) {
 #else
 ATX_FN atx_f32 atx_f32_from_half(atx_i32 half) {
     atx_i32 size = half & 0x7fff;
-    atx_f32 a = size < 0x0400   ? (atx_f32)size * 0x1p-24F
+    atx_f32 a = size < 0x0400 ? (atx_f32)size * 0x1p-24F
                 : size < 0x7c00 ? atx_f32_from_bits((size << 13) + (112 << 23))
                                 : atx_f32_from_bits(size << 13 | 0x7f800000);
     return half & 0x8000 ? -a : a;

@@ -38,6 +38,11 @@ ATX_FN int atx_type_is_normalized(atx_type type) {
     return (0 ATX_TYPES(ATX_TYPE_NORMALIZED)) >> type & 1;
 }
 
+/* An integer in its own units. */
+ATX_FN int atx_type_is_count(atx_type type) {
+    return atx_type_is_integer(type) && !atx_type_is_normalized(type);
+}
+
 /* Whether float32 cannot hold every value of the type. */
 ATX_FN int atx_type_is_wide(atx_type type) {
     return type == ATX_F64 || (atx_type_is_integer(type) && atx_type_bytes(type) == 4);

@@ -1,4 +1,4 @@
-/* A texture as a plain value: all that a kernel needs to read it. */
+/* A texture or a writable image as a plain value: all that a kernel needs to use it. */
 #ifndef ANYTEX_DETAIL_VIEW_H
 #define ANYTEX_DETAIL_VIEW_H
 
@@ -10,10 +10,11 @@
 
 typedef int atx_storage;
 enum {
-    ATX_STORAGE_MEMORY, /* any strides */
-    ATX_STORAGE_WORDS,  /* GPU memory whose texels are packed, aligned 32-bit words */
-    ATX_STORAGE_GATHER, /* a texture object over each texel's raw bits; rank 3 is layered */
-    ATX_STORAGE_FILTER  /* a texture object that blends, and clamps at its edge */
+    ATX_STORAGE_MEMORY,   /* any strides */
+    ATX_STORAGE_WORDS,    /* GPU memory whose texels are packed, aligned 32-bit words */
+    ATX_STORAGE_WRITABLE, /* GPU memory that the kernel itself may store to */
+    ATX_STORAGE_GATHER,   /* a texture object over each texel's raw bits; rank 3 is layered */
+    ATX_STORAGE_FILTER    /* a texture object that blends, and clamps at its edge */
 };
 
 ATX_FN int atx_storage_is_unit(atx_storage storage) { return storage >= ATX_STORAGE_GATHER; }
@@ -40,6 +41,22 @@ typedef struct atx_form {
     atx_storage storage;
 } atx_form;
 
+/* The longest axis whose index coordinates float32 holds to half a texel. */
+#define ATX_QUICK_SIZE (1 << 23)
+
+enum {
+    ATX_ROUTE_CELLS, /* find the cell, then read it */
+    ATX_ROUTE_FILTER /* filter storage that clamps on every axis */
+};
+
+/* What the calls of kernel.h would otherwise work out at each sample. Batch calls ignore it. */
+typedef struct atx_quick {
+    atx_f32 first_centre;         /* in texels: 0 in index coordinates, else 0.5 */
+    atx_i32 limit[ATX_VIEW_RANK]; /* the bits of size - 1 as a float, or 0 past ATX_QUICK_SIZE */
+    atx_i32 route;
+    atx_i32 path; /* the atx_path of several points on the host; none for the widest */
+} atx_quick;
+
 typedef struct atx_view {
     union {
         const char *texels;
@@ -54,11 +71,25 @@ typedef struct atx_view {
     atx_coords coords;
     atx_f32 invalid; /* the value at a position that is not a number */
     atx_i32 key;     /* atx_view_key of its form and side; 0 in a view that was never filled */
+    atx_quick quick;
 } atx_view;
+
+typedef struct atx_surface {
+    char *texels;
+    atx_i64 stride[ATX_VIEW_RANK], channel_stride;
+    atx_i32 size[ATX_VIEW_RANK];
+    atx_type type;
+    atx_i32 channels;
+    atx_i32 key; /* atx_surface_key of its rank and side; 0 in a surface that was never filled */
+} atx_surface;
 
 /* All that a typed call must check, in one number. The rank and the side are its low byte. */
 ATX_FN atx_i32 atx_view_key(int rank, int on_device, atx_filter filter, atx_type type) {
     return rank | on_device << 4 | filter << 8 | type << 16;
 }
+ATX_FN atx_i32 atx_surface_key(int rank, int on_device) {
+    return atx_view_key(rank, on_device, 0, 0) | 1 << 5;
+}
+ATX_FN int atx_key_rank(atx_i32 key) { return key & 0xf; }
 
 #endif

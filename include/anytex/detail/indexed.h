@@ -1,0 +1,114 @@
+/* The calls of kernel.h that take one texel by its index. */
+#ifndef ANYTEX_DETAIL_INDEXED_H
+#define ANYTEX_DETAIL_INDEXED_H
+
+#include "anytex/detail/calls.h"
+
+/* The bits of a value in any type. */
+ATX_FN atx_u64 atx_pack_value(float value, atx_type type) {
+    return type == ATX_F64 ? atx_f64_bits(value) : atx_f32_pack(value, type);
+}
+
+/* The value of the bits of any type. */
+ATX_FN float atx_unpack_value(atx_u64 bits, atx_type type) {
+    return atx_type_is_wide(type) ? (float)atx_f64_unpack(bits, type) : atx_f32_unpack(bits, type);
+}
+
+/* One channel of a texel in the caller's variable, which may have any type and alignment. */
+ATX_FN void atx_texel_put(void *texel, int channel, int bytes, atx_u64 bits) {
+    ATX_COPY((char *)texel + (atx_i64)channel * bytes, &bits, (atx_u32)bytes);
+}
+ATX_FN atx_u64 atx_texel_get(const void *texel, int channel, int bytes) {
+    atx_u64 bits = 0;
+    ATX_COPY(&bits, (const char *)texel + (atx_i64)channel * bytes, (atx_u32)bytes);
+    return bits;
+}
+
+/* Applies the address modes to an index. Returns 0 if the texel is the border. */
+ATX_FN int atx_settle_index(const atx_view *view, int rank, atx_i32 *index) {
+    int stored = 1;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        const atx_axis *axis = &view->axis[a];
+        if (ATX_LIKELY(atx_i32_within(index[a], axis->size)))
+            continue;
+        const atx_f32_spot spot = {index[a], 0};
+        index[a] = atx_f32_settle_apart(spot, axis->size, axis->address, ATX_NEAREST).cell;
+        stored &= index[a] != ATX_OUTSIDE;
+    }
+    return stored;
+}
+
+ATX_FN float atx_fetch_value(const atx_view *view, atx_form form, const atx_i32 *index,
+                             int channel) {
+    if (form.type == ATX_F32) {
+        form.type = ATX_F32; /* as a constant */
+        return atx_f32_texel(view, form, index, channel);
+    }
+    return atx_type_is_wide(form.type) ? (float)atx_f64_texel(view, form, index, channel)
+                                       : atx_f32_texel(view, form, index, channel);
+}
+
+ATX_FN atx_vec4 atx_fetch_untyped(const atx_view *view, int rank, int i, int j, int k, int count) {
+    atx_i32 index[ATX_VIEW_RANK] = {i, j, k};
+    if (ATX_UNLIKELY(!atx_view_has_rank(view, rank)))
+        return atx_refusal();
+    const atx_form form = atx_form_at(view, rank);
+    const int stored = atx_settle_index(view, rank, index);
+    atx_vec4 result = {0, 0, 0, 0};
+    ATX_ROLLED
+    for (int c = count == 1 ? 0 : atx_i32_min(count, form.channels) - 1; c >= 0; c--)
+        result =
+            atx_vec4_of(stored ? atx_fetch_value(view, form, index, c) : atx_f32_border(view, c),
+                        result.x, result.y, result.z);
+    return result;
+}
+
+ATX_FN int atx_view_holds(const atx_view *view, int rank, atx_type type, int channels) {
+    const int view_has_this_type_and_channels =
+        (view->form.type == type) & (view->form.channels == channels);
+    ATX_ASSERT(view_has_this_type_and_channels);
+    return view_has_this_type_and_channels & atx_view_has_rank(view, rank);
+}
+
+ATX_FN void atx_fetch_stored(const atx_view *view, atx_form form, const atx_i32 *index,
+                             void *texel) {
+    const int bytes = atx_type_bytes(form.type);
+#if ATX_CUDA
+    if (atx_storage_is_unit(form.storage)) {
+        atx_u32 words[4];
+        atx_unit_texel(view->object, form, index, words);
+        for (int c = 0; c < form.channels; c++)
+            atx_texel_put(
+                texel, c, bytes,
+                form.storage == ATX_STORAGE_GATHER
+                    ? atx_unit_channel(words, form.type, c)
+                    : atx_f32_pack(atx_unit_value(atx_unit_pick(words, c), form.type), form.type));
+        return;
+    }
+#endif
+    const char *at = atx_texel_address(view, form.rank, index);
+    for (int c = 0; c < form.channels; c++)
+        atx_texel_put(texel, c, bytes, atx_load_channel(view, form, at, c, bytes));
+}
+
+ATX_FN void atx_fetch_texel(const atx_view *view, int rank, atx_type type, int channels, int i,
+                            int j, int k, void *texel) {
+    atx_i32 index[ATX_VIEW_RANK] = {i, j, k};
+    atx_form form = atx_form_as(view, rank, ATX_NEAREST, type);
+    form.channels = channels;
+    const int fits = atx_view_holds(view, rank, type, channels);
+    if (ATX_LIKELY(fits && atx_settle_index(view, rank, index))) {
+        atx_fetch_stored(view, form, index, texel);
+        return;
+    }
+    for (int c = 0; c < channels; c++) {
+        const atx_u64 border = !fits ? 0
+                               : atx_type_is_wide(type)
+                                   ? atx_f64_pack(atx_f64_border(view, c), type)
+                                   : atx_f32_pack(atx_f32_border(view, c), type);
+        atx_texel_put(texel, c, atx_type_bytes(type), border);
+    }
+}
+
+#endif
