@@ -9,9 +9,11 @@ from typing import Any, ClassVar
 MAX_RANK = 8
 TYPES = {"float32": 0, "uint8": 3}
 ADDRESSES = {"clamp": 0, "border": 4}
+FILTERS = {"linear": 0, "nearest": 1}
 PRECISIONS = {"full": 0, "fast": 1}
 MAP_KINDS = {"affine": 1, "field": 3, "formula": 5}
 INDEX_COORDS = 2
+VIEW_LAYOUT = 1
 
 PerAxis32 = c_int32 * MAX_RANK
 PerAxis64 = c_int64 * MAX_RANK
@@ -58,7 +60,12 @@ class Options(Descriptor):
 
 
 class ImageOptions(Descriptor):
-    _fields_ = (("precision", c_int32), ("stream", c_void_p))
+    _fields_ = (
+        ("precision", c_int32),
+        ("stream", c_void_p),
+        ("access", c_int32),
+        ("reserved", c_int32),
+    )
 
 
 class Sampler(Descriptor):
@@ -125,7 +132,8 @@ class Device:
     def __init__(self, library: Path, name: str) -> None:
         if not library.exists():
             raise AnytexError(f"there is no {library}; run `make`, or name one with --library")
-        self.api = ctypes.CDLL(str(library.resolve()))
+        self.library = library.resolve()
+        self.api = ctypes.CDLL(str(self.library))
         for text in (self.api.atx_last_error, self.api.atx_version, self.api.atx_path_name):
             text.restype = c_char_p
         self.version: str = self.api.atx_version().decode()
@@ -140,7 +148,7 @@ class Device:
 
 
 class Texture:
-    """A linear texture in index coordinates, on an image of its own."""
+    """A texture in index coordinates, on an image of its own."""
 
     def __init__(
         self,
@@ -150,15 +158,18 @@ class Texture:
         owned: bool,
         precision: str = "full",
         address: str = "clamp",
+        filter_name: str = "linear",
+        writable: bool = False,
     ) -> None:
         api = device.api
         self.device = device
         self.texels = texels  # a wrapped image needs them alive
         self.handle = c_void_p()
-        image = c_void_p()
+        self.image = image = c_void_p()  # the texture keeps it alive
         make_image = api.atx_image_create if owned else api.atx_image_wrap
-        hint = ImageOptions(precision=PRECISIONS[precision])
+        hint = ImageOptions(precision=PRECISIONS[precision], access=int(writable))
         sampler = Sampler(
+            filter=FILTERS[filter_name],
             coords=INDEX_COORDS,
             precision=PRECISIONS[precision],
             address=PerAxis32(*[ADDRESSES[address]] * (texels.ndim - 1)),
@@ -180,6 +191,18 @@ class Texture:
         details = TextureDetails()
         self.device.check(self.device.api.atx_texture_info(self.handle, byref(details)))
         return details
+
+    def view(self) -> bytes:
+        api = self.device.api
+        view = (ctypes.c_uint64 * (api.atx_view_bytes(VIEW_LAYOUT) // 8))()
+        self.device.check(api.atx_texture_view_in(self.handle, VIEW_LAYOUT, view))
+        return bytes(view)
+
+    def surface(self) -> bytes:
+        api = self.device.api
+        surface = (ctypes.c_uint64 * (api.atx_surface_bytes(VIEW_LAYOUT) // 8))()
+        self.device.check(api.atx_image_surface_in(self.image, VIEW_LAYOUT, surface))
+        return bytes(surface)
 
     def last_path(self) -> str:
         details = self.details()

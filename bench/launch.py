@@ -1,17 +1,14 @@
 """What a tiny call on CUDA costs the host, beside a bare cuLaunchKernel of an empty kernel."""
 
 import ctypes
-import os
-import shlex
 import statistics
-import subprocess
-import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from .binding import Device, Texture, describe
+from .compilers import compile_library
 from .costs import Ratio
 from .machines import Call, Machine
 from .workloads import scatter
@@ -19,15 +16,6 @@ from .workloads import scatter
 CALLS = 200  # in one timing: too few to fill the driver's queue and wait for the GPU
 ROUNDS = 25
 LIMIT = 2  # times a bare launch
-
-
-def _compile_loops() -> ctypes.CDLL:
-    compiler = shlex.split(os.environ.get("CC", "cc"))
-    source = Path(__file__).with_suffix(".c")
-    with tempfile.TemporaryDirectory() as folder:
-        library = f"{folder}/launch.so"
-        subprocess.run([*compiler, "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
-        return ctypes.CDLL(library)
 
 
 def _host_seconds(machine: Machine, loop: Call) -> float:
@@ -43,7 +31,7 @@ def _host_seconds(machine: Machine, loop: Call) -> float:
 def measure(device: Device, machine: Machine) -> Iterator[Ratio]:
     if machine.name != "cuda":
         return
-    loops = _compile_loops()
+    loops = compile_library(Path(__file__).with_suffix(".c"))
     empty = machine.xp.RawKernel('extern "C" __global__ void nothing() {}', "nothing")
     launch = ctypes.CDLL("libcuda.so.1").cuLaunchKernel
     bare = partial(loops.repeat_launch, CALLS, launch, ctypes.c_void_p(empty.kernel.ptr))

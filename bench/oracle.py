@@ -43,15 +43,24 @@ def interpolate(problem: Problem, positions: np.ndarray) -> np.ndarray:
     return total
 
 
+@dataclass
 class Oracle:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    problem: Problem
+    outputs: np.ndarray  # flat indices
+    expected: np.ndarray
+    inside: np.ndarray  # which of them have every tap inside
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Oracle":
         chosen = np.random.default_rng().integers(problem.samples, size=CHECKED_SAMPLES)
-        self.outputs = np.append(chosen, [0, problem.samples - 1])
-        positions = problem.exact_positions(self.outputs)
-        self.expected = interpolate(problem, positions)
-        self.inside = ((positions >= 1) & (positions <= np.array(problem.size) - 2)).all(axis=1)
-        self.integers = problem.texels.dtype.kind != "f"
+        outputs = np.append(chosen, [0, problem.samples - 1])
+        positions = problem.exact_positions(outputs)
+        inside = ((positions >= 1) & (positions <= np.array(problem.size) - 2)).all(axis=1)
+        return cls(problem, outputs, interpolate(problem, positions), inside)
+
+    @property
+    def integers(self) -> bool:
+        return self.problem.texels.dtype.kind != "f"
 
     def poison(self) -> None:
         """Spoils the output, so that what another contender wrote there cannot pass."""

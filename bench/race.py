@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .binding import AnytexError
-from .machines import Array, Call
+from .machines import Array, Call, Machine
 from .oracle import Accuracy, Oracle
 
 # A contender that has used this many seconds sits out the rounds after the first few.
@@ -74,7 +74,7 @@ def isolated(result: Result) -> Iterator[None]:
         result.failure = explain(error)
 
 
-def _check(contender: Contender, result: Result, oracle: Oracle) -> None:
+def check(contender: Contender, result: Result, oracle: Oracle) -> None:
     """Makes the first call, which is also the warm-up."""
     oracle.poison()
     if contender.values:
@@ -100,11 +100,17 @@ def race(
         with isolated(result):
             if contender.set_threads and threads:
                 contender.set_threads(threads)
-            _check(contender, result, oracle)
+            check(contender, result, oracle)
+    time_in_turn(entries, oracle.problem.machine, rounds)
+
+
+def time_in_turn(
+    entries: Sequence[tuple[Contender, Result]], machine: Machine, rounds: int
+) -> None:
     for done in range(rounds):
         # In a new order each time, none always finds the cache as a certain other one left it.
         for contender, result in random.sample(entries, len(entries)):
             if result.failure or (done >= FEWEST_ROUNDS and sum(result.timings) > PATIENCE):
                 continue
             with isolated(result):
-                result.timings.append(oracle.problem.machine.seconds(contender.run))
+                result.timings.append(machine.seconds(contender.run))

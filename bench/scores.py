@@ -64,15 +64,15 @@ def score(
             scored.verdict = "met" if scored.speedup >= target else "missed"
     elif TARGET_CARD in machine.hardware:
         scored.target = f"{target:g} ms"
-        scored.verdict = _time_verdict(result.seconds * 1000 / target)
+        scored.verdict = time_verdict(result.seconds * 1000 / target)
     else:
         scored.target = f"{RAW_MARGIN:.2f} of raw"
         if scored.of_raw:
-            scored.verdict = _time_verdict(scored.of_raw / RAW_MARGIN)
+            scored.verdict = time_verdict(scored.of_raw / RAW_MARGIN)
     return scored
 
 
-def _time_verdict(share_of_target: float) -> str:
+def time_verdict(share_of_target: float) -> str:
     if share_of_target <= 1:
         return "met"
     return f"within {NEAR - 1:.0%}" if share_of_target <= NEAR else "missed"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from . import growth, launch, ours, peers
+from . import growth, kernels, launch, ours, peers
 from .binding import Device
 from .costs import Cost, Ratio, measure_cost
 from .machines import MACHINES
@@ -16,7 +16,7 @@ from .scores import Heat, score
 from .workloads import WORKLOADS, Plan, Workload
 
 RATIOS = {"growth": growth.measure, "launch": launch.measure}
-STEPS = [*WORKLOADS, *RATIOS]
+STEPS = [*WORKLOADS, *kernels.STEPS, *RATIOS]
 
 
 @dataclass
@@ -87,6 +87,8 @@ class Benchmark:
         with findings.attempt(step):
             if step in WORKLOADS:
                 self._run_workload(step, WORKLOADS[step], findings)
+            elif step in kernels.STEPS:
+                self._run_kernels(step, findings)
             elif not self.chosen.no_costs:
                 findings.ratios.extend(RATIOS[step](self.device, self.machine))
         return findings
@@ -96,7 +98,7 @@ class Benchmark:
         if plan is None:
             return
         problem = workload.make(self.machine, plan.size)
-        oracle = Oracle(problem)
+        oracle = Oracle.of(problem)
         if not self.chosen.no_costs:
             for variant in ours.variants(self.chosen.precision, ours.IMAGES):
                 with findings.attempt(f"{name}, {variant}, costs"):
@@ -112,6 +114,12 @@ class Benchmark:
                     if not result.counts:
                         findings.failures.append(f"{name}, {variant}: {result.complaint}")
                 findings.heats.append(heat)
+
+    def _run_kernels(self, step: str, findings: Findings) -> None:
+        heat = kernels.run(step, self.device, self.machine, self.chosen.rounds)
+        findings.heats.append(heat)
+        for result in (each.result for each in heat.ours if not each.result.counts):
+            findings.failures.append(f"{step}, {result.setting}: {result.complaint}")
 
     def _peer_names(self, plan: Plan) -> list[str]:
         wanted = set(self.chosen.peers)

@@ -19,7 +19,7 @@ def _uniform(machine: Machine, seed: int, shape: tuple[int, ...]) -> Array:
     return machine.xp.random.default_rng(seed).random(shape, dtype=np.float32)
 
 
-def _random_cube(machine: Machine, side: int, rank: int) -> Array:
+def random_cube(machine: Machine, side: int, rank: int) -> Array:
     return machine.packed(_uniform(machine, TEXEL_SEED, (side,) * rank + (1,)))
 
 
@@ -54,7 +54,7 @@ def rotation(axis: np.ndarray, rank: int, machine: Machine, side: int) -> Proble
     turn = np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross
     shape = (side,) * rank
     matrix = _centred(turn[:rank, :rank], shape, side)
-    texels = _random_cube(machine, side, rank)
+    texels = random_cube(machine, side, rank)
     return Problem(machine, "affine", texels, shape, "border", _affine(matrix), matrix=matrix)
 
 
@@ -62,25 +62,30 @@ def stretch(side: int, machine: Machine, count: int) -> Problem:
     """A square picture, pulled out to as many rows as make `count` texels."""
     shape = (count // side, side)
     matrix = _centred(np.diag([1, side / shape[0]]), shape[::-1], side)
-    texels = _random_cube(machine, side, 2)
+    texels = random_cube(machine, side, 2)
     return Problem(machine, "affine", texels, shape, mapping=_affine(matrix), matrix=matrix)
 
 
 def scatter(side: int, machine: Machine, count: int) -> Problem:
     """Uniform random points in a volume."""
     points = machine.packed(_uniform(machine, POINT_SEED, (count, 3)) * (side - 1))
-    return Problem(machine, "points", _random_cube(machine, side, 3), (count,), points=points)
+    return Problem(machine, "points", random_cube(machine, side, 3), (count,), points=points)
+
+
+def ray_matrix(side: int, across: int, steps: int, spacing: float) -> np.ndarray:
+    """From (step, column, row) to a point on parallel rays through the middle of a volume."""
+    right = np.cross(OBLIQUE, [0, 0, 1])
+    right /= np.linalg.norm(right)
+    linear = np.column_stack([0.5 * OBLIQUE, spacing * right, spacing * np.cross(OBLIQUE, right)])
+    return _centred(linear, (steps, across, across), side)
 
 
 def rays(machine: Machine, across: int) -> Problem:
-    """A square of parallel rays through the middle of a volume, as points listed ray by ray."""
-    side, steps, step, spacing = 512, 64, 0.5, 0.7
-    right = np.cross(OBLIQUE, [0, 0, 1])
-    right /= np.linalg.norm(right)
-    linear = np.column_stack([step * OBLIQUE, spacing * right, spacing * np.cross(OBLIQUE, right)])
-    shape = (across, across, steps)
-    mapping = _affine(_centred(linear, shape[::-1], side))
-    return Problem(machine, "points", _random_cube(machine, side, 3), shape, mapping=mapping)
+    """A square of rays, as points listed ray by ray."""
+    side, steps = 512, 64
+    mapping = _affine(ray_matrix(side, across, steps, spacing=0.7))
+    texels = random_cube(machine, side, 3)
+    return Problem(machine, "points", texels, (across, across, steps), mapping=mapping)
 
 
 @dataclass(frozen=True)

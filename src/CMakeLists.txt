@@ -4,11 +4,10 @@ set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
 add_library(anytex_objects OBJECT
-  registry.c
+  one_point.c registry.c
   core/array.c core/batch.c core/bounds.c core/copy.c core/descriptor.c core/device.c core/error.c
   core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c
-  core/texture.c core/view.c
-  one_point.c core/warp.c
+  core/texture.c core/view.c core/warp.c core/watch.c
   cpu/backend.c cpu/detect.c cpu/many.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
 target_include_directories(anytex_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(anytex_objects PRIVATE _GNU_SOURCE ATX_IN_LIBRARY)

@@ -5,10 +5,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import cupy
 import numpy as np
 from cupy.cuda import runtime, texture
 
+from ..compilers import compile_module
 from ..oracle import FLOAT32_POSITIONS, SHORT_WEIGHTS
 from ..problem import Problem
 from ..race import Contender
@@ -33,8 +33,8 @@ def version() -> str:
 
 @cache
 def _module(outputs: int) -> Any:
-    code = Path(__file__).with_suffix(".cu").read_text()
-    return cupy.RawModule(code=f"#define OUTPUTS {outputs}\n{code}")
+    source = Path(__file__).with_suffix(".cu")
+    return compile_module(source, f"-DOUTPUTS={outputs}")
 
 
 def _texture(problem: Problem, flags: int) -> Any:
@@ -56,7 +56,7 @@ def _texture(problem: Problem, flags: int) -> Any:
     )
 
 
-def _source(problem: Problem, reading: str) -> Any:
+def source_for(problem: Problem, reading: str) -> Any:
     if reading == "loads":
         return problem.texels
     if reading == "gather":
@@ -88,7 +88,7 @@ def contenders(problem: Problem) -> Iterator[Contender]:
         ("fast", "filter", SHORT_WEIGHTS),
         ("full", FULL[family], FLOAT32_POSITIONS),
     ):
-        source, side = _source(problem, reading), np.int32(problem.size[0])
+        source, side = source_for(problem, reading), np.int32(problem.size[0])
         arguments = (source, side, problem.output, *_map_arguments(problem))
         for outputs in OUTPUTS_PER_THREAD:
             kernel = _module(outputs).get_function(f"{family}_{reading}")

@@ -4,6 +4,7 @@
 
 #include "anytex/detail/types.h"
 #include "core/descriptor.h"
+#include "core/watch.h"
 
 atx_status atx_batch_start(atx_batch *batch, atx_texture *texture, const char *name,
                            const atx_array *output, atx_array_role role,
@@ -12,6 +13,7 @@ atx_status atx_batch_start(atx_batch *batch, atx_texture *texture, const char *n
     const atx_image *image = texture->image;
     batch->texture = texture;
     ATX_TRY(atx_options_read(options, &batch->options));
+    ATX_TRY(atx_watch_check(texture->image, "texture", batch->options.stream));
     ATX_TRY(atx_part_read("options.source_part", batch->options.source_part, image->texels.rank,
                           image->texels.size, &batch->source));
     ATX_TRY(atx_device_read_array(image->device, name, output, role, batch->options.stream,

@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "core/descriptor.h"
+#include "core/watch.h"
 
 static atx_status describe(const atx_backend *backend, int ordinal, atx_device_details *details) {
     *details = ATX_DEVICE_DETAILS();
@@ -19,11 +20,14 @@ static atx_status describe(const atx_backend *backend, int ordinal, atx_device_d
 atx_status atx_device_new(const atx_backend *backend, int ordinal, atx_device **device) {
     atx_device_details details;
     ATX_TRY(describe(backend, ordinal, &details));
+    bool watches_wrapped = false;
+    ATX_TRY(atx_watch_setting(&watches_wrapped));
     *device = calloc(1, sizeof **device);
     if (!*device)
         return ATX_OUT_OF_MEMORY("a device");
     (*device)->backend = backend;
     (*device)->details = details;
+    (*device)->watches_wrapped = watches_wrapped;
     atomic_init(&(*device)->references, 1);
     return ATX_OK;
 }

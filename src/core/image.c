@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "core/descriptor.h"
+#include "core/watch.h"
 
 static atx_status make(atx_device *device, const atx_array *given,
                        const atx_image_options *given_options, bool wrapped, atx_image **image) {
@@ -35,14 +36,18 @@ static atx_status make(atx_device *device, const atx_array *given,
     made->writable = options.access == ATX_WRITABLE;
     made->texels = wrapped ? texels : atx_array_packed(&texels, NULL, device->backend->memory);
     atomic_init(&made->references, 1);
-    const atx_status status = device->backend->create_image(made, &texels, &options);
+    atx_status status = device->backend->create_image(made, &texels, &options);
     if (status != ATX_OK) {
         free(made);
         return status;
     }
     atomic_fetch_add(&device->references, 1);
-    *image = made;
-    return ATX_OK;
+    status = atx_watch_accept(made, options.stream);
+    if (status == ATX_OK)
+        *image = made;
+    else
+        atx_image_release(made);
+    return status;
 }
 
 atx_status atx_image_create(atx_device *device, const atx_array *texels,
@@ -89,7 +94,7 @@ static atx_status copy_region(atx_image *image, const int64_t *given_offset, con
         if (given)
             return ATX_BAD("texels is not NULL, but the image is wrapped; change its memory "
                            "yourself, and pass NULL");
-        return ATX_OK;
+        return atx_watch_accept(image, options.stream);
     }
     atx_array texels;
     ATX_TRY(atx_device_read_array(image->device, "texels", given, ATX_ROLE_TEXELS, options.stream,

@@ -238,6 +238,8 @@ static atx_status add_map(const atx_map *given, const atx_frame *frame, atx_lowe
     atx_step step;
     ATX_TRY(read_map(given, frame, map));
     ATX_TRY(lower_one(map, frame, &lowered->chain.formulas, &step));
+    if (step.kind == ATX_STEP_FIELD)
+        lowered->fields[lowered->field_count++] = map->field;
     lowered->lone = lowered->chain.step_count == 0;
     if (lowered->lone && reads_own_texel(&step, frame->rank)) {
         step.field.form.filter = ATX_NEAREST;
@@ -257,6 +259,7 @@ atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lower
         chain->formulas.inverse_f32[a] = (float)chain->formulas.inverse_f64[a];
     }
     lowered->aligned_field = ATX_MAP_IDENTITY;
+    lowered->field_count = 0;
 
     int maps = 0;
     do {

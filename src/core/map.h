@@ -21,6 +21,8 @@ typedef struct atx_lowered {
      * kind of coordinates. Otherwise ATX_MAP_IDENTITY. */
     atx_map_kind aligned_field;
     atx_coords field_coords;
+    const atx_texture *fields[ATX_MAX_CHAIN]; /* those that the chain reads */
+    int field_count;
 } atx_lowered;
 
 /* The most that the step's matrix gives on axis `a`, in size, over an output of that size. */

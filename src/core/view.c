@@ -1,8 +1,9 @@
 /* Views and surfaces for users' kernels. */
 #include <inttypes.h>
 
-#include "anytex/detail/scalar.h"
+#include "anytex/detail/types.h"
 #include "core/texture.h"
+#include "core/watch.h"
 
 int32_t atx_view_bytes(int32_t layout) { return layout == ATX_VIEW_LAYOUT ? sizeof(atx_view) : 0; }
 
@@ -30,27 +31,46 @@ static atx_status clear_surface(int32_t layout, atx_surface *surface) {
     return clear(layout, atx_surface_bytes(layout), surface);
 }
 
-static atx_quick quick_of(const atx_view *view, atx_path path) {
-    atx_quick quick = {.first_centre = view->coords == ATX_INDEX ? 0 : 0.5F, .path = path};
+static bool is_packed(const atx_view *view) {
+    const atx_form *form = &view->form;
+    bool packed = !atx_storage_is_unit(form->storage) && form->channels == 1 &&
+                  view->axis[0].stride == atx_type_bytes(form->type);
+    int64_t reach = 0;
+    for (int a = 0; a < form->rank && packed; a++) {
+        reach += view->axis[a].stride * (view->axis[a].size - 1);
+        packed = view->axis[a].stride >= 0 && reach <= INT32_MAX;
+    }
+    return packed;
+}
+
+/* Adds what only a user's kernel needs. */
+static void open_quick_paths(atx_view *view, atx_path path) {
+    atx_quick *quick = &view->quick;
+    *quick = (atx_quick){.first_centre = view->coords == ATX_INDEX ? 0 : 0.5F, .path = path};
     bool clamps = true;
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
         const atx_axis *axis = &view->axis[a];
-        quick.limit[a] = axis->size <= ATX_QUICK_SIZE ? atx_f32_bits((float)(axis->size - 1)) : 0;
+        const bool is_short = axis->size <= ATX_QUICK_SIZE;
+        quick->last[a] = is_short ? (float)(axis->size - 1) : 0;
+        quick->last_cell[a] = axis->size > 1 ? axis->size - 2 : 0;
+        quick->reach[a] = !is_short ? -1 : axis->address == ATX_CLAMP ? INFINITY : 0;
         clamps &= axis->address == ATX_CLAMP;
     }
     if (clamps && view->form.storage == ATX_STORAGE_FILTER)
-        quick.route = ATX_ROUTE_FILTER;
-    return quick;
+        view->key |= ATX_KEY_FILTERED;
+    if (is_packed(view))
+        view->key |= ATX_KEY_PACKED | (view->coords == ATX_NORMALIZED ? 0 : ATX_KEY_UNSCALED);
 }
 
 atx_status atx_texture_view_in(const atx_texture *texture, int32_t layout, atx_view *view) {
     ATX_TRY(clear_view(layout, view));
     ATX_NEED(texture, "a texture");
     const atx_image *image = texture->image;
+    ATX_TRY(atx_watch_check(texture->image, "texture", NULL));
     *view = atx_texture_values(texture);
     if (image->writable && image->texels.memory == ATX_DEVICE)
         view->form.storage = ATX_STORAGE_WRITABLE;
-    view->quick = quick_of(view, texture->path);
+    open_quick_paths(view, texture->path);
     return ATX_OK;
 }
 
@@ -71,7 +91,7 @@ atx_status atx_view_from_array_in(const atx_array *given, const atx_sampler *giv
     *view = atx_view_of(&texels, &sampler);
     atx_view_set_memory(view, &texels);
     atx_view_set_borders(view, borders);
-    view->quick = quick_of(view, ATX_PATH_NONE);
+    open_quick_paths(view, ATX_PATH_NONE);
     return ATX_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "core/descriptor.h"
 #include "core/map.h"
 #include "core/texture.h"
+#include "core/watch.h"
 
 /* The bits below an anchor's float32 fraction. */
 #define SPARE_BITS 9
@@ -104,6 +105,8 @@ atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *o
         &batch.output};
     atx_lowered lowered;
     ATX_TRY(atx_map_lower(map, &frame, &lowered));
+    for (int s = 0; s < lowered.field_count; s++)
+        ATX_TRY(atx_watch_check(lowered.fields[s]->image, "map.field", batch.options.stream));
 
     atx_job job = atx_batch_job(&batch, &batch.output);
     for (int a = 0; a < rank; a++)

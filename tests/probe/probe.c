@@ -4,14 +4,21 @@
 
 #include "probe.h"
 
+/* As one function, all the calls would take minutes to compile. */
+#if defined(__CUDACC__)
+#define PART static __device__ __noinline__
+#else
+#define PART static __attribute__((noinline))
+#endif
+
 #define BY_RANK(one, two, three) (rank == 1 ? (one) : rank == 2 ? (two) : (three))
 
-ATX_FN atx_vec4 only(float value) {
+ATX_INLINE atx_vec4 only(float value) {
     const atx_vec4 result = {value, 0, 0, 0};
     return result;
 }
 
-ATX_FN atx_vec4 sample_at(const atx_view *v, int call, int rank, float x, float y, float z) {
+PART atx_vec4 sample_at(const atx_view *v, int call, int rank, float x, float y, float z) {
     switch (call) {
     case SAMPLE:
         return only(BY_RANK(atx_sample1(v, x), atx_sample2(v, x, y), atx_sample3(v, x, y, z)));
@@ -21,6 +28,13 @@ ATX_FN atx_vec4 sample_at(const atx_view *v, int call, int rank, float x, float 
         return only(BY_RANK(atx_sample1_as(v, ATX_LINEAR, ATX_F32, x),
                             atx_sample2_as(v, ATX_LINEAR, ATX_F32, x, y),
                             atx_sample3_as(v, ATX_LINEAR, ATX_F32, x, y, z)));
+    case TYPED_NEAREST_I16:
+        return only(BY_RANK(atx_sample1_as(v, ATX_NEAREST, ATX_I16, x),
+                            atx_sample2_as(v, ATX_NEAREST, ATX_I16, x, y),
+                            atx_sample3_as(v, ATX_NEAREST, ATX_I16, x, y, z)));
+    case DIFFERENCE:
+        return BY_RANK(atx_difference1(v, x), atx_difference2(v, x, y),
+                       atx_difference3(v, x, y, z));
     default:
         return BY_RANK(atx_sample1v_as(v, ATX_LINEAR, ATX_U8, x),
                        atx_sample2v_as(v, ATX_LINEAR, ATX_U8, x, y),
@@ -28,37 +42,118 @@ ATX_FN atx_vec4 sample_at(const atx_view *v, int call, int rank, float x, float 
     }
 }
 
-ATX_FN atx_vec4 fetch_at(const atx_view *v, int call, int rank, int i, int j, int k) {
-    if (call == FETCH)
-        return only(BY_RANK(atx_fetch1(v, i), atx_fetch2(v, i, j), atx_fetch3(v, i, j, k)));
-    return BY_RANK(atx_fetch1v(v, i), atx_fetch2v(v, i, j), atx_fetch3v(v, i, j, k));
+PART void put(const probe *p, atx_vec4 got, double *results) {
+    const float values[] = {got.x, got.y, got.z, got.w};
+    for (int c = 0; c < p->width; c++)
+        results[c] = values[c];
 }
 
-ATX_FN void probe_point(const probe *p, int point) {
-    const atx_view view = p->views[point % 2];
-    const double *q = p->numbers + 3 * (atx_i64)point;
-    double *results = p->results + (atx_i64)p->width * point;
+PART void use_surface(const probe *p, int i, int j, int k, double *io) {
+    const atx_surface *s = &p->surface;
+    const int rank = p->rank, type = p->raw_type, n = p->width;
+    switch (p->call) {
+    case LOAD:
+        put(p, only(BY_RANK(atx_load1(s, i), atx_load2(s, i, j), atx_load3(s, i, j, k))), io);
+        break;
+    case LOAD_V:
+        put(p, BY_RANK(atx_load1v(s, i), atx_load2v(s, i, j), atx_load3v(s, i, j, k)), io);
+        break;
+    case LOAD_RAW:
+        BY_RANK(atx_load1_raw(s, type, n, i, io), atx_load2_raw(s, type, n, i, j, io),
+                atx_load3_raw(s, type, n, i, j, k, io));
+        break;
+    case STORE:
+        BY_RANK(atx_store1(s, i, (float)*io), atx_store2(s, i, j, (float)*io),
+                atx_store3(s, i, j, k, (float)*io));
+        break;
+    case STORE_RAW:
+        BY_RANK(atx_store1_raw(s, type, n, i, io), atx_store2_raw(s, type, n, i, j, io),
+                atx_store3_raw(s, type, n, i, j, k, io));
+        break;
+    case STORE_V: {
+        const atx_vec4 v = {(float)io[0], (float)io[n > 1], (float)io[2 * (n > 2)],
+                            (float)io[3 * (n > 3)]};
+        BY_RANK(atx_store1v(s, i, v), atx_store2v(s, i, j, v), atx_store3v(s, i, j, k, v));
+        break;
+    }
+    default:
+        for (int round = 0; round < 2; round++) {
+            atx_store1(s, i, atx_fetch1(&p->views[0], i) + 1);
+            atx_store1(s, i, atx_sample1_as(&p->views[0], ATX_LINEAR, ATX_F32, (float)i) + 1);
+        }
+        *io = atx_sample1_as(&p->views[0], ATX_LINEAR, ATX_F32, (float)i);
+    }
+}
+
+/* The points of one call. On the host, that is more than a block of the vector engine's. */
+#define GROUP (ATX_ON_DEVICE ? 3 : 601)
+
+PART void probe_group(const probe *p, int first) {
+    const atx_view *v = &p->views[0];
+    const int rank = p->rank, n = p->count - first < GROUP ? p->count - first : GROUP;
+    float x[GROUP], y[GROUP], z[GROUP], out[4 * GROUP];
+    for (int i = 0; i < n; i++) {
+        const double *q = p->numbers + 3 * (long long)(first + i);
+        x[i] = (float)q[0] * PROBE_FACTOR;
+        y[i] = (float)q[1] * PROBE_FACTOR;
+        z[i] = (float)q[2] * PROBE_FACTOR;
+    }
+    if (p->call == MANY)
+        BY_RANK(atx_sample1_many(v, n, x, out), atx_sample2_many(v, n, x, y, out),
+                atx_sample3_many(v, n, x, y, z, out));
+    else if (p->call == MANY_V)
+        BY_RANK(atx_sample1v_many(v, n, x, out), atx_sample2v_many(v, n, x, y, out),
+                atx_sample3v_many(v, n, x, y, z, out));
+    else
+        BY_RANK(atx_difference1_many(v, n, x, out), atx_difference2_many(v, n, x, y, out),
+                atx_difference3_many(v, n, x, y, z, out));
+    for (int i = 0; i < n; i++)
+        for (int c = 0; c < p->width; c++)
+            p->results[(long long)p->width * (first + i) + c] = out[c * n + i];
+}
+
+PART void evaluate(const probe *p, const atx_view *view, const double *q, double *results) {
     const float at[] = {(float)q[0] * PROBE_FACTOR, (float)q[1] * PROBE_FACTOR,
                         (float)q[2] * PROBE_FACTOR};
     if (p->call == EVAL_F64) {
         const double position[] = {q[0] * PROBE_FACTOR, q[1] * PROBE_FACTOR, q[2] * PROBE_FACTOR};
-        atx_eval_f64(&view, position, results);
-        return;
-    }
-    float values[8] = {0};
-    if (p->call == EVAL_F32) {
-        atx_eval_f32(&view, at, values);
+        atx_eval_f64(view, position, results);
+    } else if (p->call == EVAL_F32) {
+        float values[8] = {0};
+        atx_eval_f32(view, at, values);
+        for (int c = 0; c < p->width; c++)
+            results[c] = values[c];
     } else {
-        const atx_vec4 got =
-            p->call >= FETCH ? fetch_at(&view, p->call, p->rank, (int)q[0], (int)q[1], (int)q[2])
-                             : sample_at(&view, p->call, p->rank, at[0], at[1], at[2]);
-        values[0] = got.x;
-        values[1] = got.y;
-        values[2] = got.z;
-        values[3] = got.w;
+        put(p, sample_at(view, p->call, p->rank, at[0], at[1], at[2]), results);
     }
-    for (int c = 0; c < p->width; c++)
-        results[c] = values[c];
+}
+
+PART void fetch(const probe *p, const atx_view *v, int i, int j, int k, double *results) {
+    const int rank = p->rank, type = p->raw_type, n = p->width;
+    if (p->call == FETCH_RAW)
+        BY_RANK(atx_fetch1_raw(v, type, n, i, results), atx_fetch2_raw(v, type, n, i, j, results),
+                atx_fetch3_raw(v, type, n, i, j, k, results));
+    else if (p->call == FETCH)
+        put(p, only(BY_RANK(atx_fetch1(v, i), atx_fetch2(v, i, j), atx_fetch3(v, i, j, k))),
+            results);
+    else
+        put(p, BY_RANK(atx_fetch1v(v, i), atx_fetch2v(v, i, j), atx_fetch3v(v, i, j, k)), results);
+}
+
+PART void probe_point(const probe *p, int point) {
+    const atx_view view = p->views[point % 2];
+    const double *q = p->numbers + 3 * (long long)point;
+    double *results = p->results + (long long)p->width * point;
+    if (p->call == MANY || p->call == MANY_V || p->call == DIFFERENCE_MANY) {
+        if (point % GROUP == 0)
+            probe_group(p, point);
+    } else if (p->call >= LOAD) {
+        use_surface(p, (int)q[0], (int)q[1], (int)q[2], results);
+    } else if (p->call >= FETCH && p->call <= FETCH_RAW) {
+        fetch(p, &view, (int)q[0], (int)q[1], (int)q[2], results);
+    } else {
+        evaluate(p, &view, q, results);
+    }
 }
 
 #if defined(__CUDACC__)

@@ -4,18 +4,49 @@
 
 #include "anytex/detail/view.h"
 
-enum { SAMPLE, SAMPLE_V, TYPED_F32, TYPED_U8_V, EVAL_F32, EVAL_F64, FETCH, FETCH_V, CALLS };
+enum {
+    /* These give the filtered value at a position, */
+    SAMPLE,
+    SAMPLE_V,
+    MANY,
+    MANY_V,
+    TYPED_F32,
+    TYPED_U8_V,
+    TYPED_NEAREST_I16,
+    EVAL_F32,
+    EVAL_F64,
+    /* these a texel by its index, */
+    FETCH,
+    FETCH_V,
+    FETCH_RAW,
+    VALUE_CALLS,
+    /* and these slopes. */
+    DIFFERENCE = VALUE_CALLS,
+    DIFFERENCE_MANY,
+    VIEW_CALLS,
+    /* These use the surface. A store takes its values from `results`. */
+    LOAD = VIEW_CALLS,
+    LOAD_V,
+    LOAD_RAW,
+    STORE,
+    STORE_V,
+    STORE_RAW,
+    FETCH_STORE_FETCH /* at rank 1: adds 1 to the texel four times, and gives the last sample */
+};
 
 /* A position is this times the number given, so that a compiler has a product that it could fuse.
  * An index is the number itself. */
 #define PROBE_FACTOR 3
 
+/* A raw call has a texel's bytes at the start of the point's results. */
 typedef struct probe {
-    atx_view views[2]; /* for even and for odd points */
+    atx_view views[2]; /* for even and for odd points; a call on several points takes the first */
+    atx_surface surface;
     const double *numbers;
     double *results;
     int call, rank, count;
-    int width; /* results for each point */
+    int width; /* results for each point; the channels of a raw call */
+    atx_type raw_type;
 } probe;
 
 /* Each returns ATX_KERNEL_EXACT. */

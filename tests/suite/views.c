@@ -1,17 +1,11 @@
-/* Views, and the calls of anytex/kernel.h. The scalar target runs a kernel that was built with no
- * flags, the AVX2 target one built with FMA and contraction, and CUDA one built with nvcc's
- * defaults. */
+/* Views, and the calls of anytex/kernel.h that read them. */
 #include <limits.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "probe/probe.h"
 #include "support/draw.h"
-#include "support/driver.h"
 #include "support/judge.h"
+#include "support/probing.h"
 
 /* The exported calls, declared as an FFI would. */
 float atx_sample2(const atx_view *view, float x, float y);
@@ -21,59 +15,45 @@ int atx_size(const atx_view *view, int axis);
 int atx_rank(const atx_view *view);
 int atx_channels(const atx_view *view);
 
-enum { POINTS = 300, MOST_CHANNELS = 8, BLOCK = 64 };
+enum { POINTS = 300, MOST_CHANNELS = 8 };
 
-/* The build puts the kernel beside the program. */
-static void *probe_kernel(void) {
-    static void *kernel;
-    char folder[PATH_MAX] = "", path[PATH_MAX + 16];
-    if (kernel || !CHECK_TRUE(readlink("/proc/self/exe", folder, sizeof folder - 1) > 0))
-        return kernel;
-    snprintf(path, sizeof path, "%.*s/probe.ptx", (int)(strrchr(folder, '/') - folder), folder);
-    void *module = NULL;
-    if (CU(module_load_file(&module, path)))
-        CU(module_function(&kernel, module, "probe_kernel"));
-    return kernel;
-}
+/* What each call that gives values needs of its texture. */
+static const struct {
+    int channels;
+    bool typed;
+    atx_filter filter;
+    atx_type type;
+} needs[VALUE_CALLS] = {
+    [SAMPLE] = {.channels = 1},
+    [SAMPLE_V] = {.channels = 4},
+    [MANY] = {.channels = 1},
+    [MANY_V] = {.channels = 4},
+    [TYPED_F32] = {1, true, ATX_LINEAR, ATX_F32},
+    [TYPED_U8_V] = {4, true, ATX_LINEAR, ATX_U8},
+    [TYPED_NEAREST_I16] = {1, true, ATX_NEAREST, ATX_I16},
+    [EVAL_F32] = {.channels = MOST_CHANNELS},
+    [EVAL_F64] = {.channels = MOST_CHANNELS},
+    [FETCH] = {.channels = 1},
+    [FETCH_V] = {.channels = 4},
+    [FETCH_RAW] = {.channels = MOST_CHANNELS},
+};
 
-/* Runs the probe on three numbers a point. Returns whether the kernel claims to be exact. */
-static bool run_probe(const target *t, probe p, const grid *numbers, grid *results) {
-    const placement place = {.memory = target_memory(t)};
-    const grid shape = grid_shape(ATX_F64, p.width, 1, numbers->size);
-    buffer in = buffer_create(numbers, place), out = buffer_blank(shape, place);
-    p.numbers = in.array.data;
-    p.results = out.array.data;
-    p.count = (int)numbers->size[0];
-    bool exact = true;
-    if (!t->gpu)
-        exact = t->flag == ON_AVX2 ? probe_fused(&p) : probe_plain(&p);
-    else if (probe_kernel() && CU(context_wait()) &&
-             CU(launch(probe_kernel(), p.count / BLOCK + 1, 1, 1, BLOCK, 1, 1, 0, NULL,
-                       (void *[]){&p}, NULL)))
-        CU(context_wait());
-    CHECK(exact || t->flag == ON_SCALAR, "a build with FMA is not exact");
-    *results = buffer_read(&out);
-    buffer_free(&in);
-    buffer_free(&out);
-    return exact;
-}
-
-static bool gives_four(int call) {
-    return call == SAMPLE_V || call == TYPED_U8_V || call == FETCH_V;
-}
+static bool is_fetch(int call) { return call >= FETCH && call <= FETCH_RAW; }
 
 /* Sets the scene's points to the positions that the probe will make of the numbers it returns. */
 static grid draw_numbers(scene *s, rng *r, int call) {
     const int rank = s->texels.rank;
     const atx_type type = call == EVAL_F64 ? ATX_F64 : ATX_F32;
-    draw_points(s, r, type, SMALL, s->sampler.precision == ATX_FULL);
+    const bool several = call == MANY || call == MANY_V || call == DIFFERENCE_MANY;
+    draw_points(s, r, type, several && one_in(r, 8) ? LARGE : SMALL,
+                s->sampler.precision == ATX_FULL);
     const int64_t count = grid_elements(&s->points);
-    grid numbers = grid_zeros(grid_shape(ATX_F64, 3, 1, SIZES(count)));
-    grid points = grid_zeros(grid_shape(call >= FETCH ? ATX_F64 : type, rank, 1, SIZES(count)));
+    grid numbers = probe_rows(3, count);
+    grid points = grid_zeros(grid_shape(is_fetch(call) ? ATX_F64 : type, rank, 1, SIZES(count)));
     for (int64_t i = 0; i < count * rank; i++) {
         const int64_t size = s->texels.size[i % rank];
         double number = grid_get(&s->points, i) / PROBE_FACTOR, position = number * PROBE_FACTOR;
-        if (call >= FETCH)
+        if (is_fetch(call))
             position = number = (double)(one_in(r, 20) ? random_int(r, INT_MIN, INT_MAX)
                                                        : random_int(r, -size - 2, 2 * size + 2));
         else if (type == ATX_F32)
@@ -82,17 +62,21 @@ static grid draw_numbers(scene *s, rng *r, int call) {
         grid_set(&points, i, position);
     }
     grid_free(&s->points);
-    scene_set_points(s, points, type);
+    scene_set_points(s, points, call == FETCH_RAW ? s->texels.type : type);
     return numbers;
 }
 
-static void judge_probe(const scene *s, const grid *results, bool exact) {
+static void judge_probe(const scene *s, int call, const grid *results, bool exact) {
     grid got = grid_zeros(s->output);
+    const int64_t texel_bytes = got.channels * types[got.type].bytes;
     for (int64_t i = 0; i < grid_values(results); i++) {
         const int64_t point = i / results->channels, c = i % results->channels;
-        if (c < got.channels)
+        if (call == FETCH_RAW && c == 0)
+            memcpy(got.bytes + point * texel_bytes, results->bytes + 8 * i, (size_t)texel_bytes);
+        else if (call != FETCH_RAW && c < got.channels)
             grid_set(&got, point * got.channels + c, grid_get(results, i));
-        else if (!CHECK(grid_get(results, i) == 0, "a channel that the texture lacks is not 0"))
+        else if (call != FETCH_RAW &&
+                 !CHECK(grid_get(results, i) == 0, "a channel that the texture lacks is not 0"))
             break;
     }
     judge_by_oracle(s, &got);
@@ -101,42 +85,54 @@ static void judge_probe(const scene *s, const grid *results, bool exact) {
     grid_free(&got);
 }
 
+/* Draws where the texels are, and makes a view of them. */
+static bool hold_view(const target *t, scene *s, rng *r, const atx_sampler *sampler,
+                      held_texture *held, probe *p) {
+    s->texel_storage = (storage){.wrapped = one_in(r, 3),
+                                 .access = one_in(r, 6) ? ATX_WRITABLE : ATX_READ_ONLY,
+                                 .place = draw_placement(r)};
+    const bool from_array = s->texel_storage.wrapped && s->texels.channels <= 4 && one_in(r, 2);
+    scene_describe(s);
+    context_add("\n    call %d%s", p->call, from_array ? ", on a view from an array" : "");
+    const bool ready =
+        hold_texture(t, &s->texels, s->texel_storage, sampler, held) &&
+        CHECK_OK(from_array ? atx_view_from_array(&held->memory.array, sampler, &p->views[0])
+                            : atx_texture_view(held->texture, &p->views[0]));
+    p->views[1] = p->views[0];
+    return ready;
+}
+
 static void call_case(const target *t, scene *s, rng *r, int number) {
-    const int call = number % CALLS;
-    const atx_type type = call == TYPED_F32 ? ATX_F32 : call == TYPED_U8_V ? ATX_U8 : draw_type(r);
-    const int most = gives_four(call)                       ? 4
-                     : call == EVAL_F32 || call == EVAL_F64 ? MOST_CHANNELS
-                                                            : 1;
-    const int channels = (int)random_int(r, 1, most), rank = (int)random_int(r, 1, RANKS);
+    const int call = number % VALUE_CALLS, rank = (int)random_int(r, 1, ATX_VIEW_RANK);
+    const int channels = (int)random_int(r, 1, needs[call].channels);
+    const atx_type type = needs[call].typed ? needs[call].type
+                          : one_in(r, 4)    ? ATX_F32
+                                            : draw_type(r);
     draw_texels(s, r, type, channels, rank, one_in(r, 3) ? TINY : SMALL);
     draw_sampler(s, r);
-    if (call == TYPED_F32 || call == TYPED_U8_V)
-        s->sampler.filter = ATX_LINEAR;
-    const bool fast = call < FETCH && s->sampler.filter == ATX_LINEAR && one_in(r, 4);
+    if (needs[call].typed)
+        s->sampler.filter = needs[call].filter;
+    const bool fast = s->sampler.filter == ATX_LINEAR && one_in(r, 4);
     s->sampler.precision = fast ? ATX_FAST : ATX_FULL;
-    if (fast && one_in(r, 2))
+    if (one_in(r, 3))
         memset(s->sampler.address, 0, sizeof s->sampler.address);
     if (!fast && one_in(r, 4))
         draw_special_texels(s, r);
     const atx_sampler sampler = s->sampler;
-    if (call >= FETCH) {
+    if (is_fetch(call)) {
         s->sampler.filter = ATX_NEAREST;
         s->sampler.coords = ATX_INDEX;
     }
-    grid numbers = draw_numbers(s, r, call), results = {0};
-    s->texel_storage = (storage){.wrapped = one_in(r, 2), .place = draw_placement(r)};
-    const bool from_array = s->texel_storage.wrapped && channels <= 4 && one_in(r, 2);
-    scene_describe(s);
-    context_add("\n    call %d%s", call, from_array ? ", on a view from an array" : "");
-
+    probe p = {.call = call,
+               .rank = rank,
+               .width = needs[call].channels == 4 ? 4 : channels,
+               .raw_type = type};
+    grid numbers = draw_numbers(s, r, call), results = probe_rows(p.width, numbers.size[0]);
+    memset(results.bytes, 0x55, grid_bytes(&results));
     held_texture held = {0};
-    probe p = {.call = call, .rank = rank, .width = gives_four(call) ? 4 : channels};
-    if (hold_texture(t, &s->texels, s->texel_storage, &sampler, &held) &&
-        CHECK_OK(from_array ? atx_view_from_array(&held.memory.array, &sampler, &p.views[0])
-                            : atx_texture_view(held.texture, &p.views[0]))) {
-        p.views[1] = p.views[0];
+    if (hold_view(t, s, r, &sampler, &held, &p)) {
         const bool exact = run_probe(t, p, &numbers, &results);
-        judge_probe(s, &results, exact);
+        judge_probe(s, call, &results, exact);
     }
     drop_texture(&held);
     grid_free(&numbers);
@@ -144,7 +140,70 @@ static void call_case(const target *t, scene *s, rng *r, int number) {
 }
 
 static void kernel_calls_give_what_batch_calls_do(const target *t) {
-    for_cases(t, 50 * CALLS, call_case);
+    for_cases(t, 80 * VALUE_CALLS, call_case);
+}
+
+/* The texels are 2x + 3y^2 - z, whose central differences are 2, 6y and -1 at any interior y. */
+static void difference_case(const target *t, scene *s, rng *r, int number) {
+    const int rank = 1 + number % 3;
+    s->texels = grid_zeros(grid_shape(one_in(r, 2) ? ATX_F32 : ATX_I16, 2, rank, SIZES(16, 8, 32)));
+    for (int64_t i = 0; i < grid_elements(&s->texels); i++) {
+        int64_t at[ATX_MAX_RANK] = {0};
+        grid_index(&s->texels, i, at);
+        grid_set(&s->texels, 2 * i, (double)(2 * at[0] + 3 * at[1] * at[1] - at[2]));
+    }
+    s->sampler.coords = ATX_TEXEL + number / 3 % 3;
+    grid numbers = probe_rows(3, POINTS), expected = probe_rows(rank, POINTS);
+    for (int64_t i = 0; i < grid_values(&expected); i++) {
+        const int64_t a = i % rank, size = s->texels.size[a];
+        const double index = 1.25 + (double)random_int(r, 0, 8 * (size - 4)) / 8;
+        const double per_unit = s->sampler.coords == ATX_NORMALIZED ? (double)size : 1;
+        grid_set(&numbers, i / rank * 3 + a,
+                 from_normalized((index + 0.5) / (double)size, s->sampler.coords, size) /
+                     PROBE_FACTOR);
+        grid_set(&expected, i, (a == 0 ? 2 : a == 1 ? 6 * index : -1) * per_unit);
+    }
+    held_texture held = {0};
+    probe p = {.call = DIFFERENCE + number / 9 % 2, .rank = rank, .width = rank};
+    grid got = probe_rows(rank, POINTS);
+    if (hold_view(t, s, r, &s->sampler, &held, &p)) {
+        run_probe(t, p, &numbers, &got);
+        const double within = s->sampler.coords == ATX_NORMALIZED ? 32 * 5e-5 : 5e-5;
+        for (int64_t i = 0; i < grid_values(&got); i++)
+            if (!CHECK_NEAR(grid_get(&got, i), grid_get(&expected, i), within))
+                break;
+    }
+    drop_texture(&held);
+    grid_free(&numbers);
+    grid_free(&expected);
+    grid_free(&got);
+}
+
+static void differences_are_slopes_in_the_samplers_units(const target *t) {
+    for_cases(t, 36, difference_case);
+}
+
+static void difference_twins_case(const target *t, scene *s, rng *r, int number) {
+    draw_texels(s, r, draw_type(r), draw_channels(r), 1 + number % 3, SMALL);
+    draw_sampler(s, r);
+    probe p = {.call = DIFFERENCE_MANY, .rank = s->texels.rank, .width = s->texels.rank};
+    grid numbers = draw_numbers(s, r, p.call);
+    grid many = probe_rows(p.width, numbers.size[0]), one = grid_zeros(many);
+    held_texture held = {0};
+    if (hold_view(t, s, r, &s->sampler, &held, &p)) {
+        run_probe(t, p, &numbers, &many);
+        p.call = DIFFERENCE;
+        run_probe(t, p, &numbers, &one);
+        grid_check_same(&many, &one, "the differences of several points");
+    }
+    drop_texture(&held);
+    grid_free(&numbers);
+    grid_free(&many);
+    grid_free(&one);
+}
+
+static void differences_of_several_points_are_those_of_one(const target *t) {
+    for_cases(t, 60, difference_twins_case);
 }
 
 /* A 2x2x2 volume that holds base + slope * x. */
@@ -162,7 +221,7 @@ static bool hold_ramp(const target *t, double base, double slope, held_texture *
 
 /* Reads at x = 0.75, and expects one value from each view. */
 static void check_pair(const target *t, probe p, double even, double odd) {
-    grid numbers = grid_zeros(grid_shape(ATX_F64, 3, 1, SIZES(POINTS))), results;
+    grid numbers = probe_rows(3, POINTS), results = probe_rows(1, POINTS);
     for (int64_t i = 0; i < POINTS; i++)
         grid_set(&numbers, 3 * i, 0.25);
     p.width = 1;
@@ -183,7 +242,7 @@ static void views_may_differ_by_lane_and_see_updates(const target *t) {
     probe p = {.rank = 3};
     if (hold_ramp(t, 0, 1, &held[0], &p.views[0]) && hold_ramp(t, 100, 8, &held[1], &p.views[1])) {
         for (p.call = SAMPLE; p.call <= EVAL_F64; p.call++)
-            if (p.call != TYPED_U8_V)
+            if (p.call != MANY && p.call != MANY_V && needs[p.call].type == ATX_F32)
                 check_pair(t, p, 0.75, 106);
         float texel = 4;
         CHECK_OK(atx_image_update(held[0].image, NULL,
@@ -202,12 +261,21 @@ static void a_wrong_view_gives_nan_and_reads_nothing(const target *t) {
                                          .memory = t->gpu ? ATX_HOST : ATX_DEVICE);
     if (hold_ramp(t, 0, 1, &held, &right) &&
         CHECK_OK(atx_view_from_array(&unmapped, NULL, &other_side))) {
-        for (int call = 0; call < CALLS; call++) {
-            check_pair(t, (probe){.views = {empty, other_side}, .call = call, .rank = 3}, NAN, NAN);
+        for (int call = 0; call < VIEW_CALLS; call++) {
+            const double none = call == FETCH_RAW ? 0 : NAN;
+            check_pair(t, (probe){.views = {empty, other_side}, .call = call, .rank = 3}, none,
+                       none);
+            check_pair(t, (probe){.views = {other_side, empty}, .call = call, .rank = 3}, none,
+                       none);
             if (call != EVAL_F32 && call != EVAL_F64)
-                check_pair(t, (probe){.views = {right, right}, .call = call, .rank = 2}, NAN, NAN);
+                check_pair(t, (probe){.views = {right, right}, .call = call, .rank = 2}, none,
+                           none);
         }
-        check_pair(t, (probe){.views = {right, right}, .call = TYPED_U8_V, .rank = 3}, NAN, NAN);
+        probe p = {.views = {right, right}, .rank = 3, .raw_type = ATX_F64};
+        for (p.call = TYPED_U8_V; p.call <= TYPED_NEAREST_I16; p.call++)
+            check_pair(t, p, NAN, NAN);
+        p.call = FETCH_RAW;
+        check_pair(t, p, 0, 0);
     }
     drop_texture(&held);
 }
@@ -239,6 +307,8 @@ static void the_one_point_calls_are_exported(const target *t) {
 
 const test view_tests[] = {
     TEST(kernel_calls_give_what_batch_calls_do, ON_ALL),
+    TEST(differences_are_slopes_in_the_samplers_units, ON_ALL),
+    TEST(differences_of_several_points_are_those_of_one, ON_AVX2 | ON_CUDA),
     TEST(views_may_differ_by_lane_and_see_updates, ON_ALL),
     TEST(a_wrong_view_gives_nan_and_reads_nothing, ON_ALL),
     TEST(the_one_point_calls_are_exported, ONCE),

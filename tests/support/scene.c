@@ -54,6 +54,7 @@ static const char *const coords_names[] = {"default", "texel", "index", "normali
 static void describe_texture(const grid *texels, storage how, const atx_sampler *sampler) {
     grid_describe(texels);
     context_add(" %s (hint %s)", how.wrapped ? "wrapped" : "owned", atx_precision_name(how.hint));
+    context_add("%s", how.access == ATX_WRITABLE ? " writable" : "");
     placement_describe(how.place);
     context_add("; %s %s, %s coords,", atx_precision_name(sampler->precision),
                 atx_filter_name(sampler->filter), coords_names[sampler->coords]);
@@ -107,7 +108,7 @@ bool hold_texture(const target *t, const grid *texels, storage how, const atx_sa
         how.place.memory = target_memory(t);
     *held = (held_texture){.memory = buffer_create(texels, placement_on(t, how.place))};
     const atx_array *array = &held->memory.array;
-    atx_image_options options = ATX_IMAGE_OPTIONS(.precision = how.hint);
+    atx_image_options options = ATX_IMAGE_OPTIONS(.precision = how.hint, .access = how.access);
     bool made = how.wrapped ? CHECK_OK(atx_image_wrap(t->device, array, &options, &held->image))
                             : CHECK_OK(atx_image_create(t->device, array, &options, &held->image));
     if (!how.wrapped) {

@@ -13,6 +13,7 @@ enum { MAX_CHANNELS = 300 };
 typedef struct storage {
     bool wrapped;
     atx_precision hint;
+    atx_access access;
     placement place;
 } storage;
 

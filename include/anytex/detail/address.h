@@ -24,7 +24,7 @@ ATX_FN atx_i32 atx_axis_mirror(const atx_axis *axis) {
 #endif
 
 ATX_FN atx_int ATX_R(is_interior)(atx_spot spot, const atx_axis *axis) {
-    return ATX_I(within)(spot.cell - axis->first, axis->cells);
+    return ATX_I(within)(spot.cell - atx_axis_first(axis), axis->cells);
 }
 
 ATX_FN atx_int ATX_R(nearest_texel)(atx_spot spot) {
@@ -54,6 +54,18 @@ ATX_FN atx_spot ATX_R(clamp_spot)(atx_spot spot, atx_i32 size) {
     spot.cell = ATX_I(min)(ATX_I(max)(spot.cell, ATX_I(splat)(0)), ATX_I(splat)(last));
     return spot;
 }
+
+#if ATX_BITS == 32
+/* Splits and clamps an index coordinate at once. Returns a mask: that is how the axis settles it.
+ * Taking a texel coordinate's half off is exact wherever the result is not clamped away. */
+ATX_FN atx_int ATX_R(clamp_index)(atx_real index, const atx_quick *quick, int a, atx_spot *spot) {
+    const atx_real inside =
+        atx_at_most(atx_at_least(index, atx_splat(0)), atx_splat(quick->last[a]));
+    spot->cell = ATX_I(min)(ATX_R(to_int)(inside), ATX_I(splat)(quick->last_cell[a]));
+    spot->frac = atx_sub(inside, ATX_R(from_int)(spot->cell));
+    return atx_le(atx_abs(atx_sub(index, inside)), atx_splat(quick->reach[a]));
+}
+#endif
 
 /* The cell becomes one in -1 .. size - 1, or ATX_OUTSIDE. Only a border's edge and a wrap's seam
  * still have a tap beyond the texels. */
@@ -91,7 +103,7 @@ ATX_FN atx_int ATX_R(tap_index)(atx_spot spot, int tap, const atx_axis *axis) {
     atx_int texel = spot.cell + tap;
     if (tap > 0 && axis->address == ATX_WRAP)
         texel = ATX_I(select)(texel == axis->size, ATX_I(splat)(0), texel);
-    texel = ATX_I(max)(texel - axis->first, ATX_I(splat)(0));
+    texel = ATX_I(max)(texel - atx_axis_first(axis), ATX_I(splat)(0));
     return ATX_I(min)(texel, ATX_I(splat)(axis->count - 1));
 }
 

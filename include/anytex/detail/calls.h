@@ -41,7 +41,7 @@ ATX_FN int atx_view_has_rank(const atx_view *view, int rank) {
 
 ATX_FN int atx_view_matches(const atx_view *view, int rank, atx_filter filter, atx_type type) {
     const int view_has_this_rank_filter_type_and_side =
-        view->key == atx_view_key(rank, ATX_ON_DEVICE, filter, type);
+        (view->key & ~ATX_KEY_FLAGS) == atx_view_key(rank, ATX_ON_DEVICE, filter, type);
     ATX_ASSERT(view_has_this_rank_filter_type_and_side);
     return view_has_this_rank_filter_type_and_side;
 }
@@ -81,37 +81,41 @@ ATX_FN atx_vec4 atx_sample_rarely(const atx_view *view, int rank, atx_filter fil
     return atx_sample_rarely3(view, filter, type, position[0], position[1], position[2], count);
 }
 
-/* The view has been checked. */
-ATX_FN atx_vec4 atx_sample_checked(const atx_view *view, int rank, atx_filter filter, atx_type type,
-                                   float x, float y, float z, int count) {
-    const atx_form form = atx_form_as(view, rank, filter, type);
+/* `filter` and `type` are constants in a typed call. An untyped one gives the commonest form there,
+ * and a CPU inlines no other, which keeps each call small. */
+ATX_FN atx_vec4 atx_sample_as(const atx_view *view, int rank, int typed, atx_filter filter,
+                              atx_type type, float x, float y, float z, int count) {
     const float position[ATX_VIEW_RANK] = {atx_f32_seal(x), rank > 1 ? atx_f32_seal(y) : 0,
                                            rank > 2 ? atx_f32_seal(z) : 0};
+    const atx_form given = atx_form_as(view, rank, filter, type);
     float values[4] = {0, 0, 0, 0};
-    if (ATX_LIKELY(atx_try_quickly(view, form, position, count, values)))
+    if (ATX_LIKELY(atx_try_keyed(view, given, position, count, values)))
         return atx_vec4_of(values[0], values[1], values[2], values[3]);
-    return atx_sample_rarely(view, rank, filter, type, position, count);
+    if (ATX_UNLIKELY(typed ? !atx_view_matches(view, rank, filter, type)
+                           : !atx_view_has_rank(view, rank)))
+        return atx_refusal();
+
+    const atx_form form = typed ? given : atx_form_at(view, rank);
+    int done = 0;
+    if (ATX_CUDA && !typed && view->key & ATX_KEY_FILTERED)
+        done = atx_try_filter(view, form, position, count, values);
+    else if (form.filter == filter && form.type == type)
+        done = !atx_type_is_wide(type) && atx_try_cells(view, given, position, count, values);
+    else if (ATX_ON_DEVICE)
+        done = !atx_type_is_wide(form.type) && atx_try_cells(view, form, position, count, values);
+    if (ATX_LIKELY(done))
+        return atx_vec4_of(values[0], values[1], values[2], values[3]);
+    return atx_sample_rarely(view, rank, form.filter, form.type, position, count);
 }
 
 ATX_FN atx_vec4 atx_sample_typed(const atx_view *view, int rank, atx_filter filter, atx_type type,
                                  float x, float y, float z, int count) {
-    if (ATX_UNLIKELY(!atx_view_matches(view, rank, filter, type)))
-        return atx_refusal();
-    return atx_sample_checked(view, rank, filter, type, x, y, z, count);
+    return atx_sample_as(view, rank, 1, filter, type, x, y, z, count);
 }
 
 ATX_FN atx_vec4 atx_sample_untyped(const atx_view *view, int rank, float x, float y, float z,
                                    int count) {
-    if (ATX_UNLIKELY(!atx_view_has_rank(view, rank)))
-        return atx_refusal();
-    const atx_form form = view->form;
-    if (ATX_CUDA)
-        return atx_sample_checked(view, rank, form.filter, form.type, x, y, z, count);
-    /* A CPU inlines only the commonest form, which keeps each call small. */
-    if (form.filter == ATX_LINEAR && form.type == ATX_F32)
-        return atx_sample_checked(view, rank, ATX_LINEAR, ATX_F32, x, y, z, count);
-    const float position[ATX_VIEW_RANK] = {atx_f32_seal(x), atx_f32_seal(y), atx_f32_seal(z)};
-    return atx_sample_rarely(view, rank, form.filter, form.type, position, count);
+    return atx_sample_as(view, rank, 0, ATX_LINEAR, ATX_F32, x, y, z, count);
 }
 
 ATX_FN void atx_put(void *values, int doubles, atx_i32 channel, double value) {

@@ -30,20 +30,6 @@
 ATX_DEFINE_LOAD(atx_load_bits, ATX_LOAD_READ_ONLY)
 ATX_DEFINE_LOAD(atx_load_fresh_bits, ATX_LOAD)
 
-/* Only a user's kernel meets writable storage, and only the library's meet words. Neither has code
- * for the other's. */
-#ifdef ANYTEX_KERNEL_H
-#define ATX_USERS_KERNEL 1
-#else
-#define ATX_USERS_KERNEL 0
-#endif
-ATX_FN int atx_storage_is_writable(atx_storage storage) {
-    return ATX_CUDA && ATX_USERS_KERNEL && storage == ATX_STORAGE_WRITABLE;
-}
-ATX_FN int atx_storage_is_words(atx_storage storage) {
-    return ATX_CUDA && !ATX_USERS_KERNEL && storage == ATX_STORAGE_WORDS;
-}
-
 ATX_FN void atx_store_bits(char *at, int bytes, atx_u64 bits) {
     atx_u8 byte = (atx_u8)bits;
     atx_u16 half = (atx_u16)bits;
@@ -118,18 +104,11 @@ ATX_FN void atx_fetch_cell(const atx_view *view, atx_form form, const atx_i32 *c
                            atx_i32 channel, atx_u64 *taps) {
 #if ATX_CUDA
     if (form.rank > 1 && form.storage == ATX_STORAGE_GATHER) {
-        const atx_u32 byte = channel * atx_type_bytes(form.type);
+        const atx_f32 x = atx_f32_from_small(cell[0] + 1), y = atx_f32_from_small(cell[1] + 1);
         ATX_UNROLL
-        for (int slab = 0; slab < form.rank - 1; slab++) {
-            const atx_i32 layer = form.rank == 3 ? cell[2] + slab : 0; /* the unit clamps it */
-            atx_u32 low[4], high[4] = {0, 0, 0, 0};
-            atx_unit_gather(view->object, form.rank, cell, layer, byte / 4, low);
-            if (form.type == ATX_F64)
-                atx_unit_gather(view->object, form.rank, cell, layer, byte / 4 + 1, high);
-            ATX_UNROLL
-            for (int j = 0; j < 4; j++)
-                taps[4 * slab + j] = low[j] | (atx_u64)high[j] << 32;
-        }
+        for (int slab = 0; slab < form.rank - 1; slab++) /* the unit clamps the layer */
+            atx_unit_gather_slab(view->object, form, x, y, form.rank == 3 ? cell[2] + slab : 0,
+                                 channel, taps + 4 * slab);
         return;
     }
 #endif

@@ -33,17 +33,29 @@ ATX_FN void atx_unit_fetch(atx_u64 object, int rank, const atx_i32 *index, atx_u
                      : "=r"(taps[2]), "=r"(taps[3]), "=r"(taps[1]), "=r"(taps[0])                  \
                      : "l"(object), "f"(x), "f"(y), "r"(layer))
 
-/* One word of each of the four texels of a cell in one layer. It aims at the corner that they
- * share, so that the unit's rounding cannot pick another cell. */
-ATX_FN void atx_unit_gather(atx_u64 object, int rank, const atx_i32 *cell, atx_i32 layer, int word,
+/* One word of each of the four texels that meet at (x, y) in one layer. Aiming at that corner keeps
+ * the unit's rounding from picking another cell. */
+ATX_FN void atx_unit_gather(atx_u64 object, int rank, atx_f32 x, atx_f32 y, atx_i32 layer, int word,
                             atx_u32 *taps) {
-    const atx_f32 x = atx_f32_from_small(cell[0] + 1), y = atx_f32_from_small(cell[1] + 1);
     switch (word) {
     case 0: ATX_UNIT_GATHER("r"); break;
     case 1: ATX_UNIT_GATHER("g"); break;
     case 2: ATX_UNIT_GATHER("b"); break;
     default: ATX_UNIT_GATHER("a"); break;
     }
+}
+
+/* The same for the bits that hold a channel. */
+ATX_FN void atx_unit_gather_slab(atx_u64 object, atx_form form, atx_f32 x, atx_f32 y, atx_i32 layer,
+                                 atx_u32 channel, atx_u64 *taps) {
+    const atx_u32 byte = channel * atx_type_bytes(form.type);
+    atx_u32 low[4], high[4] = {0, 0, 0, 0};
+    atx_unit_gather(object, form.rank, x, y, layer, byte / 4, low);
+    if (form.type == ATX_F64)
+        atx_unit_gather(object, form.rank, x, y, layer, byte / 4 + 1, high);
+    ATX_UNROLL
+    for (int j = 0; j < 4; j++)
+        taps[j] = low[j] | (atx_u64)high[j] << 32;
 }
 
 /* The four channels of filter storage, as float32 bits, blended at texel coordinates `at`. */
@@ -68,10 +80,15 @@ ATX_FN atx_f32 atx_unit_value(atx_u32 word, atx_type type) {
     return atx_type_is_count(type) ? value * (atx_f32)atx_type_highest(type) : value;
 }
 
-/* The same at a texel's centre, where an integer must come back whole. */
+/* The same at a texel's centre, without the error that the unit leaves in an integer. */
 ATX_FN atx_f32 atx_unit_texel_value(atx_u32 word, atx_type type) {
     const atx_f32 value = atx_unit_value(word, type);
-    return atx_type_is_count(type) ? atx_f32_rint(value) : value;
+    if (!atx_type_is_integer(type))
+        return value;
+    const atx_f32 highest = (atx_f32)atx_type_highest(type);
+    if (atx_type_is_count(type))
+        return atx_f32_rint(value);
+    return atx_f32_decode_normalized(atx_f32_round_to_int(value * highest), type);
 }
 
 /* The words of the texel at `index`, in either storage. */

@@ -39,6 +39,21 @@ ATX_FN int atx_settle_index(const atx_view *view, int rank, atx_i32 *index) {
     return stored;
 }
 
+/* The usual case of plain data: one channel of a packed view, at an index inside it. */
+ATX_FN int atx_try_packed_texel(const atx_view *view, int rank, atx_type type, const atx_i32 *index,
+                                atx_u64 *bits) {
+    const int bytes = atx_type_bytes(type);
+    int usual = (view->key & ~(ATX_KEY_FILTER | ATX_KEY_UNSCALED)) ==
+                (atx_view_key(rank, ATX_ON_DEVICE, 0, type) | ATX_KEY_PACKED);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        usual &= atx_i32_within(index[a], view->axis[a].size);
+    if (ATX_LIKELY(usual))
+        *bits = atx_load_channel(view, view->form, atx_packed_address(view, rank, bytes, index), 0,
+                                 bytes);
+    return usual;
+}
+
 ATX_FN float atx_fetch_value(const atx_view *view, atx_form form, const atx_i32 *index,
                              int channel) {
     if (form.type == ATX_F32) {
@@ -51,6 +66,9 @@ ATX_FN float atx_fetch_value(const atx_view *view, atx_form form, const atx_i32 
 
 ATX_FN atx_vec4 atx_fetch_untyped(const atx_view *view, int rank, int i, int j, int k, int count) {
     atx_i32 index[ATX_VIEW_RANK] = {i, j, k};
+    atx_u64 bits = 0;
+    if (ATX_LIKELY(atx_try_packed_texel(view, rank, ATX_F32, index, &bits)))
+        return atx_vec4_of(atx_f32_unpack(bits, ATX_F32), 0, 0, 0);
     if (ATX_UNLIKELY(!atx_view_has_rank(view, rank)))
         return atx_refusal();
     const atx_form form = atx_form_at(view, rank);
@@ -95,6 +113,11 @@ ATX_FN void atx_fetch_stored(const atx_view *view, atx_form form, const atx_i32 
 ATX_FN void atx_fetch_texel(const atx_view *view, int rank, atx_type type, int channels, int i,
                             int j, int k, void *texel) {
     atx_i32 index[ATX_VIEW_RANK] = {i, j, k};
+    atx_u64 bits = 0;
+    if (ATX_LIKELY(channels == 1 && atx_try_packed_texel(view, rank, type, index, &bits))) {
+        atx_texel_put(texel, 0, atx_type_bytes(type), bits);
+        return;
+    }
     atx_form form = atx_form_as(view, rank, ATX_NEAREST, type);
     form.channels = channels;
     const int fits = atx_view_holds(view, rank, type, channels);

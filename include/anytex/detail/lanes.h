@@ -32,6 +32,7 @@
 #define atx_div ATX_R(div)
 #define atx_fma ATX_R(fma)
 #define atx_fnma ATX_R(fnma)
+#define atx_excess ATX_R(excess)
 #define atx_neg ATX_R(neg)
 #define atx_abs ATX_R(abs)
 #define atx_floor ATX_R(floor)

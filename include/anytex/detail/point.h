@@ -106,7 +106,7 @@ ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_
     atx_i32 cell[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
-        cell[a] = spots[a].cell - view->axis[a].first;
+        cell[a] = spots[a].cell - atx_axis_first(&view->axis[a]);
 #if ATX_CUDA
     if (form.storage == ATX_STORAGE_FILTER) {
         atx_f32 at[ATX_VIEW_RANK];

@@ -5,44 +5,50 @@
 
 #include "anytex/detail/sampling.h"
 
-/* The spot of a position that is interior, or that clamps. */
-ATX_FN int atx_quick_spot(const atx_view *view, int a, int normalized, float x,
-                          atx_f32_spot *spot) {
-    const atx_axis *axis = &view->axis[a];
-    if (normalized) {
-        if (ATX_UNLIKELY(!atx_f32_is_near(x, ATX_NORMALIZED, axis->size)))
-            return 0;
-        *spot = atx_f32_split_near(x, ATX_NORMALIZED, axis->size);
-        if (ATX_LIKELY(atx_f32_is_interior(*spot, axis)))
-            return 1;
-    } else {
-        /* Up to the limit this is exact. As integers, negative numbers and NaN are past it. */
-        const float index = atx_f32_sub(x, view->quick.first_centre);
-        if (ATX_LIKELY(atx_i32_within(atx_f32_bits(index), view->quick.limit[a]))) {
-            spot->cell = atx_f32_to_int(index);
-            spot->frac = atx_f32_sub(index, atx_f32_floor_positive(index));
-            return 1;
-        }
-        if (axis->size > ATX_QUICK_SIZE || atx_f32_is_nan(x))
-            return 0;
-        spot->cell = index > 0 ? axis->size : -1;
-        spot->frac = 0;
-    }
-    *spot = atx_f32_clamp_spot(*spot, axis->size);
-    return axis->address == ATX_CLAMP;
-}
-
-ATX_FN int atx_quick_spots(const atx_view *view, int rank, int normalized, const float *position,
-                           atx_f32_spot *spots) {
-    ATX_UNROLL
-    for (int a = 0; a < rank; a++)
-        if (ATX_UNLIKELY(!atx_quick_spot(view, a, normalized, position[a], &spots[a])))
-            return 0;
+/* A CPU saves the clamping by a branch. As integers, negative floats and NaN are past any limit. */
+ATX_FN int atx_quick_unscaled(const atx_quick *quick, int a, float x, atx_f32_spot *spot) {
+    const float index = atx_f32_sub(x, quick->first_centre);
+    if (ATX_ON_DEVICE ||
+        ATX_UNLIKELY((atx_u32)atx_f32_bits(index) >= (atx_u32)atx_f32_bits(quick->last[a])))
+        return atx_f32_clamp_index(index, quick, a, spot);
+    spot->cell = atx_f32_to_int(index);
+    spot->frac = atx_f32_sub(index, atx_f32_floor_positive(index));
     return 1;
 }
 
-ATX_FN int atx_quick_read(const atx_view *view, atx_form form, const atx_f32_spot *spots, int count,
-                          float *values) {
+ATX_FN int atx_quick_normalized(const atx_axis *axis, float x, atx_f32_spot *spot) {
+    const int near = atx_f32_is_near(x, ATX_NORMALIZED, axis->size);
+    if (!ATX_CUDA && ATX_UNLIKELY(!near)) /* C cannot convert what does not fit */
+        return 0;
+    *spot = atx_f32_split_near(x, ATX_NORMALIZED, axis->size);
+    const int interior = atx_f32_is_interior(*spot, axis);
+    if (ATX_ON_DEVICE || ATX_UNLIKELY(!interior))
+        *spot = atx_f32_clamp_spot(*spot, axis->size);
+    return near & (interior | (axis->address == ATX_CLAMP));
+}
+
+/* The spots of a position that is interior, or that clamps. */
+ATX_FN int atx_quick_spots(const atx_view *view, int rank, int normalized, const float *position,
+                           atx_f32_spot *spots) {
+    int found = 1;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        found &= normalized ? atx_quick_normalized(&view->axis[a], position[a], &spots[a])
+                            : atx_quick_unscaled(&view->quick, a, position[a], &spots[a]);
+        if (!ATX_ON_DEVICE && ATX_UNLIKELY(!found))
+            return 0;
+    }
+    return found;
+}
+
+/* ---- Any view whose form has been checked ---- */
+
+ATX_FN int atx_try_cells(const atx_view *view, atx_form form, const float *position, int count,
+                         float *values) {
+    atx_f32_spot spots[ATX_VIEW_RANK];
+    if (view->coords == ATX_NORMALIZED ? !atx_quick_spots(view, form.rank, 1, position, spots)
+                                       : !atx_quick_spots(view, form.rank, 0, position, spots))
+        return 0;
     atx_u64 bits[ATX_VIEW_TAPS] = {0};
     atx_i32 nearest[ATX_VIEW_RANK] = {0, 0, 0};
     ATX_UNROLL
@@ -63,10 +69,55 @@ ATX_FN int atx_quick_read(const atx_view *view, atx_form form, const atx_f32_spo
     return finite;
 }
 
+/* ---- ATX_KEY_PACKED: 32-bit offsets, and a neighbour along x at a distance that is known ---- */
+
+ATX_FN const char *atx_packed_address(const atx_view *view, int rank, int bytes,
+                                      const atx_i32 *index) {
+    atx_u32 offset = (atx_u32)index[0] * (atx_u32)bytes;
+    ATX_UNROLL
+    for (int a = 1; a < rank; a++)
+        offset += (atx_u32)index[a] * (atx_u32)view->axis[a].stride;
+    return view->texels + offset;
+}
+
+ATX_FN void atx_packed_taps(const atx_view *view, atx_form form, const char *first, int count,
+                            float *taps) {
+    const int bytes = atx_type_bytes(form.type);
+    ATX_UNROLL
+    for (int tap = 0; tap < count; tap++) {
+        const char *at = first + atx_tap_offset(view, form.rank, tap & ~1) + (tap & 1 ? bytes : 0);
+        taps[tap] = atx_f32_unpack(atx_load_channel(view, form, at, 0, bytes), form.type);
+    }
+}
+
+ATX_FN int atx_try_packed(const atx_view *view, atx_form form, const float *position,
+                          float *value) {
+    const int nearest = form.filter == ATX_NEAREST, count = nearest ? 1 : 1 << form.rank;
+    atx_f32_spot spots[ATX_VIEW_RANK];
+    if (ATX_UNLIKELY(!atx_quick_spots(view, form.rank, 0, position, spots)))
+        return 0;
+    atx_i32 index[ATX_VIEW_RANK];
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++)
+        index[a] = nearest ? atx_f32_nearest_texel(spots[a]) : spots[a].cell;
+    const char *first = atx_packed_address(view, form.rank, atx_type_bytes(form.type), index);
+    float taps[ATX_VIEW_TAPS];
+    if (atx_storage_is_writable(form.storage)) {
+        form.storage = ATX_STORAGE_WRITABLE;
+        atx_packed_taps(view, form, first, count, taps);
+    } else {
+        form.storage = ATX_STORAGE_MEMORY;
+        atx_packed_taps(view, form, first, count, taps);
+    }
+    *value = nearest ? taps[0] : atx_f32_blend(taps, spots, form.rank, 0);
+    return nearest || atx_type_is_integer(form.type) || atx_f32_is_finite(*value);
+}
+
+/* ---- ATX_KEY_FILTERED: the hardware filter takes a position whole ---- */
+
+ATX_FN int atx_try_filter(const atx_view *view, atx_form form, const float *position, int count,
+                          float *values) {
 #if ATX_CUDA
-/* The hardware filter clamps by itself, so it takes a position whole. */
-ATX_FN void atx_quick_filter(const atx_view *view, atx_form form, const float *position, int count,
-                             float *values) {
     float at[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
@@ -76,24 +127,23 @@ ATX_FN void atx_quick_filter(const atx_view *view, atx_form form, const float *p
     ATX_UNROLL
     for (int c = 0; c < count; c++)
         values[c] = c == 0 || c < form.channels ? atx_unit_value(words[c], form.type) : 0;
-}
+#else
+    (void)view, (void)form, (void)position, (void)count, (void)values;
 #endif
+    return ATX_CUDA;
+}
 
-ATX_FN int atx_try_quickly(const atx_view *view, atx_form form, const float *position, int count,
-                           float *values) {
+/* Takes either of those paths for a form of constants. One comparison of the key both checks the
+ * view and chooses the path. */
+ATX_FN int atx_try_keyed(const atx_view *view, atx_form form, const float *position, int count,
+                         float *values) {
+    const atx_i32 key = atx_view_key(form.rank, ATX_ON_DEVICE, form.filter, form.type);
     if (atx_type_is_wide(form.type))
         return 0;
-#if ATX_CUDA
-    if (form.filter == ATX_LINEAR && view->quick.route == ATX_ROUTE_FILTER) {
-        atx_quick_filter(view, form, position, count, values);
-        return 1;
-    }
-#endif
-    atx_f32_spot spots[ATX_VIEW_RANK];
-    if (view->coords == ATX_NORMALIZED ? !atx_quick_spots(view, form.rank, 1, position, spots)
-                                       : !atx_quick_spots(view, form.rank, 0, position, spots))
-        return 0;
-    return atx_quick_read(view, form, spots, count, values);
+    if (ATX_CUDA && form.filter == ATX_LINEAR && view->key == (key | ATX_KEY_FILTERED))
+        return atx_try_filter(view, form, position, count, values);
+    return count == 1 && ATX_LIKELY(view->key == (key | ATX_KEY_PACKED | ATX_KEY_UNSCALED)) &&
+           atx_try_packed(view, form, position, values);
 }
 
 #endif

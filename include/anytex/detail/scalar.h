@@ -59,8 +59,8 @@ ATX_FN atx_i32 atx_f64_exponent(atx_f64 a) {
 
 /* ---- Reals ----
  * fnma is c - a * b. at_most and at_least give the limit, which is a number, for a NaN. to_int
- * takes a whole number that fits, and round_to_int any number that does. CUDA's _rn forms are
- * never fused, whatever the compiler's flags. */
+ * and round_to_int take a number that fits; float32's to_int truncates, and float64's needs a whole
+ * one. CUDA's _rn forms are never fused, whatever the compiler's flags. */
 #define ATX_SCALAR_PRIMITIVES(T, f, cuda_op, cuda_fma, cuda_to_int)                                \
     ATX_FN T T##_splat(T a) { return a; }                                                          \
     ATX_FN T T##_add(T a, T b) { return ATX_ON_CUDA(cuda_op##add_rn(a, b), a + b); }               \
@@ -103,6 +103,19 @@ ATX_FN atx_i32 atx_f64_exponent(atx_f64 a) {
 
 ATX_SCALAR_PRIMITIVES(atx_f32, f, __f, __fmaf_rn, __float2int_rn)
 ATX_SCALAR_PRIMITIVES(atx_f64, , __d, __fma_rn, __double2int_rn)
+
+/* By how much `product`, which is a * b rounded, exceeds the exact one. Without FMA, float64 finds
+ * that from the halves of each factor, whose products are exact. */
+ATX_FN atx_f32 atx_f32_excess(atx_f32 a, atx_f32 b, atx_f32 product) {
+    return atx_f32_fnma(a, b, product);
+}
+ATX_FN atx_f64 atx_f64_excess(atx_f64 a, atx_f64 b, atx_f64 product) {
+    if (ATX_HAS_FMA)
+        return atx_f64_fnma(a, b, product);
+    const atx_f64 a_high = atx_f64_from_bits(atx_f64_bits(a) >> 27 << 27), a_low = a - a_high;
+    const atx_f64 b_high = atx_f64_from_bits(atx_f64_bits(b) >> 27 << 27), b_low = b - b_high;
+    return product - a_high * b_high - a_low * b_high - a_high * b_low - a_low * b_low;
+}
 
 /* from_int for |a| < 2^22. A GPU converts at an eighth of the rate at which it adds. */
 ATX_FN atx_f32 atx_f32_from_small(atx_i32 a) {

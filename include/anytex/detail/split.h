@@ -24,7 +24,7 @@ ATX_FN atx_spot ATX_R(split_near)(atx_real x, atx_coords coords, atx_i32 size) {
     atx_real frac = atx_sub(scaled, whole);
     if (coords == ATX_NORMALIZED) {
         /* Takes back the product's rounding, which may have crossed into the next texel. */
-        frac = atx_sub(frac, atx_fnma(x, atx_splat(size), scaled));
+        frac = atx_sub(frac, atx_excess(x, atx_splat(size), scaled));
         const atx_real borrow = atx_select(atx_lt(frac, zero), one, zero);
         whole = atx_sub(whole, borrow);
         frac = atx_add(frac, borrow);

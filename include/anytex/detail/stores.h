@@ -60,8 +60,9 @@ ATX_FN void atx_store_values(const atx_surface *surface, int rank, int i, int j,
     if (ATX_UNLIKELY(!atx_surface_has_rank(surface, rank) ||
                      !atx_surface_covers(surface, rank, i, j, k)))
         return;
+    const int channels = count == 1 ? 1 : atx_i32_min(count, surface->channels);
     ATX_ROLLED
-    for (int c = 0; c < (count == 1 ? 1 : atx_i32_min(count, surface->channels)); c++) {
+    for (int c = 0; c < channels; c++) {
         atx_store_value(atx_surface_address(surface, i, j, k, c), surface->type, values.x);
         values = atx_vec4_of(values.y, values.z, values.w, 0);
     }

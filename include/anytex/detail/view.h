@@ -17,7 +17,7 @@ enum {
     ATX_STORAGE_FILTER    /* a texture object that blends, and clamps at its edge */
 };
 
-ATX_FN int atx_storage_is_unit(atx_storage storage) { return storage >= ATX_STORAGE_GATHER; }
+ATX_FN int atx_storage_is_unit(atx_storage kind) { return kind >= ATX_STORAGE_GATHER; }
 
 /* Address modes and coordinates refer to `size` texels, of which the storage holds `count`,
  * starting at `first`. */
@@ -30,6 +30,23 @@ typedef struct atx_axis {
     atx_address address;
     atx_f32 scale; /* texels in one unit of the sampler's coordinates */
 } atx_axis;
+
+/* A user's kernel meets whole textures only, and writable storage. The library's own kernels meet
+ * parts, and words. Neither has code for the other's cases. */
+#ifdef ANYTEX_KERNEL_H
+#define ATX_USERS_KERNEL 1
+#else
+#define ATX_USERS_KERNEL 0
+#endif
+
+ATX_FN atx_i32 atx_axis_first(const atx_axis *axis) { return ATX_USERS_KERNEL ? 0 : axis->first; }
+
+ATX_FN int atx_storage_is_writable(atx_storage kind) {
+    return ATX_CUDA && ATX_USERS_KERNEL && kind == ATX_STORAGE_WRITABLE;
+}
+ATX_FN int atx_storage_is_words(atx_storage kind) {
+    return ATX_CUDA && !ATX_USERS_KERNEL && kind == ATX_STORAGE_WORDS;
+}
 
 /* The facts on which code is specialised. Functions take these apart from the view, so that a
  * caller who knows one at compile time can put a constant in its place. */
@@ -44,16 +61,15 @@ typedef struct atx_form {
 /* The longest axis whose index coordinates float32 holds to half a texel. */
 #define ATX_QUICK_SIZE (1 << 23)
 
-enum {
-    ATX_ROUTE_CELLS, /* find the cell, then read it */
-    ATX_ROUTE_FILTER /* filter storage that clamps on every axis */
-};
-
 /* What the calls of kernel.h would otherwise work out at each sample. Batch calls ignore it. */
 typedef struct atx_quick {
-    atx_f32 first_centre;         /* in texels: 0 in index coordinates, else 0.5 */
-    atx_i32 limit[ATX_VIEW_RANK]; /* the bits of size - 1 as a float, or 0 past ATX_QUICK_SIZE */
-    atx_i32 route;
+    atx_f32 first_centre;             /* in texels: 0 in index coordinates, else 0.5 */
+    atx_f32 last[ATX_VIEW_RANK];      /* size - 1, or 0 past ATX_QUICK_SIZE */
+    atx_i32 last_cell[ATX_VIEW_RANK]; /* size - 2, or 0 for a lone texel */
+    /* How far beyond the end texels' centres clamping is right: any distance under clamp, and none
+     * under other modes. Past ATX_QUICK_SIZE it is negative. */
+    atx_f32 reach[ATX_VIEW_RANK];
+    atx_i32 reserved;
     atx_i32 path; /* the atx_path of several points on the host; none for the widest */
 } atx_quick;
 
@@ -70,7 +86,7 @@ typedef struct atx_view {
     atx_form form;
     atx_coords coords;
     atx_f32 invalid; /* the value at a position that is not a number */
-    atx_i32 key;     /* atx_view_key of its form and side; 0 in a view that was never filled */
+    atx_i32 key;     /* atx_view_key and flags; 0 in a view that was never filled */
     atx_quick quick;
 } atx_view;
 
@@ -82,6 +98,15 @@ typedef struct atx_surface {
     atx_i32 channels;
     atx_i32 key; /* atx_surface_key of its rank and side; 0 in a surface that was never filled */
 } atx_surface;
+
+/* A key's flags, which open the paths of quick.h. */
+enum {
+    ATX_KEY_PACKED = 1 << 24,   /* one channel in rows with no gap, at offsets from 0 to 2^31 */
+    ATX_KEY_UNSCALED = 1 << 25, /* the same, and in texel or index coordinates */
+    ATX_KEY_FILTERED = 1 << 26, /* filter storage that clamps on every axis */
+    ATX_KEY_FLAGS = 7 << 24,
+    ATX_KEY_FILTER = 0xff << 8
+};
 
 /* All that a typed call must check, in one number. The rank and the side are its low byte. */
 ATX_FN atx_i32 atx_view_key(int rank, int on_device, atx_filter filter, atx_type type) {

@@ -57,21 +57,33 @@ ATX_FN tap_bases bases_at(const char *texels, const atx_view *view, atx_i64 ahea
     return bases;
 }
 
+/* Every tap of a vector's cells, for texels of `bytes` each. */
+ATX_FN void load_cells(const tap_bases *bases, const atx_i64 *each, int rank, int bytes,
+                       atx_vi32 *words) {
+    const int pairs = 1 << (rank - 1);
+    ATX_UNROLL
+    for (atx_i64 pair = 0; pair < pairs; pair++)
+        load_neighbours(bases->pair[pair], each, bytes, &words[2 * pair]);
+}
+
+ATX_FN atx_vf32 blend_cells(const atx_vi32 *words, const atx_vf32_spot *spots, int rank,
+                            int channel, atx_type type) {
+    const int tap_count = 1 << rank;
+    atx_vf32 taps[ATX_VIEW_TAPS];
+    ATX_UNROLL
+    for (int tap = 0; tap < tap_count; tap++)
+        taps[tap] = atx_vf32_unpack(&words[tap], &words[tap], channel * atx_type_bytes(type), type);
+    return atx_vf32_blend(taps, spots, rank, 0);
+}
+
 /* One inner vector's output texels. A blend of integers stays in their range, or is NaN. */
 ATX_FN atx_vi32 direct_texels(const tap_bases *bases, const atx_i64 *each,
                               const atx_vf32_spot *spots, int rank, atx_type type, int channels) {
-    const int size = atx_type_bytes(type), pairs = 1 << (rank - 1), tap_count = 2 * pairs;
     atx_vi32 words[ATX_VIEW_TAPS], bytes[GROUP] = {0};
-    ATX_UNROLL
-    for (atx_i64 pair = 0; pair < pairs; pair++)
-        load_neighbours(bases->pair[pair], each, size * channels, &words[2 * pair]);
+    load_cells(bases, each, rank, atx_type_bytes(type) * channels, words);
     ATX_UNROLL
     for (int c = 0; c < channels; c++) {
-        atx_vf32 taps[ATX_VIEW_TAPS];
-        ATX_UNROLL
-        for (int tap = 0; tap < tap_count; tap++)
-            taps[tap] = atx_vf32_unpack(&words[tap], &words[tap], c * size, type);
-        const atx_vf32 value = atx_vf32_blend(taps, spots, rank, 0);
+        const atx_vf32 value = blend_cells(words, spots, rank, c, type);
         if (channels == 1)
             return atx_vf32_encode(value, type);
         bytes[c] = atx_vf32_round_to_int(value);

@@ -1,52 +1,111 @@
-/* The several-points calls of a user's kernel, through the stages of a batch call. They have no
- * thread's scratch, so they work on the stack. */
+/* The several-points calls of a user's kernel. They have no thread's scratch, so they work on the
+ * stack. Each function takes points first .. first + count - 1. */
 #ifndef ANYTEX_CPU_VECTOR_POINTS_H
 #define ANYTEX_CPU_VECTOR_POINTS_H
 
 #include "cpu/vector/direct.h"
 
-/* Points first .. first + count - 1, where count is at most ATX_BLOCK. */
-#define READ_POINTS(bits)                                                                          \
-    STAGE void read_points##bits(const atx_view *view, const atx_points *p, int64_t first,         \
-                                 int count) {                                                      \
-        footprint f;                                                                               \
-        atx_vf##bits##_work w;                                                                     \
-        atx_vf##bits##_plane planes[ATX_VIEW_RANK];                                                \
-        const int vectors = (count + ATX_WIDTH - 1) / ATX_WIDTH;                                   \
-        for (int a = 0; a < view->form.rank; a++) {                                                \
-            for (int i = 0; i < count; i++)                                                        \
-                planes[a].lane[i] = p->position[a][first + i];                                     \
-            for (int i = count; i < vectors * ATX_WIDTH; i++)                                      \
-                planes[a].lane[i] = planes[a].lane[0];                                             \
-        }                                                                                          \
-        f.ahead = 0;                                                                               \
-        for (int v = 0; v < vectors; v++)                                                          \
-            f.wanted[v] = (const char *)&f;                                                        \
-        atx_vf##bits##_locate(&f, &w, NULL, planes, vectors, view->coords, view);                  \
-        atx_vf##bits##_read_group(&f, &w, view, 0, p->channels);                                   \
-        for (int c = 0; c < p->channels; c++) {                                                    \
-            for (int v = 0; v < vectors; v++) {                                                    \
-                const atx_vf32 values = atx_vf##bits##_to_f32(w.values[c][v]);                     \
-                put_lanes(p->values + (int64_t)c * p->count + first + v * ATX_WIDTH, values,       \
-                          count - v * ATX_WIDTH);                                                  \
-            }                                                                                      \
-        }                                                                                          \
-    }
+/* ---- Any view, through the stages of a batch call. count is at most ATX_BLOCK. ---- */
 
-ATX_FN void put_lanes(float *to, atx_vf32 values, int count) {
-    if (count >= ATX_WIDTH)
-        memcpy(to, &values, sizeof values);
-    else
-        memcpy(to, &values, sizeof(float) * count);
+#define ATX_BITS 32
+#include "cpu/vector/staged_points.h"
+#undef ATX_BITS
+#define ATX_BITS 64
+#include "cpu/vector/staged_points.h"
+#undef ATX_BITS
+
+/* ---- Its twin for a linear view with ATX_KEY_PACKED, at positions that are interior or that
+ * clamp. count is whole vectors, and at most PACKET. These return false to leave the points to the
+ * stages.
+ */
+
+#define PACKET 64
+
+typedef struct {
+    atx_vf32_spot spots[PACKET / ATX_WIDTH][ATX_VIEW_RANK];
+    atx_vi32 offsets[PACKET / ATX_WIDTH];
+} packet;
+
+ATX_FN bool place_each(packet *k, const atx_view *view, const atx_points *p, int64_t first,
+                       int count, int rank, bool normalized) {
+    const atx_quick quick = view->quick;
+    const atx_axis axes[ATX_VIEW_RANK] = {view->axis[0], view->axis[1], view->axis[2]};
+    const float *const position[ATX_VIEW_RANK] = {p->position[0], p->position[1], p->position[2]};
+    atx_vi32 found = atx_vi32_splat(-1);
+    for (int v = 0; v < count / ATX_WIDTH; v++) {
+        atx_vi32 offset = {0};
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++) {
+            atx_vf32 x;
+            atx_vf32_spot spot;
+            memcpy(&x, position[a] + first + v * ATX_WIDTH, sizeof x);
+            if (normalized) {
+                spot = atx_vf32_split_near(x, ATX_NORMALIZED, axes[a].size);
+                found &= atx_vf32_is_near(x, ATX_NORMALIZED, axes[a].size) &
+                         (atx_vf32_is_interior(spot, &axes[a]) | -(axes[a].address == ATX_CLAMP));
+                spot = atx_vf32_clamp_spot(spot, axes[a].size);
+            } else {
+                x = atx_vf32_sub(x, atx_vf32_splat(quick.first_centre));
+                found &= atx_vf32_clamp_index(x, &quick, a, &spot);
+            }
+            k->spots[v][a].frac = spot.frac;
+            offset += spot.cell * (atx_i32)axes[a].stride;
+        }
+        k->offsets[v] = offset;
+    }
+    return atx_vi32_all(found);
 }
 
-READ_POINTS(32)
-READ_POINTS(64)
+ATX_FN bool read_each(const packet *k, const atx_view *view, float *values, int count, int rank,
+                      atx_type type) {
+    const tap_bases bases = bases_at(view->texels, view, 0, rank);
+    atx_vf32 sum = atx_vf32_splat(0);
+    for (int v = 0; v < count / ATX_WIDTH; v++) {
+        atx_i64 each[ATX_WIDTH];
+        atx_vi32 words[ATX_VIEW_TAPS];
+        atx_voffsets_widen(&k->offsets[v], each);
+        load_cells(&bases, each, rank, atx_type_bytes(type), words);
+        const atx_vf32 value = blend_cells(words, k->spots[v], rank, 0, type);
+        memcpy(values + v * ATX_WIDTH, &value, sizeof value);
+        sum = atx_vf32_add(sum, value);
+    }
+    return atx_type_is_integer(type) || atx_vi32_all(atx_vf32_is_finite(sum));
+}
+
+ATX_FN bool read_packet_at(const atx_view *view, const atx_points *p, int64_t first, int count,
+                           int rank) {
+    packet k;
+    if (view->coords == ATX_NORMALIZED ? !place_each(&k, view, p, first, count, rank, true)
+                                       : !place_each(&k, view, p, first, count, rank, false))
+        return false;
+    float *values = p->values + first;
+    const atx_type which_type = view->form.type;
+    do {
+        TYPE_CASE(ATX_F32, return read_each(&k, view, values, count, rank, type))
+        COMMON_TYPES_32(return read_each(&k, view, values, count, rank, type))
+    } while (0);
+    return false;
+}
+
+STAGE bool read_packet(const atx_view *view, const atx_points *p, int64_t first, int count) {
+    WITH_RANK(view->form.rank, return read_packet_at(view, p, first, count, rank));
+}
 
 static void run_points(const atx_view *view, const atx_points *p) {
-    for (int64_t first = 0; first < p->count; first += ATX_BLOCK) {
-        const int count = atx_i32_min((int)(p->count - first), ATX_BLOCK);
-        (atx_type_is_wide(view->form.type) ? read_points64 : read_points32)(view, p, first, count);
+    const bool packed = view->key & ATX_KEY_PACKED && view->form.filter == ATX_LINEAR;
+    for (int64_t first = 0; first < p->count;) {
+        const int left = (int)(p->count - first);
+        const int whole = atx_i32_min(left, PACKET) / ATX_WIDTH * ATX_WIDTH;
+        if (packed && whole > 0 && read_packet(view, p, first, whole)) {
+            first += whole;
+            continue;
+        }
+        const int count = atx_i32_min(left, ATX_BLOCK);
+        if (atx_type_is_wide(view->form.type))
+            atx_vf64_read_points(view, p, first, count);
+        else
+            atx_vf32_read_points(view, p, first, count);
+        first += count;
     }
 }
 

@@ -1,0 +1,30 @@
+/* Template: up to a block of a user's points, through the stages of a batch call. */
+
+STAGE void ATX_R(read_points)(const atx_view *view, const atx_points *p, int64_t first, int count) {
+    footprint f;
+    lanes_work w;
+    lanes_plane planes[ATX_VIEW_RANK];
+    const int vectors = (count + ATX_WIDTH - 1) / ATX_WIDTH;
+    for (int a = 0; a < view->form.rank; a++) {
+        const float *position = p->position[a] + first;
+        for (int i = 0; i < count; i++)
+            planes[a].lane[i] = position[i];
+        for (int i = count; i < vectors * ATX_WIDTH; i++)
+            planes[a].lane[i] = position[0];
+    }
+    f.ahead = 0;
+    for (int v = 0; v < vectors; v++)
+        f.wanted[v] = (const char *)&f;
+    ATX_R(locate)(&f, &w, NULL, planes, vectors, view->coords, view);
+    ATX_R(read_group)(&f, &w, view, 0, p->channels);
+    for (int c = 0; c < p->channels; c++) {
+        float *to = p->values + (int64_t)c * p->count + first;
+        for (int v = 0, left = count; left > 0; v++, left -= ATX_WIDTH, to += ATX_WIDTH) {
+            const atx_vf32 values = ATX_R(to_f32)(w.values[c][v]);
+            if (left >= ATX_WIDTH)
+                memcpy(to, &values, sizeof values);
+            else
+                memcpy(to, &values, sizeof *to * left);
+        }
+    }
+}

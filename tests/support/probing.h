@@ -1,0 +1,16 @@
+/* Runs tests/probe/probe.c. The scalar target runs the build with no flags, the AVX2 target the one
+ * with FMA and contraction, and CUDA the one with nvcc's defaults. */
+#ifndef TESTS_PROBING_H
+#define TESTS_PROBING_H
+
+#include "probe/probe.h"
+#include "support/scene.h"
+
+/* Runs the probe on three numbers a point. `results` is f64 with p.width channels, and is replaced.
+ * Returns whether the kernel claims to be exact. */
+bool run_probe(const target *t, probe p, const grid *numbers, grid *results);
+
+/* Zeros in the shape of a probe's numbers (a width of 3) or results. */
+grid probe_rows(int width, int64_t count);
+
+#endif
