@@ -116,6 +116,8 @@ class Benchmark:
                 findings.heats.append(heat)
 
     def _run_kernels(self, step: str, findings: Findings) -> None:
+        if self.machine.name not in kernels.STEPS[step]:
+            return
         heat = kernels.run(step, self.device, self.machine, self.chosen.rounds)
         findings.heats.append(heat)
         for result in (each.result for each in heat.ours if not each.result.counts):

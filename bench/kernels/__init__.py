@@ -48,7 +48,16 @@ CPU_ACCESS = _by_access("owned", "writable")
 GPU_ACCESS = _by_access("owned", "wrapped", "writable")
 CPU_TABLE = [Row("plain"), Row("fetch", "owned"), Row("fetch", "writable"), Row("load", "writable")]
 GPU_TABLE = [Row("constant"), *CPU_TABLE]
-CPU_RAYS, GPU_RAYS = Walks("rays", 512, 512, 64, 0.7), Walks("rays", 512, 1024, 608, 0.35)
+CPU_RAYS, GPU_RAYS = Walks("rays", 512, 512, 64, 0.7), Walks("rays", 512, 1024, 608, 0.7)
+DENSE_RAYS = Walks("rays", 512, 1024, 608, 0.35)  # the CPU's square, which stays inside the volume
+GPU_YARDSTICKS = [
+    Row("plain"),
+    Row("gather"),
+    Row("filter", precision="fast"),
+    *(Row("linear", "owned", each, limit=1.1) for each in ("full", "fast")),
+    Row("linear", "wrapped"),
+    *(Row("untyped", "owned", each) for each in ("full", "fast")),
+]
 
 STEPS: dict[str, dict[str, tuple[Walks, list[Row]]]] = {
     "kernel-rays": {
@@ -62,18 +71,10 @@ STEPS: dict[str, dict[str, tuple[Walks, list[Row]]]] = {
                 Row("many", "owned", limit=0.5),
             ],
         ),
-        "cuda": (
-            GPU_RAYS,
-            [
-                Row("plain"),
-                Row("gather"),
-                Row("filter", precision="fast"),
-                *(Row("linear", "owned", each, limit=1.1) for each in ("full", "fast")),
-                *(Row("untyped", "owned", each) for each in ("full", "fast")),
-            ],
-        ),
+        "cuda": (GPU_RAYS, GPU_YARDSTICKS),
     },
-    "kernel-access-rays": {"cpu": (CPU_RAYS, CPU_ACCESS), "cuda": (GPU_RAYS, GPU_ACCESS)},
+    "kernel-dense-rays": {"cuda": (DENSE_RAYS, GPU_YARDSTICKS)},
+    "kernel-access-rays": {"cpu": (CPU_RAYS, CPU_ACCESS), "cuda": (DENSE_RAYS, GPU_ACCESS)},
     "kernel-access-scatter": {
         "cpu": (
             Walks("scatter", 64, 256, 64),

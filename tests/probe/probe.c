@@ -4,9 +4,10 @@
 
 #include "probe.h"
 
-/* As one function, all the calls would take minutes to compile. */
+/* GCC would take minutes over all the calls in one function. A GPU keeps the view in registers only
+ * if everything is inline. */
 #if defined(__CUDACC__)
-#define PART static __device__ __noinline__
+#define PART ATX_INLINE
 #else
 #define PART static __attribute__((noinline))
 #endif

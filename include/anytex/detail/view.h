@@ -69,8 +69,8 @@ typedef struct atx_quick {
     /* How far beyond the end texels' centres clamping is right: any distance under clamp, and none
      * under other modes. Past ATX_QUICK_SIZE it is negative. */
     atx_f32 reach[ATX_VIEW_RANK];
-    atx_i32 reserved;
     atx_i32 path; /* the atx_path of several points on the host; none for the widest */
+    atx_i32 reserved;
 } atx_quick;
 
 typedef struct atx_view {
