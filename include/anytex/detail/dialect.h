@@ -10,6 +10,11 @@
 #include <string.h>
 #endif
 
+/* hipcc does not include this by itself, and assert needs it in device code. */
+#if defined(__HIP__)
+#include <hip/hip_runtime.h>
+#endif
+
 /* This pass of the compiler makes code for an NVIDIA GPU, or for any GPU. */
 #if defined(__CUDA_ARCH__)
 #define ATX_CUDA 1
