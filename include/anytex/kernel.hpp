@@ -1,0 +1,292 @@
+/* Typed accessors over anytex/kernel.h, for C++17, CUDA, NVRTC and HIP. docs/cpp.md is the guide.
+ * NVRTC has no standard library, so this header uses none. */
+#ifndef ANYTEX_KERNEL_HPP
+#define ANYTEX_KERNEL_HPP
+
+#include "anytex/kernel.h"
+
+/* Always inlined, so that the linker cannot give one file the code of another's compiler flags. */
+#if defined(__CUDACC_RTC__)
+#define ATX_MEMBER __device__ __forceinline__
+#elif defined(__CUDACC__) || defined(__HIP__)
+#define ATX_MEMBER inline __attribute__((host, device, always_inline))
+#else
+#define ATX_MEMBER inline __attribute__((always_inline))
+#endif
+
+namespace atx {
+
+/* ---- Texels ---- */
+
+/* `Channels` packed values of one type. Sampling gives a `Value`, which holds one float for each;
+ * by default the texel itself if it is f32, else a float or an atx_vec4. */
+template <atx_type Type, int Channels = 1, class Value = void>
+struct format {
+    static constexpr atx_type type = Type;
+    static constexpr int channels = Channels;
+    using value = Value;
+};
+
+/* Maps a struct to its format:
+ *     template <> struct atx::texel_traits<rgba> : atx::format<ATX_UNORM8, 4> {}; */
+template <class Texel>
+struct texel_traits {
+    static_assert(sizeof(Texel) == 0, "specialise atx::texel_traits for this texel");
+};
+
+// clang-format off
+template <> struct texel_traits<float> : format<ATX_F32> {};
+template <> struct texel_traits<double> : format<ATX_F64> {};
+template <> struct texel_traits<unsigned char> : format<ATX_U8> {};
+template <> struct texel_traits<signed char> : format<ATX_I8> {};
+template <> struct texel_traits<unsigned short> : format<ATX_U16> {};
+template <> struct texel_traits<short> : format<ATX_I16> {};
+template <> struct texel_traits<unsigned> : format<ATX_U32> {};
+template <> struct texel_traits<int> : format<ATX_I32> {};
+template <> struct texel_traits<atx_vec4> : format<ATX_F32, 4> {};
+template <class Texel> struct texel_traits<const Texel> : texel_traits<Texel> {};
+// clang-format on
+
+namespace detail {
+
+// clang-format off
+template <bool Condition, class Yes, class No> struct choice { using type = Yes; };
+template <class Yes, class No> struct choice<false, Yes, No> { using type = No; };
+template <bool Condition, class Yes, class No>
+using choose = typename choice<Condition, Yes, No>::type;
+
+template <class A, class B> constexpr bool same = false;
+template <class A> constexpr bool same<A, A> = true;
+template <class T, class... Types> constexpr bool one_of = (same<T, Types> || ...);
+// clang-format on
+
+template <class T>
+constexpr bool is_integer = one_of<T, char, signed char, unsigned char, short, unsigned short, int,
+                                   unsigned, long, unsigned long, long long, unsigned long long>;
+
+template <class T>
+constexpr bool is_struct = __is_class(T) || __is_union(T);
+
+/* C++ lets a program assign to a returned struct, unless it is const. */
+template <class T>
+using read_only = choose<is_struct<T>, const T, T>;
+
+#define ATX_BYTES_IF(candidate, name, bytes, integer, sign, norm) Type == (candidate) ? (bytes):
+template <atx_type Type>
+constexpr unsigned type_bytes = ATX_TYPES(ATX_BYTES_IF) 0;
+#undef ATX_BYTES_IF
+
+/* A texel's format, checked against the texel. */
+template <class Texel>
+struct format_of : texel_traits<Texel> {
+    using traits = texel_traits<Texel>;
+    static_assert(__is_trivially_copyable(Texel), "a texel is copied as bytes");
+    static_assert(sizeof(Texel) == type_bytes<traits::type> * unsigned{traits::channels},
+                  "a texel holds its format's channels and nothing else, not even padding");
+
+    using floats = choose<traits::channels == 1, float, atx_vec4>;
+    using value = choose<!same<typename traits::value, void>, typename traits::value,
+                         choose<traits::type == ATX_F32, Texel, floats>>;
+};
+
+} // namespace detail
+
+/* One integer for each axis, x first: the index of a texel, or the sizes of a texture. */
+template <int Rank>
+class indices {
+  public:
+    template <class... Integers>
+    ATX_MEMBER constexpr indices(Integers... numbers) : numbers_{static_cast<int>(numbers)...} {
+        static_assert(sizeof...(Integers) == Rank, "give one index for each axis");
+        static_assert((detail::is_integer<Integers> && ...), "an index is an integer");
+    }
+
+    ATX_MEMBER constexpr int operator[](int axis) const { return numbers_[axis]; }
+
+  private:
+    int numbers_[unsigned{Rank}];
+};
+
+namespace detail {
+
+/* The C calls of one rank. */
+template <int Rank>
+struct calls {
+    static_assert(Rank < 0, "an accessor has one to three axes");
+};
+
+#define ATX_CALLS_OF_RANK(N, ...)                                                                  \
+    template <>                                                                                    \
+    struct calls<N> {                                                                              \
+        template <class Format, atx_filter Filter, class... Floats>                                \
+        static ATX_MEMBER auto sample(const atx_view *view, Floats... position) {                  \
+            if constexpr (Format::channels == 1)                                                   \
+                return atx_sample##N##_as(view, Filter, Format::type, position...);                \
+            else                                                                                   \
+                return atx_sample##N##v_as(view, Filter, Format::type, position...);               \
+        }                                                                                          \
+        template <class Format>                                                                    \
+        static ATX_MEMBER void fetch(const atx_view *view, indices<N> at, void *texel) {           \
+            atx_fetch##N##_raw(view, Format::type, Format::channels, __VA_ARGS__, texel);          \
+        }                                                                                          \
+        template <class Format>                                                                    \
+        static ATX_MEMBER void load(const atx_surface *to, indices<N> at, void *texel) {           \
+            atx_load##N##_raw(to, Format::type, Format::channels, __VA_ARGS__, texel);             \
+        }                                                                                          \
+        template <class Format>                                                                    \
+        static ATX_MEMBER void store(const atx_surface *to, indices<N> at, const void *texel) {    \
+            atx_store##N##_raw(to, Format::type, Format::channels, __VA_ARGS__, texel);            \
+        }                                                                                          \
+    }
+ATX_CALLS_OF_RANK(1, at[0]);
+ATX_CALLS_OF_RANK(2, at[0], at[1]);
+ATX_CALLS_OF_RANK(3, at[0], at[1], at[2]);
+#undef ATX_CALLS_OF_RANK
+
+template <int Rank>
+ATX_MEMBER indices<Rank> first(int width, int height, int depth) {
+    if constexpr (Rank == 1)
+        return {width};
+    else if constexpr (Rank == 2)
+        return {width, height};
+    else
+        return {width, height, depth};
+}
+
+} // namespace detail
+
+/* ---- Reading ---- */
+
+/* An atx_view, and no more, whose texel, rank and filter are known to the compiler. */
+template <class Texel, int Rank, atx_filter Filter = ATX_LINEAR>
+class view {
+    using format = detail::format_of<Texel>;
+    using calls = detail::calls<Rank>;
+
+  public:
+    using texel_type = Texel;
+    using value_type = typename format::value;
+
+    view() = default;
+    /* A view that is not valid() gives what the C calls give for a wrong one. */
+    ATX_MEMBER explicit view(const atx_view &plain) : view_(plain) {}
+
+    /* Fetches if the coordinates are integers, and samples if they are floats. */
+    template <class... Coordinates>
+    ATX_MEMBER detail::read_only<
+        detail::choose<(detail::is_integer<Coordinates> && ...), Texel, value_type>>
+    operator()(Coordinates... at) const {
+        static_assert(sizeof...(Coordinates) == Rank, "give one coordinate for each axis");
+        if constexpr ((detail::is_integer<Coordinates> && ...))
+            return (*this)[indices<Rank>(at...)];
+        else
+            return sample(at...);
+    }
+
+    /* The texel as it is stored, under the address modes. */
+    ATX_MEMBER detail::read_only<Texel> operator[](indices<Rank> at) const {
+        Texel texel;
+        calls::template fetch<format>(&view_, at, &texel);
+        return texel;
+    }
+
+    ATX_MEMBER indices<Rank> extents() const {
+        return detail::first<Rank>(atx_size(&view_, 0), atx_size(&view_, 1), atx_size(&view_, 2));
+    }
+
+    /* Whether the view has this class's format, rank and filter. */
+    ATX_MEMBER bool valid() const {
+        return atx_view_is(&view_, Rank, Filter, format::type, format::channels);
+    }
+
+    /* For the calls of anytex/kernel.h. */
+    ATX_MEMBER const atx_view *get() const { return &view_; }
+
+  private:
+    template <class... Floats>
+    ATX_MEMBER value_type sample(Floats... position) const {
+        static_assert((detail::same<Floats, float> && ...),
+                      "coordinates are all integers or all floats; atx_eval_f64 takes doubles");
+        static_assert(format::channels <= 4, "atx_eval_f32 samples more than four channels");
+        static_assert(detail::same<value_type, atx_vec4> ||
+                          sizeof(value_type) == sizeof(float) * unsigned{format::channels},
+                      "a format's value holds one float for each channel");
+        const auto floats = calls::template sample<format, Filter>(&view_, position...);
+        value_type value{};
+        ATX_COPY(static_cast<void *>(&value), &floats,
+                 sizeof value < sizeof floats ? sizeof value : sizeof floats);
+        return value;
+    }
+
+    atx_view view_{};
+};
+
+/* ---- Writing ---- */
+
+/* The writable twin of a view. A load outside gives zeros, and a store outside is dropped. As with
+ * a pointer, a const surface still writes. */
+template <class Texel, int Rank>
+class surface {
+    using format = detail::format_of<Texel>;
+    using calls = detail::calls<Rank>;
+
+  public:
+    using texel_type = Texel;
+
+    /* One texel, which loads when it is read and stores when it is assigned to. Only a temporary
+     * can do either, so `auto copy = surface(x, y)` cannot pass for a copy. */
+    class reference {
+      public:
+        ATX_MEMBER operator Texel() && { return surface_.load(at_); }
+        ATX_MEMBER void operator=(const Texel &texel) && { surface_.store(at_, texel); }
+        ATX_MEMBER void operator=(reference &&other) &&noexcept {
+            surface_.store(at_, other.surface_.load(other.at_));
+        }
+
+      private:
+        friend surface;
+        ATX_MEMBER reference(const surface &whole, indices<Rank> at) : surface_(whole), at_(at) {}
+
+        const surface &surface_;
+        indices<Rank> at_;
+    };
+
+    surface() = default;
+    /* A surface that is not valid() does what the C calls do with a wrong one. */
+    ATX_MEMBER explicit surface(const atx_surface &plain) : surface_(plain) {}
+
+    ATX_MEMBER detail::read_only<Texel> load(indices<Rank> at) const {
+        Texel texel;
+        calls::template load<format>(&surface_, at, &texel);
+        return texel;
+    }
+    ATX_MEMBER void store(indices<Rank> at, const Texel &texel) const {
+        calls::template store<format>(&surface_, at, &texel);
+    }
+
+    template <class... Integers>
+    ATX_MEMBER reference operator()(Integers... at) const {
+        return {*this, indices<Rank>(at...)};
+    }
+    ATX_MEMBER reference operator[](indices<Rank> at) const { return {*this, at}; }
+
+    ATX_MEMBER indices<Rank> extents() const {
+        return detail::first<Rank>(atx_surface_size(&surface_, 0), atx_surface_size(&surface_, 1),
+                                   atx_surface_size(&surface_, 2));
+    }
+
+    /* Whether the surface has this class's format and rank. */
+    ATX_MEMBER bool valid() const {
+        return atx_surface_is(&surface_, Rank, format::type, format::channels);
+    }
+
+    /* For the calls of anytex/kernel.h. */
+    ATX_MEMBER const atx_surface *get() const { return &surface_; }
+
+  private:
+    atx_surface surface_{};
+};
+
+} // namespace atx
+
+#endif
