@@ -29,8 +29,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 include(GNUInstallDirs)
 
 # Contraction would let each compiler round differently; every fused operation is written out.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes
-                    -Wmissing-prototypes -Wvla)
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wvla
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 if(ANYTEX_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -41,6 +41,9 @@ endif()
 
 add_subdirectory(src)
 include(cmake/user_kernels.cmake)
+if(ANYTEX_TESTS OR ANYTEX_CLI)
+  include(cmake/cxx.cmake)
+endif()
 if(ANYTEX_TESTS)
   enable_testing()
   add_subdirectory(tests)

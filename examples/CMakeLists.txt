@@ -1,5 +1,26 @@
-# The program behind `make demo`.
+# The program behind `make demo`, and the examples of users' kernels.
 
 add_executable(anytex_demo demo.c scene.c)
 set_target_properties(anytex_demo PROPERTIES OUTPUT_NAME anytex-demo)
 target_link_libraries(anytex_demo PRIVATE anytex_files)
+
+# Builds FILE as <build>/examples/NAME_cpu, and with nvcc as NAME_cuda.
+function(add_example name file)
+  add_executable(${name}_cpu ${file})
+  target_compile_options(${name}_cpu PRIVATE ${ANYTEX_FMA_FLAGS})
+  set(programs ${name}_cpu)
+  if(ANYTEX_HAVE_CUDA)
+    add_executable(${name}_cuda)
+    anytex_add_cuda_source(${name}_cuda ${file})
+    list(APPEND programs ${name}_cuda)
+  endif()
+  foreach(program IN LISTS programs)
+    target_link_libraries(${program} PRIVATE anytex_static m)
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  endforeach()
+endfunction()
+
+add_example(sine_warp sine_warp.c)
+if(CMAKE_CXX_COMPILER)
+  add_example(particles particles.cpp)
+endif()
