@@ -14,13 +14,14 @@ export CMAKE_GENERATOR ?= Ninja
 CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
 CONFIGURE_TESTS = $(CONFIGURE) -DANYTEX_TESTS=ON -DANYTEX_TEST_PYTHON="$(abspath $(VENV))/bin/python"
 COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
+CTEST = cd "$(BUILD)" && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 SANITIZE_FLAGS = -DANYTEX_SANITIZE=address,undefined -DANYTEX_CUDA=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
 
 # $(call test-variant,FOLDER,CMAKE FLAGS) runs `make test` on another build, inside this one.
 test-variant = $(MAKE) test BUILD="$(BUILD)/$(1)" VENV="$(VENV)" CMAKE_FLAGS='$(CMAKE_FLAGS) $(2)'
 
-.PHONY: all demo test test-all test-sanitize test-minimal test-install lint bench install clean
-.PHONY: configure-tests
+.PHONY: all demo test test-all lint bench install clean
+.PHONY: configure-tests test-slow test-sanitize test-minimal test-install
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -39,9 +40,15 @@ configure-tests:
 
 test: configure-tests
 	$(COMPILE)
-	cd "$(BUILD)" && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+	$(CTEST) --label-exclude slow
 
-test-all: test-sanitize test-minimal test-install
+test-all: test-slow test-sanitize test-minimal test-install
+
+test-slow: configure-tests
+	@scripts/require test-all
+	@scripts/require-julia "$(abspath $(BUILD))/julia"
+	$(COMPILE)
+	$(CTEST) --label-regex slow
 
 test-sanitize:
 	+$(call test-variant,sanitize,$(SANITIZE_FLAGS))

@@ -1,6 +1,8 @@
 # The conformance suite. It needs only the library and cmocka, and <build>/suite holds all that it
 # takes to run it on another machine.
 
+add_subdirectory(kernels)
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)

@@ -1,0 +1,77 @@
+# Tests of what users compile: the kernel headers, anytex.hpp and the examples. Those labelled
+# `slow` belong to `make test-all`.
+
+function(add_kernel_test name speed)
+  add_test(NAME kernels_${name} COMMAND ${ARGN})
+  set_tests_properties(kernels_${name} PROPERTIES
+    LABELS "kernels;${speed}"
+    SKIP_RETURN_CODE 77
+    ENVIRONMENT ANYTEX_BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
+function(add_kernel_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE anytex_static m)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+# A test that this build cannot make is still listed, as a skip.
+function(add_skipped_test name reason)
+  add_kernel_test(${name} quick sh -c "echo 'skipped: ${reason}' && exit 77")
+endfunction()
+
+add_kernel_program(assertions assertions.c)
+target_compile_definitions(assertions PRIVATE _POSIX_C_SOURCE=200809L)
+target_compile_options(assertions PRIVATE -O0)
+add_kernel_test(assertions quick assertions)
+
+if(CMAKE_CXX_COMPILER)
+  add_kernel_program(accessors_cpu accessors.cpp)
+  target_compile_options(accessors_cpu PRIVATE ${ANYTEX_FMA_FLAGS} -O1)
+  add_kernel_test(accessors_cpu quick accessors_cpu)
+else()
+  add_skipped_test(accessors_cpu "there is no C++ compiler")
+endif()
+
+if(ANYTEX_HAVE_CUDA)
+  add_kernel_program(accessors_cuda)
+  anytex_add_cuda_source(accessors_cuda accessors.cpp --extended-lambda)
+  add_kernel_test(accessors_cuda quick accessors_cuda)
+else()
+  add_skipped_test(accessors_cuda "the build has no CUDA")
+endif()
+
+set(ANYTEX_TEST_PYTHON python3 CACHE STRING "A Python with the packages that tests/cli needs")
+execute_process(COMMAND ${ANYTEX_TEST_PYTHON} -c "import numpy, pytest"
+                RESULT_VARIABLE lacks_packages OUTPUT_QUIET ERROR_QUIET)
+
+# add_python_test(NAME SPEED FILE [SELECTION])
+function(add_python_test name speed file)
+  if(lacks_packages)
+    add_skipped_test(${name} "Python lacks NumPy or pytest, which make test installs")
+    return()
+  endif()
+  add_kernel_test(${name} ${speed} ${ANYTEX_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+                  ${CMAKE_CURRENT_SOURCE_DIR}/${file} "-k= ${ARGN}"
+                  --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name})
+endfunction()
+
+if(ANYTEX_CLI)
+  foreach(device IN ITEMS cpu cuda)
+    add_python_test(sine_warp_${device} quick test_examples.py "sine_warp and ${device}")
+    if(CMAKE_CXX_COMPILER)
+      add_python_test(particles_${device} quick test_examples.py "particles and ${device}")
+    else()
+      add_skipped_test(particles_${device} "there is no C++ compiler")
+    endif()
+  endforeach()
+endif()
+
+# Other programs and compilers cannot load or link a sanitized library.
+if(NOT ANYTEX_SANITIZE)
+  add_python_test(cupy quick test_cupy.py)
+  if(ANYTEX_CLI)
+    add_python_test(julia slow test_examples.py julia)
+  endif()
+  include(compilers.cmake)
+endif()

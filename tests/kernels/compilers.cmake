@@ -1,0 +1,81 @@
+# The headers under each compiler that they serve. A test finds its compiler when it runs.
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(include -I${PROJECT_SOURCE_DIR}/include)
+set(strict -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Werror)
+
+set(gcc gcc -x c -std=c11 ${include})
+set(clang clang -x c -std=c11 ${include})
+set(g++ g++ -x c++ -std=c++17 ${include})
+set(clang++ clang++ -x c++ -std=c++17 ${include})
+set(hipcc hipcc -x hip -std=c++17 --offload-arch=gfx90a ${include})
+set(nvcc nvcc)
+set(nvrtc nvrtc)
+if(ANYTEX_HAVE_CUDA)
+  set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+if(TARGET CUDA::nvrtc)
+  add_executable(nvrtc nvrtc.c)
+  target_link_libraries(nvrtc PRIVATE CUDA::nvrtc)
+  set_target_properties(nvrtc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  set(nvrtc $<TARGET_FILE:nvrtc>)
+endif()
+list(APPEND nvcc -x cu -std=c++17 ${include})
+list(APPEND nvrtc -std=c++17 ${include})
+
+# add_trial(NAME SPEED ARGUMENTS OF try-compiler...)
+function(add_trial name speed)
+  add_kernel_test(${name} ${speed} ${here}/try-compiler ${ARGN})
+endfunction()
+
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/anytex/*.h)
+add_kernel_test(every_call_is_made quick ${here}/check-coverage ${here}/every_call.c ${headers})
+
+# ---- The host's compilers: parsed at once, and in the slow tests built in four ways and run ----
+
+add_library(kernel_judge STATIC judge.c)
+target_link_libraries(kernel_judge PRIVATE anytex_static)
+set(judge -x none $<TARGET_FILE:kernel_judge> $<TARGET_FILE:anytex_static> -pthread -ldl -lm)
+
+foreach(compiler IN ITEMS gcc clang g++ clang++)
+  set(command ${${compiler}} ${strict} ${here}/every_call.c)
+  add_trial(${compiler}_parses quick accepts - ${command} ${ANYTEX_FMA_FLAGS} -fsyntax-only)
+  foreach(level IN ITEMS O0 O2)
+    add_trial(${compiler}_${level} slow runs - ${command} -${level} ${judge})
+    add_trial(${compiler}_${level}_fma slow runs fma ${command} -${level} ${ANYTEX_FMA_FLAGS}
+              -ffp-contract=fast ${judge})
+  endforeach()
+endforeach()
+
+foreach(compiler IN ITEMS g++ clang++)
+  add_trial(${compiler}_parses_handles slow accepts - ${${compiler}} ${strict} -fsyntax-only
+            ${here}/accessors.cpp)
+endforeach()
+
+# ---- GPU compilers, through to machine code ----
+
+add_trial(nvcc slow emits every_call_kernel ${nvcc} -Werror=all-warnings
+          -Xcompiler=-Wall,-Wextra,-Werror -arch=sm_80 -c ${here}/every_call.c)
+# NVRTC differs from nvcc in its front end, so it leaves out the optimiser where it can.
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.9)
+  add_trial(nvrtc quick accepts - ${nvrtc} -arch=sm_80 -Ofc=max ${here}/every_call.c)
+else()
+  add_trial(nvrtc slow accepts - ${nvrtc} -arch=sm_80 ${here}/every_call.c)
+endif()
+# A kernel's descriptor, NAME.kd, exists only in an AMD code object.
+add_trial(hipcc slow emits every_call_kernel.kd ${hipcc} ${strict} -O2 -c ${here}/every_call.c)
+
+# ---- What must not compile ----
+
+add_trial(gcc_refuses quick refuses ${here}/refused.c ${gcc} -fsyntax-only)
+add_trial(clang_refuses quick refuses ${here}/refused.c ${clang} -fsyntax-only)
+add_trial(g++_refuses quick refuses ${here}/refused.c ${g++} -fsyntax-only)
+add_trial(nvcc_refuses slow refuses ${here}/refused.c ${nvcc} -ptx)
+add_trial(nvrtc_refuses quick refuses ${here}/refused.c ${nvrtc})
+
+add_trial(g++_refuses_in_kernel quick refuses ${here}/refused_in_kernel.cpp ${g++} -fsyntax-only)
+add_trial(clang++_refuses_in_kernel slow refuses ${here}/refused_in_kernel.cpp ${clang++}
+          -fsyntax-only)
+add_trial(nvcc_refuses_in_kernel slow refuses ${here}/refused_in_kernel.cpp ${nvcc} -ptx)
+add_trial(nvrtc_refuses_in_kernel quick refuses ${here}/refused_in_kernel.cpp ${nvrtc})
+add_trial(g++_refuses_on_host slow refuses ${here}/refused_on_host.cpp ${g++} -fsyntax-only)

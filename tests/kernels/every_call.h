@@ -1,0 +1,43 @@
+/* Every call of anytex/kernel.h at each of some points, as plain data. */
+#ifndef TESTS_EVERY_CALL_H
+#define TESTS_EVERY_CALL_H
+
+#include <anytex/kernel.h>
+
+enum { POINTS = 203, CHANNELS = 4 };
+
+/* A position is this times the number given, so that a compiler has a product that it could fuse.
+ */
+#define FACTOR 3
+
+#define CALLS(X)                                                                                   \
+    X(SAMPLE)                                                                                      \
+    X(SAMPLE_V) X(TYPED) X(TYPED_V) X(MANY) X(MANY_V) X(EVAL_F32) X(EVAL_F64) X(DIFFERENCE)        \
+        X(DIFFERENCE_MANY) X(FETCH) X(FETCH_V) X(FETCH_RAW) X(LOAD) X(LOAD_V) X(LOAD_RAW)
+#define CALL_NUMBER(name) name,
+enum { CALLS(CALL_NUMBER) CALL_COUNT };
+
+typedef struct trial {
+    atx_view view;       /* linear, with CHANNELS of f32 */
+    atx_surface surface; /* of the same shape */
+    int rank;
+    int size[3];
+    float number[3][POINTS], position[3][POINTS];
+    int index[3][POINTS];
+    float planes[CHANNELS * POINTS];          /* room for the several-points calls */
+    double got[CALL_COUNT][POINTS][CHANNELS]; /* each load follows a store of stored_value() */
+    int shape_is_right;
+} trial;
+
+ATX_INLINE float stored_value(int call, int point, int channel) {
+    return (float)((call * POINTS + point) * CHANNELS + channel);
+}
+
+/* Returns ATX_KERNEL_EXACT. */
+#if !defined(__cplusplus)
+int every_call(trial *t);
+#elif !defined(__CUDACC_RTC__)
+extern "C" int every_call(trial *t);
+#endif
+
+#endif

@@ -1,0 +1,131 @@
+/* The program round every_call.c, which holds each result to the batch calls: judge [fma]
+ * With `fma`, the build must be exact. One that is not exact must keep the error bound. */
+#include <anytex/anytex.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "every_call.h"
+#include "skip.h"
+
+#define CALL_NAME(name) #name,
+static const char *const call_names[] = {CALLS(CALL_NAME)};
+static const int sizes[3] = {7, 5, 6};
+
+static void check(atx_status status) {
+    if (status == ATX_OK)
+        return;
+    puts(atx_last_error());
+    exit(1);
+}
+
+static double batch(atx_texture *texture, int rank, atx_type type, float *at, int channel) {
+    float narrow[CHANNELS];
+    double wide[CHANNELS];
+    void *values = type == ATX_F64 ? (void *)wide : narrow;
+    check(atx_sample(
+        texture, &ATX_ARRAY(.data = at, .rank = 1, .size = {1}, .channels = rank),
+        &ATX_ARRAY(.data = values, .type = type, .rank = 1, .size = {1}, .channels = CHANNELS),
+        NULL));
+    return type == ATX_F64 ? wide[channel] : narrow[channel];
+}
+
+static double slope(atx_texture *texture, int rank, float *at, int axis) {
+    const float centre = at[axis];
+    at[axis] = centre + 1;
+    const float after = (float)batch(texture, rank, ATX_F32, at, 0);
+    at[axis] = centre - 1;
+    return (after - (float)batch(texture, rank, ATX_F32, at, 0)) / 2;
+}
+
+static double expected(const trial *t, atx_texture *texture, int call, int p, int c) {
+    float at[3], centre[3];
+    int inside = 1;
+    for (int a = 0; a < t->rank; a++) {
+        at[a] = t->position[a][p];
+        centre[a] = (float)t->index[a][p] + 0.5F;
+        inside &= t->index[a][p] >= 0 && t->index[a][p] < t->size[a];
+    }
+    if (c > 0 && (call == SAMPLE || call == TYPED || call == MANY || call == FETCH || call == LOAD))
+        return 0;
+    if (call >= LOAD)
+        return inside ? stored_value(call, p, c) : 0;
+    if (call >= FETCH)
+        return batch(texture, t->rank, ATX_F32, centre, c);
+    if (call >= DIFFERENCE)
+        return c < t->rank ? slope(texture, t->rank, at, c) : 0;
+    return batch(texture, t->rank, call == EVAL_F64 ? ATX_F64 : ATX_F32, at, c);
+}
+
+static int count_wrong(const trial *t, atx_texture *texture, double tolerance) {
+    int wrong = 0;
+    for (int call = 0; call < CALL_COUNT; call++)
+        for (int n = 0; n < POINTS * CHANNELS; n++) {
+            const int p = n / CHANNELS, c = n % CHANNELS;
+            const double got = t->got[call][p][c], want = expected(t, texture, call, p, c);
+            if (!(fabs(got - want) <= tolerance) && wrong++ < 10)
+                printf("%s at rank %d, point %d, channel %d: got %a, not %a\n", call_names[call],
+                       t->rank, p, c, got, want);
+        }
+    return wrong;
+}
+
+static float between(double low, double high) {
+    return (float)(low + (high - low) * rand() / RAND_MAX);
+}
+
+/* Points inside the texture and up to two texels outside it. */
+static void draw_points(trial *t) {
+    for (int a = 0; a < 3; a++) {
+        t->size[a] = a < t->rank ? sizes[a] : 1;
+        for (int p = 0; p < POINTS; p++) {
+            t->number[a][p] = between(-2, sizes[a] + 2) / FACTOR;
+            t->position[a][p] = t->number[a][p] * FACTOR;
+            t->index[a][p] = (int)floorf(t->position[a][p]);
+        }
+    }
+}
+
+static int passes(atx_device *device, int rank, int must_be_exact) {
+    static float texels[7 * 5 * 6 * CHANNELS], written[sizeof texels / sizeof *texels];
+    static trial t;
+    t = (trial){.rank = rank};
+    draw_points(&t);
+    for (size_t n = 0; n < sizeof texels / sizeof *texels; n++)
+        texels[n] = between(-1, 1);
+
+    atx_array array = ATX_ARRAY(.data = texels, .rank = rank, .channels = CHANNELS);
+    for (int a = 0; a < rank; a++)
+        array.size[a] = sizes[a];
+    atx_image *image;
+    atx_texture *texture;
+    check(atx_image_create(device, &array, NULL, &image));
+    check(atx_texture_create(
+        image, &ATX_SAMPLER(.address = {ATX_BORDER, ATX_WRAP, ATX_MIRROR_101}, .border = 0.25),
+        &texture));
+    check(atx_texture_view(texture, &t.view));
+    array.data = written;
+    check(atx_surface_from_array(&array, &t.surface));
+
+    const int exact = every_call(&t);
+    const int wrong = count_wrong(&t, texture, exact ? 0 : 2e-6);
+    printf("rank %d: ATX_KERNEL_EXACT is %d, the shape is %s, and %d results are wrong\n", rank,
+           exact, t.shape_is_right ? "right" : "wrong", wrong);
+    atx_texture_release(texture);
+    atx_image_release(image);
+    return (exact || !must_be_exact) && t.shape_is_right && wrong == 0;
+}
+
+int main(int argc, char **argv) {
+    const int fma = argc > 1 && strcmp(argv[1], "fma") == 0;
+    if (fma && !runs_fma_builds()) {
+        puts("skipped: it compiled, but this processor lacks AVX2 or FMA");
+        return SKIPPED;
+    }
+    atx_device *device;
+    check(atx_device_open("cpu", &device));
+    int failures = 0;
+    for (int rank = 1; rank <= 3; rank++)
+        failures += !passes(device, rank, fma);
+    atx_device_release(device);
+    return failures > 0;
+}

@@ -1,0 +1,22 @@
+/* Mistakes with a handle, each of which must fail to compile, beside the lines that do. */
+#include <anytex/anytex.hpp>
+
+void make_accessors(const atx::device &device, float *texels, const float *constants) {
+    atx::writable_image<float, 1> writable(device, {constants, {4}});
+    atx::image<float, 1> read_only(atx::wrap, device, {constants, {4}});
+#if defined(WRONG_READ_ONLY_SURFACE)
+    read_only.surface();
+#elif defined(WRONG_CONST_SURFACE)
+    atx::surface_from_array(atx::array<const float, 1>(constants, {4}));
+#elif defined(WRONG_CONST_WRAP)
+    atx::writable_image<float, 1>(atx::wrap, device, {constants, {4}});
+#elif defined(WRONG_DANGLING_VIEW)
+    atx::texture(read_only).view();
+#else
+    writable.surface();
+    atx::surface_from_array(atx::array<float, 1>(texels, {4}));
+    atx::writable_image<float, 1>(atx::wrap, device, {texels, {4}});
+    const atx::texture texture(read_only);
+    texture.view();
+#endif
+}

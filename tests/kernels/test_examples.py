@@ -1,0 +1,121 @@
+"""Runs the examples, and holds them to the batch calls of the command and to a closed form."""
+
+import io
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+WIDTH, HEIGHT = 1000, 500
+FORMULA = "u + 0.03*sin(20*v), v + 0.02*sin(30*u)"
+ON_EACH_DEVICE = pytest.mark.parametrize("device", ["cpu", "cuda"])
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
+def run_example(build, name, device):
+    program = build / "examples" / f"{name}_{device}"
+    if device == "cuda" and b"cuda:0" not in output_of(build / "bin/anytex", "devices"):
+        pytest.skip("there is no GPU, or the build has no CUDA")
+    if device == "cpu" and platform.machine() == "x86_64":
+        flags = Path("/proc/cpuinfo").read_text().split()
+        if "avx2" not in flags or "fma" not in flags:
+            pytest.skip("this processor lacks AVX2 or FMA")
+    return output_of(program)
+
+
+def read_picture(data):
+    header = f"Pf\n{WIDTH} {HEIGHT}\n-1\n".encode()
+    assert data.startswith(header)
+    return np.frombuffer(data, "<f4", offset=len(header)).reshape(HEIGHT, WIDTH)
+
+
+@pytest.fixture
+def batch(build, tmp_path):
+    """Runs the command on the CPU. An array stands for a file that holds it, and ... for OUT."""
+
+    def run(*arguments):
+        result = tmp_path / "result.npy"
+        words = [result if each is ... else each for each in arguments]
+        for place, word in enumerate(words):
+            if isinstance(word, np.ndarray):
+                words[place] = tmp_path / f"{place}.npy"
+                np.save(words[place], word)
+        output_of(build / "bin/anytex", *words, "--device=cpu", "--coords=normalized", "--type=f32")
+        return np.load(result)
+
+    return run
+
+
+def warp_pattern(batch, *map_options):
+    side = np.arange(256, dtype=np.uint8)
+    options = ["--normalize", "--address=mirror", f"--size={WIDTH}x{HEIGHT}", *map_options]
+    return batch("warp", side ^ side[:, None], ..., *options)
+
+
+def assert_near_the_formula(picture, batch):
+    # The pattern changes by up to 1 in a texel, and the positions agree to 1e-4 texel.
+    np.testing.assert_allclose(picture, warp_pattern(batch, "--formula", FORMULA), 0, 2e-4)
+
+
+def field_of_the_example(batch):
+    """The positions of sine_warp.h, rounded as it rounds them."""
+    f32 = np.float32
+    table = np.sin(2 * np.pi * (np.arange(1024) + 0.5) / 1024).astype(f32)
+
+    def wave(amplitude, frequency, along):
+        turns = along * (f32(frequency) / f32(2 * np.pi))
+        sine = batch("sample", table, turns[:, None], "--output", ..., "--address=wrap")
+        return float(f32(amplitude)) * sine.astype(float)
+
+    u, v = ((np.arange(size, dtype=f32) + f32(0.5)) / f32(size) for size in (WIDTH, HEIGHT))
+    return np.stack([u + wave(0.03, 20, v)[:, None], v[:, None] + wave(0.02, 30, u)], -1).astype(
+        f32
+    )
+
+
+@ON_EACH_DEVICE
+def test_sine_warp_has_the_bits_of_the_batch_warp(build, batch, device):
+    picture = read_picture(run_example(build, "sine_warp", device))
+    assert_near_the_formula(picture, batch)
+    field = field_of_the_example(batch)
+    np.testing.assert_array_equal(picture, warp_pattern(batch, "--field", field))
+
+
+@ON_EACH_DEVICE
+def test_particles_follow_the_closed_form(build, device):
+    output = run_example(build, "particles", device)
+    start, end = np.hsplit(np.loadtxt(io.BytesIO(output), delimiter=","), 2)
+    assert len(start) == 1024 and np.ptp(start, axis=0).min() > 0.9
+
+    # The wave moves a particle along its own crests, so its phase changes at a steady rate.
+    wave, drift = np.array([1, 2, -1]), np.array([0.5, 0.75, 0.25])
+    rate = 2 * np.pi * (wave @ drift - 1)
+    first = 2 * np.pi * (start @ wave)[:, None]
+    by_sine = (np.cos(first) - np.cos(first + rate)) * [1, 0, 1]
+    by_cosine = (np.sin(first + rate) - np.sin(first)) * [1, -1, -1]
+    # Linear interpolation weakens the wave, which moves a particle by up to 0.11, by 0.9%.
+    np.testing.assert_allclose(end, start + drift + 0.25 * (by_sine + by_cosine) / rate, 0, 1.5e-3)
+    if device != "cpu":
+        assert output == run_example(build, "particles", "cpu")
+
+
+def test_julia_warps_in_one_call_and_in_its_own_loop(root, build, batch):
+    julia = shutil.which("julia") or shutil.which(build / "julia/bin/julia")
+    if not julia:
+        pytest.skip("put julia on PATH, or micromamba, with which `make test-all` installs it")
+    command = [
+        julia,
+        "--startup-file=no",
+        root / "examples/sine_warp.jl",
+        build / "lib/libanytex.so",
+    ]
+    np.testing.assert_array_equal(
+        read_picture(output_of(*command, "batch")), warp_pattern(batch, "--formula", FORMULA)
+    )
+    assert_near_the_formula(read_picture(output_of(*command, "loop")), batch)
