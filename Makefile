@@ -57,6 +57,7 @@ test-minimal:
 	+$(call test-variant,minimal,-DANYTEX_PNG=OFF -DANYTEX_CUDA=OFF)
 
 test-install: all
+	@scripts/require test
 	scripts/check-install "$(BUILD)"
 
 # clang-tidy needs the compile commands, and the files that the build generates.

@@ -55,8 +55,8 @@ template <class Yes, class No> struct choice<false, Yes, No> { using type = No; 
 template <bool Condition, class Yes, class No>
 using choose = typename choice<Condition, Yes, No>::type;
 
-template <class A, class B> constexpr bool same = false;
-template <class A> constexpr bool same<A, A> = true;
+template <class Left, class Right> constexpr bool same = false;
+template <class Both> constexpr bool same<Both, Both> = true;
 template <class T, class... Types> constexpr bool one_of = (same<T, Types> || ...);
 // clang-format on
 

@@ -9,13 +9,13 @@ void make_accessors(const atx::device &device, float *texels, const float *const
 #elif defined(WRONG_CONST_SURFACE)
     atx::surface_from_array(atx::array<const float, 1>(constants, {4}));
 #elif defined(WRONG_CONST_WRAP)
-    atx::writable_image<float, 1>(atx::wrap, device, {constants, {4}});
+    atx::writable_image<float, 1> wrapped(atx::wrap, device, {constants, {4}});
 #elif defined(WRONG_DANGLING_VIEW)
     atx::texture(read_only).view();
 #else
     writable.surface();
     atx::surface_from_array(atx::array<float, 1>(texels, {4}));
-    atx::writable_image<float, 1>(atx::wrap, device, {texels, {4}});
+    atx::writable_image<float, 1> wrapped(atx::wrap, device, {texels, {4}});
     const atx::texture texture(read_only);
     texture.view();
 #endif
