@@ -19,7 +19,9 @@ ATX_INLINE atx_vec4 only(float value) {
     return result;
 }
 
-PART atx_vec4 sample_at(const atx_view *v, int call, int rank, float x, float y, float z) {
+PART atx_vec4 sample_at(const atx_view *v, int call, int rank, const double *q) {
+    const float x = (float)q[0] * PROBE_FACTOR, y = (float)q[1] * PROBE_FACTOR,
+                z = (float)q[2] * PROBE_FACTOR;
     switch (call) {
     case SAMPLE:
         return only(BY_RANK(atx_sample1(v, x), atx_sample2(v, x, y), atx_sample3(v, x, y, z)));
@@ -125,7 +127,7 @@ PART void evaluate(const probe *p, const atx_view *view, const double *q, double
         for (int c = 0; c < p->width; c++)
             results[c] = values[c];
     } else {
-        put(p, sample_at(view, p->call, p->rank, at[0], at[1], at[2]), results);
+        put(p, sample_at(view, p->call, p->rank, q), results);
     }
 }
 
