@@ -7,10 +7,11 @@
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
-static const command *const commands[] = {&warp_command, &sample_command, &devices_command, NULL};
+static const command *const commands[] = {&warp_command, &sample_command, &render_command,
+                                          &devices_command, NULL};
 
 static void print_overview(FILE *stream) {
-    fputs("Warps and samples pictures and volumes (PNG and .npy), on a CPU or a GPU.\n\n"
+    fputs("Warps, samples and draws pictures and volumes (PNG and .npy), on a CPU or a GPU.\n\n"
           "Usage: anytex COMMAND [ARGUMENTS]\n"
           "       anytex COMMAND --help\n"
           "       anytex --version\n\nCommands:\n",

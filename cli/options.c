@@ -1,7 +1,10 @@
 /* The options of every command: their table, their parser and their help. */
 #include "options.h"
 
+#include "render/render.h"
+
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,11 +19,11 @@ typedef struct option {
     const char *alias;
     const char *(*choice_name)(int); /* the library's names, for an option that takes one */
     int first_choice;
+    bool takes_auto; /* in its list of numbers, "auto" stands for NaN */
 } option;
 
 static const option options[OPTION_COUNT] = {
-    [OPTION_SIZE] = {"--size", "WxH[xD]",
-                     .help = "the output's size (default: the field's, else the input's)"},
+    [OPTION_SIZE] = {"--size", "WxH[xD]", .help = "the output's size"},
     [OPTION_AFFINE] = {"--affine", "MATRIX",
                        .help = "rank x (rank+1) numbers, row by row, from output to input"},
     [OPTION_PERSPECTIVE] = {"--perspective", "MATRIX",
@@ -32,8 +35,23 @@ static const option options[OPTION_COUNT] = {
     [OPTION_FORMULA] = {"--formula", "TEXT",
                         .help = "an expression per axis in u v w (0 to 1), x y z and W H D;\n"
                                 "its result is normalized unless --coords is given"},
-    [OPTION_OUTPUT] = {"--output", "OUT", .help = "write an .npy or .csv file, and print nothing",
-                       .alias = "-o"},
+    [OPTION_OUTPUT] = {"--output", "OUT", .help = "the file to write", .alias = "-o"},
+    [OPTION_VIEW] = {"--view", "AZIMUTH,ELEVATION",
+                     .help = "where the viewer stands, in degrees: 0,0 is on +y, 90,0 on +x,\n"
+                             "and 0,90 on +z (default 35,15, or facing a thin slab)"},
+    [OPTION_MODE] = {"--mode", "MODE",
+                     .help = "a shaded cloud (the default), each ray's maximum, or a surface",
+                     .choice_name = render_mode_name},
+    [OPTION_SPACING] = {"--spacing", "X,Y,Z",
+                        .help = "the size of the first input's texels (default 1,1,1);\n"
+                                "a negative one flips its axis"},
+    [OPTION_WINDOW] = {"--window", "LOW,HIGH[,...]",
+                       .help = "the values that are clear and at full strength, for all inputs\n"
+                               "or for each; auto (the default) chooses from the data",
+                       .takes_auto = true},
+    [OPTION_LEVEL] = {"--level", "V[,V...]",
+                      .help = "the value of the surface under --mode iso, likewise",
+                      .takes_auto = true},
     [OPTION_TYPE] = {"--type", "TYPE", .help = "the type of the result",
                      .choice_name = atx_type_name},
     [OPTION_CHANNELS] = {"--channels", .help = "an .npy input's last axis is the channels, not x"},
@@ -63,6 +81,10 @@ const char *option_name(option_id id) { return options[id].name; }
 
 static bool takes(const syntax *rules, option_id id) {
     return id == OPTION_HELP || rules->options & OPTION_BIT(id);
+}
+
+static const char *short_name(const option *entry) {
+    return entry->alias ? entry->alias : entry->name;
 }
 
 /* ---- Help ---- */
@@ -111,6 +133,11 @@ phrase syntax_usage(const syntax *rules) {
     phrase_add(&usage, "anytex %s", rules->name);
     for (int i = 0; i < MAX_OPERANDS && rules->operands[i]; i++)
         phrase_add(&usage, " %s", rules->operands[i]);
+    if (rules->repeats)
+        phrase_add(&usage, "...");
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (rules->required & OPTION_BIT(id))
+            phrase_add(&usage, " %s %s", short_name(&options[id]), options[id].value);
     if (rules->options)
         phrase_add(&usage, " [OPTIONS]");
     return usage;
@@ -149,9 +176,20 @@ static bool take_option(const syntax *rules, char *const **words, arguments *arg
            FAIL("%s needs a value: %s %s", entry->name, entry->name, entry->value);
 }
 
+static bool names_operand(const syntax *rules, int index) {
+    return index < MAX_OPERANDS && rules->operands[index];
+}
+
+static bool check_complete(const syntax *rules, const arguments *args) {
+    const char *missing = names_operand(rules, args->count) ? rules->operands[args->count] : NULL;
+    for (option_id id = 0; !missing && id < OPTION_COUNT; id++)
+        if (rules->required & OPTION_BIT(id) && !args->value[id])
+            missing = short_name(&options[id]);
+    return !missing || FAIL("%s is missing; usage: %s", missing, syntax_usage(rules).text);
+}
+
 bool arguments_parse(const syntax *rules, char *const *words, arguments *args) {
     *args = (arguments){0};
-    int count = 0;
     bool options_ended = false;
     while (*words && !args->value[OPTION_HELP]) {
         const char *word = *words;
@@ -161,15 +199,17 @@ bool arguments_parse(const syntax *rules, char *const *words, arguments *args) {
         } else if (!options_ended && word[0] == '-' && word[1]) {
             if (!take_option(rules, &words, args))
                 return false;
-        } else if (count < MAX_OPERANDS && rules->operands[count]) {
-            args->operand[count++] = *words++;
+        } else if (rules->repeats || names_operand(rules, args->count)) {
+            if (args->count < MAX_OPERANDS)
+                args->operand[args->count] = word;
+            args->count++;
+            words++;
         } else {
             return FAIL("unexpected argument '%s' (quote a value that has spaces); usage: %s", word,
                         syntax_usage(rules).text);
         }
     }
-    return args->value[OPTION_HELP] || count == MAX_OPERANDS || !rules->operands[count] ||
-           FAIL("%s is missing; usage: %s", rules->operands[count], syntax_usage(rules).text);
+    return args->value[OPTION_HELP] || check_complete(rules, args);
 }
 
 /* ---- Values ---- */
@@ -219,7 +259,9 @@ bool option_numbers(const arguments *args, option_id id, double *numbers, int64_
     for (size_t length; (length = next_item(&text)) > 0; text += length, ++*count) {
         char *end;
         double number = strtod(text, &end);
-        if (end != text + length)
+        if (options[id].takes_auto && is_named("auto", text, length))
+            number = NAN;
+        else if (end != text + length)
             return FAIL("%s: '%.*s' is not a number; give numbers split by spaces, commas or "
                         "semicolons",
                         options[id].name, (int)length, text);

@@ -15,6 +15,11 @@ typedef enum option_id {
     OPTION_DISPLACEMENT,
     OPTION_FORMULA,
     OPTION_OUTPUT,
+    OPTION_VIEW,
+    OPTION_MODE,
+    OPTION_SPACING,
+    OPTION_WINDOW,
+    OPTION_LEVEL,
     OPTION_TYPE,
     OPTION_CHANNELS,
     OPTION_COORDS,
@@ -32,17 +37,20 @@ typedef enum option_id {
 typedef uint64_t option_set;
 #define OPTION_BIT(id) ((option_set)1 << (id))
 
-enum { MAX_OPERANDS = 2 };
+enum { MAX_OPERANDS = 4 };
 
 /* What a command takes. Every command takes --help. */
 typedef struct syntax {
     const char *name;
     const char *operands[MAX_OPERANDS]; /* their names; all are required */
     option_set options;
+    option_set required; /* those of its options that must be given */
+    bool repeats;        /* the last operand may come any number of times */
 } syntax;
 
 typedef struct arguments {
     const char *operand[MAX_OPERANDS];
+    int count; /* of operands; any beyond MAX_OPERANDS are counted but not kept */
     const char *value[OPTION_COUNT]; /* NULL if the option is absent, and "" for a flag */
 } arguments;
 

@@ -43,7 +43,7 @@ const command sample_command = {
     .description =
         "IN is a PNG or an .npy file. POINTS is CSV, or an .npy of shape (n, rank), x first.\n"
         "Prints CSV: a row for each point, a column for each channel. Values are f32, or f64\n"
-        "for an input of f64 or 32-bit integers.\n",
+        "for an input of f64 or 32-bit integers. -o writes an .npy or .csv file instead.\n",
     .examples = {"anytex sample volume.npy points.csv",
                  "anytex sample photo.png points.npy -o colours.npy --normalize",
                  "anytex sample labels.npy points.csv --filter nearest --address fill --border -1"},

@@ -166,7 +166,7 @@ const command warp_command = {
     .description =
         "IN and OUT are PNG or .npy files. A map takes each output position, x first, to the\n"
         "input position that is read there. With no map, the input is stretched to --size.\n"
-        "The output keeps the input's type.\n",
+        "The output keeps the input's type. Its default size is the field's, else the input's.\n",
     .examples = {"anytex warp in.png out.png --size 1000x500 "
                  "--formula 'u + 0.03*sin(20*v), v + 0.02*sin(30*u)'",
                  "anytex warp in.png crop.png --size 200x100 --affine '1 0 40; 0 1 25'",

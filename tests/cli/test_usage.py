@@ -8,12 +8,12 @@ import pytest
 from command import HAVE_PNG, ROOT, fails, noise, run, saved, succeeds, written
 from pictures import write_png
 
-COMMANDS = ["warp", "sample", "devices"]
+COMMANDS = ["warp", "sample", "render", "devices"]
 MANUAL = (ROOT / "docs" / "command-line.md").read_text()
 
 
 def examples(text):
-    return re.findall(r"^ *anytex ((?:warp|sample|devices)\b.*)$", text, re.MULTILINE)
+    return re.findall(r"^ *anytex ((?:warp|sample|render|devices)\b.*)$", text, re.MULTILINE)
 
 
 def test_version_is_the_header_s():
@@ -45,10 +45,12 @@ def test_every_example_runs(place):
     lines = examples(MANUAL if place == "manual" else succeeds(place, "--help"))
     assert lines
     for line in lines:
-        succeeds(*shlex.split(line, comments=True))
+        # A picture of the default size would take most of this file's time.
+        small = ["--size", "40x30"] if line.startswith("render") and "--size" not in line else []
+        succeeds(*shlex.split(line, comments=True), *small)
 
 
-@pytest.mark.parametrize("name", ["warp", "sample"])
+@pytest.mark.parametrize("name", ["warp", "sample", "render"])
 def test_the_manual_has_every_option(name):
     options = set(re.findall(r"--[a-z]+", succeeds(name, "--help")))
     assert options - set(re.findall(r"--[a-z]+", MANUAL)) == set()
@@ -83,6 +85,8 @@ def test_options_may_come_first_and_two_dashes_end_them():
         ("warp a b --size --channels", "--size needs a value"),
         ("warp a b --size 2 --size 3", "--size is given twice"),
         ("warp a b --channels=3", "--channels takes no value"),
+        ("render -o a.png", "IN is missing; usage: anytex render IN... -o OUT"),
+        ("render a b", "-o is missing"),
         ("devices all", "unexpected argument 'all'"),
     ],
 )
