@@ -113,9 +113,23 @@ ATX_FN atx_vec4 atx_sample_typed(const atx_view *view, int rank, atx_filter filt
     return atx_sample_as(view, rank, 1, filter, type, x, y, z, count);
 }
 
+#if ATX_ON_DEVICE && defined(ATX_KERNEL_COMPACT)
+template <int Rank, int Count>
+ATX_APART atx_vec4 atx_sample_apart(const atx_view *view, float x, float y, float z) {
+    return atx_sample_as(view, Rank, 0, ATX_LINEAR, ATX_F32, x, y, z, Count);
+}
+#define ATX_SAMPLE_APART(rank)                                                                     \
+    (count == 1 ? atx_sample_apart<rank, 1>(view, x, y, z)                                         \
+                : atx_sample_apart<rank, 4>(view, x, y, z))
+#endif
+
 ATX_FN atx_vec4 atx_sample_untyped(const atx_view *view, int rank, float x, float y, float z,
                                    int count) {
+#ifdef ATX_SAMPLE_APART
+    return rank == 1 ? ATX_SAMPLE_APART(1) : rank == 2 ? ATX_SAMPLE_APART(2) : ATX_SAMPLE_APART(3);
+#else
     return atx_sample_as(view, rank, 0, ATX_LINEAR, ATX_F32, x, y, z, count);
+#endif
 }
 
 ATX_FN void atx_put(void *values, int doubles, atx_i32 channel, double value) {

@@ -23,10 +23,12 @@ ATX_FN atx_vec4 atx_difference_at(const atx_view *view, int rank, float x, float
     ATX_ROLLED
     for (int n = 0; n < 2 * rank; n++) {
         float at[ATX_VIEW_RANK] = {0, 0, 0};
+        /* Tested with `a == n / 2`, centre[a] becomes centre[n / 2], which nvcc keeps in memory. */
+        const int moved = 1 << n / 2;
         ATX_UNROLL
         for (int a = 0; a < rank; a++)
-            at[a] =
-                a == n / 2 ? atx_difference_position(&view->axis[a], centre[a], n % 2) : centre[a];
+            at[a] = moved >> a & 1 ? atx_difference_position(&view->axis[a], centre[a], n % 2)
+                                   : centre[a];
         const float value = atx_sample_untyped(view, rank, at[0], at[1], at[2], 1).x;
         ATX_UNROLL
         for (int a = 0; a < rank; a++)
