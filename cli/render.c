@@ -137,6 +137,22 @@ static bool prepare_picture(const char *path, const render_job *job, grid *pictu
     return grid_can_write(path, picture) && grid_allocate(picture, path);
 }
 
+static void warn_of_darkness(const render_job *job, const render_outcome *outcome,
+                             const uint8_t *pixels) {
+    bool explained = false, lit = false;
+    for (int s = 0; s < job->count; s++) {
+        if (outcome->unseen[s])
+            report("warning: %s does not show, as it has no value above %s", job->source[s].name,
+                   job->mode == RENDER_ISO ? "the level" : "the window's low end");
+        explained |= outcome->unseen[s];
+    }
+    for (int64_t i = 0; i < (int64_t)3 * job->width * job->height && !lit; i++)
+        lit = pixels[i] > 0;
+    if (!lit && !explained)
+        report("warning: the picture is black; check that the window is in the input's units, and "
+               "that its colours are not black");
+}
+
 static bool draw(const arguments *args, const render_job *job, grid *picture) {
     atx_device *device;
     if (!succeeded(atx_device_open(args->value[OPTION_DEVICE], &device), "cannot open the device"))
@@ -144,10 +160,8 @@ static bool draw(const arguments *args, const render_job *job, grid *picture) {
     render_outcome outcome;
     const bool ok = render_draw(device, job, picture->array.data, &outcome);
     atx_device_release(device);
-    for (int s = 0; ok && s < job->count; s++)
-        if (outcome.unseen[s])
-            report("warning: %s does not show, as it has no value above %s", job->source[s].name,
-                   job->mode == RENDER_ISO ? "the level" : "the window's low end");
+    if (ok)
+        warn_of_darkness(job, &outcome, picture->array.data);
     return ok || FAIL("%s", outcome.error);
 }
 

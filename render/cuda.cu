@@ -1,6 +1,5 @@
 /* The kernel on CUDA, with one pixel for each thread, and its launch. */
 #define TILE 1
-#define ATX_KERNEL_COMPACT
 #include "cast.h"
 #include "failure.h"
 

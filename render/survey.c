@@ -61,7 +61,7 @@ static bool read_slice(const reader *input, int64_t z, render_outcome *outcome) 
 static bool find_range(const reader *input, survey *found, render_outcome *outcome) {
     const atx_array *texels = &input->source->texels;
     double least = INFINITY, most = -INFINITY, brightest = 0;
-    bool all_finite = true;
+    bool all_finite = true, has_infinity = false;
     for (int64_t z = 0; z < texels->size[2]; z++) {
         if (!read_slice(input, z, outcome))
             return false;
@@ -69,6 +69,7 @@ static bool find_range(const reader *input, survey *found, render_outcome *outco
             const double *texel = input->slice + i * (size_t)texels->channels;
             const double value = value_of(texel, texels->channels);
             all_finite &= is_finite(value);
+            has_infinity |= value >= RENDER_HUGE;
             if (!is_finite(value))
                 continue;
             least = value < least ? value : least;
@@ -77,8 +78,11 @@ static bool find_range(const reader *input, survey *found, render_outcome *outco
                 brightest = fmax(brightest, colour_peak(texel));
         }
     }
-    *found =
-        (survey){.least = least, .most = most, .brightest = brightest, .all_finite = all_finite};
+    *found = (survey){.least = least,
+                      .most = most,
+                      .brightest = brightest,
+                      .all_finite = all_finite,
+                      .has_infinity = has_infinity};
     return true;
 }
 
@@ -103,7 +107,13 @@ static int compare(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static bool take_sample(const reader *input, bool on_faces, sample *taken,
+/* The colour peak of an RGBA texel that shows, and otherwise NaN. */
+static double shown_peak(const double *texel, int64_t channels) {
+    return texel[channels - 1] > 0 ? colour_peak(texel) : NAN;
+}
+
+static bool take_sample(const reader *input, bool on_faces,
+                        double (*measure)(const double *, int64_t), sample *taken,
                         render_outcome *outcome) {
     const atx_array *texels = &input->source->texels;
     const char *name = input->source->name;
@@ -126,7 +136,7 @@ static bool take_sample(const reader *input, bool on_faces, sample *taken,
     if (!ok)
         return false;
     for (size_t i = 0; i < count; i++) {
-        const double value = value_of(taken->values + i * channels, texels->channels);
+        const double value = measure(taken->values + i * channels, texels->channels);
         if (is_finite(value))
             taken->values[taken->count++] = value;
     }
@@ -134,9 +144,21 @@ static bool take_sample(const reader *input, bool on_faces, sample *taken,
     return true;
 }
 
+static bool ignore_rare_colours(const reader *input, survey *found, render_outcome *outcome) {
+    sample peaks = {0};
+    const bool ok = take_sample(input, false, shown_peak, &peaks, outcome);
+    const double usual = ok && peaks.count > 0 ? peaks.values[peaks.count * 199 / 200] : 0;
+    if (usual > 0 && found->brightest > 4 * usual)
+        found->brightest = usual;
+    free(peaks.values);
+    return ok;
+}
+
 bool survey_take(const reader *input, survey *found, render_outcome *outcome) {
-    return find_range(input, found, outcome) && take_sample(input, false, &found->whole, outcome) &&
-           take_sample(input, true, &found->faces, outcome);
+    return find_range(input, found, outcome) &&
+           take_sample(input, false, value_of, &found->whole, outcome) &&
+           take_sample(input, true, value_of, &found->faces, outcome) &&
+           (input->source->texels.channels != 4 || ignore_rare_colours(input, found, outcome));
 }
 
 void survey_free(survey *found) {

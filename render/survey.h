@@ -18,9 +18,9 @@ typedef struct sample {
 
 typedef struct survey {
     double least, most; /* of the finite values; `least` is the greater if there are none */
-    double brightest;   /* the greatest finite red, green or blue */
-    bool all_finite;
-    sample whole, faces; /* from the whole box, and from its outermost texels */
+    double brightest;   /* the greatest finite red, green or blue, but for rare outliers */
+    bool all_finite, has_infinity; /* the positive one, which is drawn solid */
+    sample whole, faces;           /* from the whole box, and from its outermost texels */
 } survey;
 
 /* Reads a source's texels as float64, whatever their type. */

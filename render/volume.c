@@ -36,7 +36,7 @@ static void set_window(const survey *found, render_mode mode, volume *ready) {
     ready->width = window.high - window.low;
     ready->outside = fmin(window.low, ready->low);
     ready->share = window_share_above(found, window.level);
-    ready->unseen = found->most <= ready->low;
+    ready->unseen = found->most <= ready->low && !found->has_infinity;
     /* The strength of an RGB texel is its brightness already, so its colour gives only the hue. */
     const bool has_alpha = ready->source->texels.channels == 4;
     ready->colour_floor = fmin(fmax(has_alpha ? found->brightest : 0, FLT_MIN), FLT_MAX);

@@ -47,7 +47,7 @@ Descriptor defaults() {
 /* The caller's memory, packed until a stride is set. With a const texel it is only read. */
 template <class Texel, int Rank>
 struct array : atx_array {
-    array(Texel *texels, indices<Rank> sizes, atx_memory where = ATX_HOST)
+    array(Texel *texels, per_axis<int64_t, Rank> sizes, atx_memory where = ATX_HOST)
         : atx_array(defaults<atx_array>()) {
         type = detail::format_of<Texel>::type;
         data = const_cast<std::remove_const_t<Texel> *>(texels);
@@ -138,7 +138,7 @@ class image : public detail::handle<atx_image, atx_image_release> {
         : handle(atx_image_create, on.get(), &texels, &options) {}
     image(wrap_t, const device &on, const array<const Texel, Rank> &texels,
           const atx_image_options &options = defaults<atx_image_options>())
-        : handle(atx_image_wrap, on.get(), &texels, &options) {}
+        : handle(atx_image_wrap, on.get(), &texels, read_only(options)) {}
 
     /* Copies texels into the whole image, or into the region at `offset`. */
     void update(const array<const Texel, Rank> &texels, const atx_options *options = nullptr) {
@@ -162,7 +162,20 @@ class image : public detail::handle<atx_image, atx_image_release> {
         check(atx_image_read(get(), wide(offset).at, &texels, options));
     }
 
+  protected:
+    image(const device &on, const array<Texel, Rank> &texels, const atx_image_options &options,
+          wrap_t)
+        : handle(atx_image_wrap, on.get(), &texels, &options) {}
+
   private:
+    static const atx_image_options *read_only(const atx_image_options &options) {
+        if (options.access != ATX_READ_ONLY)
+            throw error(ATX_ERROR_ARGUMENT,
+                        "options.access is not ATX_READ_ONLY, and an atx::image "
+                        "may wrap const memory; use an atx::writable_image");
+        return &options;
+    }
+
     struct wide {
         explicit wide(indices<Rank> offset) {
             for (int axis = 0; axis < Rank; axis++)
@@ -181,7 +194,7 @@ class writable_image : public image<Texel, Rank> {
         : image<Texel, Rank>(on, texels, writable(options)) {}
     writable_image(wrap_t, const device &on, const array<Texel, Rank> &texels,
                    const atx_image_options &options = defaults<atx_image_options>())
-        : image<Texel, Rank>(wrap, on, texels, writable(options)) {}
+        : image<Texel, Rank>(on, texels, writable(options), wrap) {}
 
     /* The surface is valid while the image lives, so a temporary image gives none. */
     atx::surface<Texel, Rank> surface() & {

@@ -23,9 +23,6 @@
  * the compiler makes code for a GPU, and 0 otherwise. */
 #define ATX_INLINE ATX_FN
 
-/* Define ATX_KERNEL_COMPACT first to make a GPU's untyped samples calls of one shared copy. The
- * view must then be in memory, or be a __grid_constant__ argument. */
-
 /* Define this first to check views in another way. */
 #ifndef ATX_ASSERT
 #if !defined(__CUDACC_RTC__)

@@ -91,21 +91,41 @@ struct format_of : texel_traits<Texel> {
 
 } // namespace detail
 
-/* One integer for each axis, x first: the index of a texel, or the sizes of a texture. */
-template <int Rank>
-class indices {
+/* One integer for each axis, x first. One that does not fit becomes the nearest that does, so an
+ * index that is out of range stays so. */
+template <class Number, int Rank>
+class per_axis {
   public:
     template <class... Integers>
-    ATX_MEMBER constexpr indices(Integers... numbers) : numbers_{static_cast<int>(numbers)...} {
+    ATX_MEMBER constexpr per_axis(Integers... numbers) : numbers_{saturated(numbers)...} {
         static_assert(sizeof...(Integers) == Rank, "give one index for each axis");
         static_assert((detail::is_integer<Integers> && ...), "an index is an integer");
     }
+    template <class Other>
+    ATX_MEMBER constexpr per_axis(const per_axis<Other, Rank> &other) : numbers_{} {
+        for (int axis = 0; axis < Rank; axis++)
+            numbers_[axis] = saturated(other[axis]);
+    }
 
-    ATX_MEMBER constexpr int operator[](int axis) const { return numbers_[axis]; }
+    ATX_MEMBER constexpr Number operator[](int axis) const { return numbers_[axis]; }
 
   private:
-    int numbers_[unsigned{Rank}];
+    template <class Integer>
+    static ATX_MEMBER constexpr Number saturated(Integer number) {
+        constexpr unsigned long long most = ~0ULL >> (65 - 8 * sizeof(Number));
+        if constexpr (sizeof(Integer) > sizeof(Number) && Integer(-1) < Integer(1))
+            if (number < -static_cast<Integer>(most))
+                return -static_cast<Number>(most) - 1;
+        const bool too_large = number > 0 && static_cast<unsigned long long>(number) > most;
+        return too_large ? static_cast<Number>(most) : static_cast<Number>(number);
+    }
+
+    Number numbers_[unsigned{Rank}];
 };
+
+/* The index of a texel, or the sizes of a texture. */
+template <int Rank>
+using indices = per_axis<int, Rank>;
 
 namespace detail {
 
@@ -169,7 +189,10 @@ class view {
 
     view() = default;
     /* A view that is not valid() gives what the C calls give for a wrong one. */
-    ATX_MEMBER explicit view(const atx_view &plain) : view_(plain) {}
+    ATX_MEMBER explicit view(const atx_view &plain) : view_(plain) {
+        if (atx_channels(&plain) != format::channels) /* a typed sample does not check these */
+            view_.key = 0;
+    }
 
     /* Fetches if the coordinates are integers, and samples if they are floats. */
     template <class... Coordinates>
@@ -199,8 +222,9 @@ class view {
         return atx_view_is(&view_, Rank, Filter, format::type, format::channels);
     }
 
-    /* For the calls of anytex/kernel.h. */
-    ATX_MEMBER const atx_view *get() const { return &view_; }
+    /* For the calls of anytex/kernel.h. It points into this object, so a temporary gives none. */
+    ATX_MEMBER const atx_view *get() const & { return &view_; }
+    void get() const && = delete;
 
   private:
     template <class... Floats>
@@ -242,6 +266,13 @@ class surface {
         ATX_MEMBER void operator=(reference &&other) &&noexcept {
             surface_.store(at_, other.surface_.load(other.at_));
         }
+        /* A load and then a store, so not atomic. */
+        ATX_MEMBER void operator+=(const Texel &more) && {
+            surface_.store(at_, static_cast<Texel>(surface_.load(at_) + more));
+        }
+        ATX_MEMBER void operator-=(const Texel &less) && {
+            surface_.store(at_, static_cast<Texel>(surface_.load(at_) - less));
+        }
 
       private:
         friend surface;
@@ -280,8 +311,9 @@ class surface {
         return atx_surface_is(&surface_, Rank, format::type, format::channels);
     }
 
-    /* For the calls of anytex/kernel.h. */
-    ATX_MEMBER const atx_surface *get() const { return &surface_; }
+    /* As a view's. */
+    ATX_MEMBER const atx_surface *get() const & { return &surface_; }
+    void get() const && = delete;
 
   private:
     atx_surface surface_{};

@@ -258,6 +258,26 @@ def test_the_default_window_parts_the_subject_from_its_background(mode, volume):
     assert picture[offset > 0.42].max() < (30 if mode == "mip" else 1)
 
 
+@each_mode
+def test_infinity_is_solid_and_gets_no_warning(mode):
+    result = run(*words_for([np.where(distance() < 0.3, np.inf, 0)], f"--mode {mode}"))
+    assert (result.returncode, result.stderr) == (0, "")
+    assert np.load("out.npy").max() > 100
+
+
+def test_a_window_in_other_units_gets_a_warning():
+    result = run(*words_for([1.0 * (distance() < 0.3)], "--window 0,1000"))
+    assert result.returncode == 0
+    assert "warning: the picture is black" in result.stderr
+
+
+def test_one_bright_texel_does_not_darken_the_other_colours():
+    volume = (distance() < 0.35)[..., None] * np.array([0.8, 0.4, 0.2, 1], "f4")
+    spoilt = volume.copy()
+    spoilt[tuple(size // 2 for size in volume.shape[:3])][0] = 1000
+    assert_close(render(spoilt), render(volume))
+
+
 def test_a_surface_beside_nan_is_shaded():
     masked = np.where(distance() < 0.35, 1, np.nan)
     assert_close(render(masked), render(distance() < 0.35))

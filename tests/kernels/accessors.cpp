@@ -242,13 +242,43 @@ static void failures_throw_the_librarys_status_and_message(const atx::device &de
 static void an_accessor_knows_a_plain_value_of_another_form(const atx::device &) {
     float texels[] = {1, 2};
     const atx::array<float, 1> array(texels, {2});
-    const atx_view view = *atx::view_from_array(array).get();
+    const auto typed_view = atx::view_from_array(array);
+    const atx_view view = *typed_view.get();
     EXPECT(atx::view<float, 1>(view).valid() && !atx::view<float, 1>().valid());
     EXPECT(!atx::view<float, 2>(view).valid() && !atx::view<int, 1>(view).valid());
     EXPECT(!atx::view<vec3, 1>(view).valid() && !atx::view<float, 1, ATX_NEAREST>(view).valid());
-    const atx_surface surface = *atx::surface_from_array(array).get();
+    const atx::view<vec3, 1> other_channels(view);
+    EXPECT(other_channels.get()->key == 0); /* every call refuses it, as it does an empty view */
+    const auto typed_surface = atx::surface_from_array(array);
+    const atx_surface surface = *typed_surface.get();
     EXPECT(atx::surface<float, 1>(surface).valid() && !atx::surface<float, 1>().valid());
     EXPECT(!atx::surface<float, 2>(surface).valid() && !atx::surface<vec3, 1>(surface).valid());
+}
+
+static void wide_integers_do_not_wrap_into_range(const atx::device &device) {
+    float texels[] = {1, 2, 3};
+    const atx::array<float, 1> array(texels, {3});
+    const auto view = atx::view_from_array(array);
+    const auto surface = atx::surface_from_array(array);
+    const long long far = (1LL << 32) + 1;
+    surface(far) = 9;
+    surface(-far + 2) = 9;
+    surface(0) += 4;
+    surface(2) -= 0.5F;
+    EXPECT(texels[0] == 5 && texels[1] == 2 && texels[2] == 2.5F);
+    EXPECT(view(far) == 2.5F && view(3000000000U) == 2.5F && view(2 - far) == 5);
+    EXPECT(throws(ATX_ERROR_ARGUMENT, "4294967297", [&] {
+        const atx::image<float, 1> image(device, {texels, {far}});
+    }));
+}
+
+static void only_a_writable_image_wraps_for_writing(const atx::device &device) {
+    static const float constants[] = {1, 2};
+    auto options = atx::defaults<atx_image_options>();
+    options.access = ATX_WRITABLE;
+    EXPECT(throws(ATX_ERROR_ARGUMENT, "writable_image", [&] {
+        const atx::image<float, 1> image(atx::wrap, device, {constants, {2}}, options);
+    }));
 }
 
 int main() {
@@ -265,5 +295,7 @@ int main() {
         TEST(a_handle_moves_and_outlives_its_makers),
         TEST(failures_throw_the_librarys_status_and_message),
         TEST(an_accessor_knows_a_plain_value_of_another_form),
+        TEST(wide_integers_do_not_wrap_into_range),
+        TEST(only_a_writable_image_wraps_for_writing),
     });
 }

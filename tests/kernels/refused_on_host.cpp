@@ -12,6 +12,10 @@ void make_accessors(const atx::device &device, float *texels, const float *const
     atx::writable_image<float, 1> wrapped(atx::wrap, device, {constants, {4}});
 #elif defined(WRONG_DANGLING_VIEW)
     atx::texture(read_only).view();
+#elif defined(WRONG_DANGLING_POINTER)
+    writable.surface().get();
+#elif defined(WRONG_DANGLING_VIEW_POINTER)
+    atx::view_from_array(atx::array<float, 1>(texels, {4})).get();
 #else
     writable.surface();
     atx::surface_from_array(atx::array<float, 1>(texels, {4}));

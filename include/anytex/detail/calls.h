@@ -99,10 +99,11 @@ ATX_FN atx_vec4 atx_sample_as(const atx_view *view, int rank, int typed, atx_fil
     int done = 0;
     if (ATX_CUDA && !typed && view->key & ATX_KEY_FILTERED)
         done = atx_try_filter(view, form, position, count, values);
-    else if (form.filter == filter && form.type == type)
-        done = !atx_type_is_wide(type) && atx_try_cells(view, given, position, count, values);
+    else if (typed ||
+             ((count == 1 || !ATX_ON_DEVICE) && form.filter == filter && form.type == type))
+        done = atx_try_cells(view, given, position, count, 0, values);
     else if (ATX_ON_DEVICE)
-        done = !atx_type_is_wide(form.type) && atx_try_cells(view, form, position, count, values);
+        done = atx_try_cells(view, form, position, count, count > 1, values);
     if (ATX_LIKELY(done))
         return atx_vec4_of(values[0], values[1], values[2], values[3]);
     return atx_sample_rarely(view, rank, form.filter, form.type, position, count);
@@ -113,23 +114,9 @@ ATX_FN atx_vec4 atx_sample_typed(const atx_view *view, int rank, atx_filter filt
     return atx_sample_as(view, rank, 1, filter, type, x, y, z, count);
 }
 
-#if ATX_ON_DEVICE && defined(ATX_KERNEL_COMPACT)
-template <int Rank, int Count>
-ATX_APART atx_vec4 atx_sample_apart(const atx_view *view, float x, float y, float z) {
-    return atx_sample_as(view, Rank, 0, ATX_LINEAR, ATX_F32, x, y, z, Count);
-}
-#define ATX_SAMPLE_APART(rank)                                                                     \
-    (count == 1 ? atx_sample_apart<rank, 1>(view, x, y, z)                                         \
-                : atx_sample_apart<rank, 4>(view, x, y, z))
-#endif
-
 ATX_FN atx_vec4 atx_sample_untyped(const atx_view *view, int rank, float x, float y, float z,
                                    int count) {
-#ifdef ATX_SAMPLE_APART
-    return rank == 1 ? ATX_SAMPLE_APART(1) : rank == 2 ? ATX_SAMPLE_APART(2) : ATX_SAMPLE_APART(3);
-#else
     return atx_sample_as(view, rank, 0, ATX_LINEAR, ATX_F32, x, y, z, count);
-#endif
 }
 
 ATX_FN void atx_put(void *values, int doubles, atx_i32 channel, double value) {

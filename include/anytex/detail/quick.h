@@ -43,28 +43,45 @@ ATX_FN int atx_quick_spots(const atx_view *view, int rank, int normalized, const
 
 /* ---- Any view whose form has been checked ---- */
 
+ATX_FN int atx_quick_channel(const atx_view *view, atx_form form, const atx_f32_spot *spots,
+                             int channel, atx_u64 *bits, float *value) {
+    if (form.filter == ATX_NEAREST) {
+        atx_i32 nearest[ATX_VIEW_RANK] = {0, 0, 0};
+        ATX_UNROLL
+        for (int a = 0; a < form.rank; a++)
+            nearest[a] = atx_f32_nearest_texel(spots[a]);
+        *value = atx_f32_texel(view, form, nearest, channel);
+        return 1;
+    }
+    *value = atx_f32_read_cell(view, form, spots, 0, channel, bits, channel > 0);
+    return atx_type_is_integer(form.type) || atx_f32_is_finite(*value);
+}
+
+/* The values start as zeros. `rolled` keeps one copy of the code for all the channels. */
 ATX_FN int atx_try_cells(const atx_view *view, atx_form form, const float *position, int count,
-                         float *values) {
+                         int rolled, float *values) {
     atx_f32_spot spots[ATX_VIEW_RANK];
-    if (view->coords == ATX_NORMALIZED ? !atx_quick_spots(view, form.rank, 1, position, spots)
-                                       : !atx_quick_spots(view, form.rank, 0, position, spots))
+    if (atx_type_is_wide(form.type) ||
+        (view->coords == ATX_NORMALIZED ? !atx_quick_spots(view, form.rank, 1, position, spots)
+                                        : !atx_quick_spots(view, form.rank, 0, position, spots)))
         return 0;
+    const int channels = count == 1 ? 1 : atx_i32_min(count, form.channels);
     atx_u64 bits[ATX_VIEW_TAPS] = {0};
-    atx_i32 nearest[ATX_VIEW_RANK] = {0, 0, 0};
-    ATX_UNROLL
-    for (int a = 0; a < form.rank; a++)
-        nearest[a] = atx_f32_nearest_texel(spots[a]);
     int finite = 1;
-    ATX_UNROLL
-    for (int c = 0; c < count; c++) {
-        if (c > 0 && c >= form.channels) {
-            values[c] = 0;
-        } else if (form.filter == ATX_NEAREST) {
-            values[c] = atx_f32_texel(view, form, nearest, c);
-        } else {
-            values[c] = atx_f32_read_cell(view, form, spots, 0, c, bits, c > 0);
-            finite &= atx_type_is_integer(form.type) || atx_f32_is_finite(values[c]);
-        }
+    if (!rolled) {
+        ATX_UNROLL
+        for (int c = 0; c < count; c++)
+            if (c == 0 || c < channels)
+                finite &= atx_quick_channel(view, form, spots, c, bits, &values[c]);
+        return finite;
+    }
+    ATX_ROLLED
+    for (int c = 0; c < channels; c++) {
+        float value = 0;
+        finite &= atx_quick_channel(view, form, spots, c, bits, &value);
+        ATX_UNROLL
+        for (int i = 0; i < count; i++)
+            values[i] = 1 << c >> i & 1 ? value : values[i];
     }
     return finite;
 }
