@@ -122,6 +122,8 @@ typedef struct atx_options {
     void *stream;                /* CUDA: a CUstream or cudaStream_t; default the null stream */
     const atx_part *source_part; /* sample and warp: the texture is this part of a larger source */
     const atx_part *output_part; /* warp: the output is this part of a larger output */
+    int32_t deterministic;       /* adjoint: 1 for the same bits from run to run */
+    int32_t aliased;             /* resize: 1 to leave the filter at its own width when reducing */
 } atx_options;
 #define ATX_OPTIONS(...) ((atx_options){.struct_size = sizeof(atx_options), __VA_ARGS__})
 
@@ -145,7 +147,7 @@ typedef struct atx_image_options {
 #define ATX_IMAGE_OPTIONS(...)                                                                     \
     ((atx_image_options){.struct_size = sizeof(atx_image_options), __VA_ARGS__})
 
-/* Copies texels of rank 1 to 3, from host or device memory, into the layout that samples fastest.
+/* Copies texels of rank 1 to 8, from host or device memory, into the layout that samples fastest.
  * The copy is complete on return. `options` may be NULL. */
 ATX_API atx_status atx_image_create(atx_device *device, const atx_array *texels,
                                     const atx_image_options *options, atx_image **image);
@@ -180,6 +182,11 @@ typedef struct atx_sampler {
     atx_address address[ATX_MAX_RANK]; /* per axis; default clamp */
     double border;                     /* for every channel, in the units of the values */
     const double *channel_border;      /* if not NULL, one border value per channel instead */
+    double keys_a;                     /* for keys; default -0.5, and -0.0 stands for zero */
+    /* For grid coordinates, per axis: an origin and a step of either sign (default 1), or else one
+     * knot for each texel, rising or falling. Knots are in host memory, and are copied. */
+    double origin[ATX_MAX_RANK], step[ATX_MAX_RANK];
+    const double *knots[ATX_MAX_RANK];
 } atx_sampler;
 #define ATX_SAMPLER(...) ((atx_sampler){.struct_size = sizeof(atx_sampler), __VA_ARGS__})
 
@@ -309,6 +316,25 @@ ATX_API atx_status atx_sample(atx_texture *texture, const atx_array *points,
  */
 ATX_API atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *output,
                             const atx_options *options);
+
+/* As atx_sample, and also the slopes of the filtered function, per unit of the sampler's
+ * coordinates. `jacobian` is f32 or f64, with the points' sizes and channels * rank channels:
+ * channel c's slope along axis a is at c * rank + a. `values` may be NULL. */
+ATX_API atx_status atx_gradient(atx_texture *texture, const atx_array *points,
+                                const atx_array *values, const atx_array *jacobian,
+                                const atx_options *options);
+
+/* The transpose of atx_sample: sets each of `texels` to the sum of the values, each times the
+ * weight that the texel has at its point. `texels` is f32 or f64, with the texture's sizes and
+ * channels. The texture's own texels and its border value play no part. */
+ATX_API atx_status atx_adjoint(atx_texture *texture, const atx_array *points,
+                               const atx_array *values, const atx_array *texels,
+                               const atx_options *options);
+
+/* Fills `output`, which has the texture's rank and channels and any size and type, with the whole
+ * texture. The sampler gives the filter and the address modes; its coordinates play no part. */
+ATX_API atx_status atx_resize(atx_texture *texture, const atx_array *output,
+                              const atx_options *options);
 
 /* ---- Descriptors without the macros ----
  * Each zeroes `size` bytes and records that size: atx_array_init(&array, sizeof array). */

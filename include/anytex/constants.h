@@ -29,7 +29,16 @@ enum {
 };
 
 typedef int atx_filter;
-enum { ATX_LINEAR, ATX_NEAREST };
+enum {
+    ATX_LINEAR,
+    ATX_NEAREST,
+    ATX_BSPLINE,     /* cubic; smooths the texels */
+    ATX_SPLINE,      /* cubic; passes through them, by a prefilter */
+    ATX_CATMULL_ROM, /* keys with a = -0.5 */
+    ATX_KEYS,        /* cubic convolution */
+    ATX_AREA,        /* atx_resize only */
+    ATX_LANCZOS      /* atx_resize only; three lobes */
+};
 
 /* What lies outside the texels a b c, with border value k. */
 typedef int atx_address;
@@ -39,7 +48,8 @@ enum {
     ATX_MIRROR,     /* b a [a b c] c b */
     ATX_MIRROR_101, /* c b [a b c] b a */
     ATX_BORDER,     /* k k [a b c] k k, blended */
-    ATX_FILL        /* clamp inside the extent, exactly k outside it */
+    ATX_FILL,       /* clamp inside the extent, exactly k outside it */
+    ATX_EXTRAPOLATE /* the edge cell's line goes on; linear only */
 };
 
 typedef int atx_coords;
@@ -47,7 +57,8 @@ enum {
     ATX_COORDS_DEFAULT, /* a sampler: texel; a formula: normalized; another map: the texture's */
     ATX_TEXEL,          /* texel i is centred at i + 0.5 */
     ATX_INDEX,          /* texel i is centred at i */
-    ATX_NORMALIZED      /* the extent spans 0 to 1 */
+    ATX_NORMALIZED,     /* the extent spans 0 to 1 */
+    ATX_GRID            /* texel i is centred at the sampler's origin + i * step, or at knots[i] */
 };
 
 typedef int atx_precision;

@@ -16,14 +16,17 @@ const char *atx_version(void) {
 
 const char *atx_type_name(atx_type type) { NAME_OF(type, ATX_TYPES(TYPE_NAME)); }
 
-const char *atx_filter_name(atx_filter filter) { NAME_OF(filter, "linear", "nearest"); }
+const char *atx_filter_name(atx_filter filter) {
+    NAME_OF(filter, "linear", "nearest", "bspline", "spline", "catmull-rom", "keys", "area",
+            "lanczos");
+}
 
 const char *atx_address_name(atx_address address) {
-    NAME_OF(address, "clamp", "wrap", "mirror", "mirror-101", "border", "fill");
+    NAME_OF(address, "clamp", "wrap", "mirror", "mirror-101", "border", "fill", "extrapolate");
 }
 
 const char *atx_coords_name(atx_coords coords) {
-    NAME_OF(coords, "default", "texel", "index", "normalized");
+    NAME_OF(coords, "default", "texel", "index", "normalized", "grid");
 }
 
 const char *atx_precision_name(atx_precision precision) { NAME_OF(precision, "full", "fast"); }

@@ -19,6 +19,17 @@ enum {
 
 ATX_FN int atx_storage_is_unit(atx_storage kind) { return kind >= ATX_STORAGE_GATHER; }
 
+ATX_FN int atx_filter_is_cubic(atx_filter filter) {
+    return filter >= ATX_BSPLINE && filter <= ATX_KEYS;
+}
+ATX_FN int atx_filter_is_bspline(atx_filter filter) {
+    return filter == ATX_BSPLINE || filter == ATX_SPLINE;
+}
+/* On one axis. */
+ATX_FN int atx_filter_taps(atx_filter filter) {
+    return filter == ATX_NEAREST ? 1 : filter == ATX_LINEAR ? 2 : 4;
+}
+
 /* Address modes and coordinates refer to `size` texels, of which the storage holds `count`,
  * starting at `first`. */
 typedef struct atx_axis {

@@ -1,0 +1,91 @@
+/* Template: the cubic filters. A spot's four taps are texels cell - 1 to cell + 2. */
+
+#ifndef ATX_SPLINE_POLE
+/* Beyond an edge that does not repeat, a spline's coefficients near their limit by this factor with
+ * each texel. After ATX_SPLINE_REACH texels, float64 cannot tell them from it. */
+#define ATX_SPLINE_POLE (-0.267949192431122706472553658494127633)
+#define ATX_SPLINE_REACH 30
+
+/* How many cells before the first texel, and after the last, differ from those further out. */
+ATX_FN atx_i32 atx_cubic_margin(atx_filter filter) {
+    return filter == ATX_SPLINE ? 2 + ATX_SPLINE_REACH : 2;
+}
+#endif
+
+/* The two weights on one side of the spot: of the tap at distance t, and of the one beyond it. s is
+ * 1 - t. Keys's are in factors, so that they are exactly 0 and 1 at the centres whatever `a` is. */
+ATX_FN void ATX_R(cubic_side)(atx_real t, atx_real s, atx_filter filter, atx_scalar a,
+                              atx_real *inner, atx_real *outer) {
+    const atx_real one = atx_splat(1), t2 = atx_mul(t, t), s2 = atx_mul(s, s);
+    if (atx_filter_is_bspline(filter)) {
+        *inner = atx_fma(t2, atx_fma(t, atx_splat(0.5), atx_splat(-1)), atx_splat(2.0 / 3));
+        *outer = atx_mul(s2, atx_mul(s, atx_splat(1.0 / 6)));
+    } else {
+        *inner = atx_mul(s, atx_fnma(atx_splat(a + 2), t2, atx_add(one, t)));
+        *outer = atx_mul(s2, atx_mul(t, atx_splat(a)));
+    }
+}
+
+/* The derivatives of those by t. */
+ATX_FN void ATX_R(cubic_side_slopes)(atx_real t, atx_real s, atx_filter filter, atx_scalar a,
+                                     atx_real *inner, atx_real *outer) {
+    if (atx_filter_is_bspline(filter)) {
+        *inner = atx_mul(t, atx_fma(t, atx_splat(1.5), atx_splat(-2)));
+        *outer = atx_mul(s, atx_mul(s, atx_splat(-0.5)));
+    } else {
+        *inner = atx_mul(
+            t, atx_fma(atx_splat(a + 2), atx_fma(t, atx_splat(3), atx_splat(-2)), atx_splat(-2)));
+        *outer = atx_mul(atx_mul(s, atx_splat(a)), atx_fnma(t, atx_splat(3), atx_splat(1)));
+    }
+}
+
+ATX_FN void ATX_R(cubic_weights)(atx_real t, atx_filter filter, atx_scalar a, atx_real *weights) {
+    const atx_real s = atx_sub(atx_splat(1), t);
+    ATX_R(cubic_side)(t, s, filter, a, &weights[1], &weights[0]);
+    ATX_R(cubic_side)(s, t, filter, a, &weights[2], &weights[3]);
+}
+
+ATX_FN void ATX_R(cubic_slopes)(atx_real t, atx_filter filter, atx_scalar a, atx_real *slopes) {
+    const atx_real s = atx_sub(atx_splat(1), t);
+    ATX_R(cubic_side_slopes)(t, s, filter, a, &slopes[1], &slopes[0]);
+    ATX_R(cubic_side_slopes)(s, t, filter, a, &slopes[2], &slopes[3]);
+    slopes[2] = atx_neg(slopes[2]);
+    slopes[3] = atx_neg(slopes[3]);
+}
+
+/* A sum starts at 0 and takes its taps in order, along x first. The careful form, in which a tap of
+ * zero weight has no effect, defines the result; a finite result of the other one equals it. */
+ATX_FN atx_real ATX_R(add_tap)(atx_real sum, atx_real weight, atx_real tap, int careful) {
+    const atx_real added = atx_fma(weight, tap, sum);
+    return careful ? atx_select(atx_eq(weight, atx_splat(0)), sum, added) : added;
+}
+
+/* A mask: the four taps are stored texels, side by side. */
+ATX_FN atx_int ATX_R(is_cubic_interior)(atx_spot spot, const atx_axis *axis) {
+    return ATX_I(within)(spot.cell - 1 - atx_axis_first(axis), atx_i32_max(axis->count - 3, 0));
+}
+
+/* The cell becomes one within a period, or within the margin, or ATX_OUTSIDE. */
+ATX_FN atx_spot ATX_R(settle_cubic)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
+    const atx_i32 first = -atx_cubic_margin(filter), last = axis->size - 2 - first;
+    const atx_int outside = ATX_I(splat)(ATX_OUTSIDE);
+    if (atx_address_repeats(axis->address)) {
+        spot.cell = ATX_I(modulo)(spot.cell, atx_axis_period(axis));
+    } else if (axis->address == ATX_CLAMP) {
+        spot.frac = atx_select((spot.cell <= first) | (spot.cell >= last), atx_splat(0), spot.frac);
+        spot.cell = ATX_I(min)(ATX_I(max)(spot.cell, ATX_I(splat)(first)), ATX_I(splat)(last));
+    } else if (axis->address == ATX_BORDER) {
+        spot.cell = ATX_I(select)((spot.cell < first) | (spot.cell > last), outside, spot.cell);
+    } else {
+        spot.cell = ATX_I(select)(ATX_I(within)(ATX_R(nearest_texel)(spot), axis->size), spot.cell,
+                                  outside);
+    }
+    return spot;
+}
+
+ATX_FN atx_spot ATX_R(settle)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
+    if (atx_filter_is_cubic(filter))
+        return ATX_R(settle_cubic)(spot, axis, filter);
+    return filter == ATX_NEAREST ? ATX_R(settle_nearest)(spot, axis)
+                                 : ATX_R(settle_linear)(spot, axis);
+}

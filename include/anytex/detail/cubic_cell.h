@@ -1,0 +1,95 @@
+/* Template, for scalars only: the cubic filters where every tap is a stored texel. These are twins
+ * of table.h, for a constant form.rank of at most ATX_VIEW_RANK. */
+
+ATX_FN atx_real ATX_R(add_pair)(atx_real sum, const atx_real *weights, const atx_real *pair) {
+    return ATX_R(add_tap)(ATX_R(add_tap)(sum, weights[0], pair[0], 0), weights[1], pair[1], 0);
+}
+
+/* The taps are those of 2^rank linear cells, which every storage can fetch. A result that is not
+ * finite must be read again with care. */
+ATX_FN atx_real ATX_R(read_cubic_cells)(const atx_view *view, atx_form form, const atx_spot *spots,
+                                        atx_i32 channel) {
+    const int cells = 1 << form.rank, rows = cells / 2, slabs = (rows + 1) / 2;
+    atx_real weights[ATX_VIEW_RANK][4], row[4], slab[2], total = 0;
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++)
+        ATX_R(cubic_weights)(spots[a].frac, form.filter, (atx_scalar)view->keys_a, weights[a]);
+    ATX_UNROLL
+    for (int n = 0; n < cells; n++) {
+        atx_i32 cell[ATX_VIEW_RANK] = {0, 0, 0};
+        atx_u64 bits[ATX_VIEW_TAPS];
+        atx_real taps[ATX_VIEW_TAPS];
+        ATX_UNROLL
+        for (int a = 0; a < form.rank; a++)
+            cell[a] = spots[a].cell - atx_axis_first(&view->axis[a]) + (n >> a & 1 ? 1 : -1);
+        atx_fetch_cell(view, form, cell, channel, bits);
+        ATX_R(unpack_all)(bits, cells, atx_channel_byte(form, channel), form.type, taps);
+        ATX_UNROLL
+        for (int r = 0; r < rows; r++)
+            row[r] = ATX_R(add_pair)(n & 1 ? row[r] : 0, &weights[0][n % 2 * 2], &taps[2 * r]);
+        ATX_UNROLL
+        for (int s = 0; s < slabs; s++)
+            if (form.rank > 1 && n % 2 == 1)
+                slab[s] = ATX_R(add_pair)(n & 2 ? slab[s] : 0, &weights[1][n & 2], &row[2 * s]);
+        if (form.rank > 2 && n % 4 == 3)
+            total = ATX_R(add_pair)(total, &weights[2][n / 4 * 2], slab);
+    }
+    return form.rank == 1 ? row[0] : form.rank == 2 ? slab[0] : total;
+}
+
+#if ATX_CUDA
+/* A B-spline's weights are positive, so one filtered tap between two texels stands for both. */
+ATX_FN atx_real ATX_R(read_filtered_bspline)(const atx_view *view, atx_form form,
+                                             const atx_spot *spots, atx_i32 channel) {
+    const int count = 1 << form.rank;
+    atx_f32 at[ATX_VIEW_RANK][2], taps[ATX_VIEW_TAPS];
+    atx_f32_spot between[ATX_VIEW_RANK];
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++) {
+        atx_f32 w[4];
+        atx_f32_cubic_weights((atx_f32)spots[a].frac, ATX_BSPLINE, 0, w);
+        const atx_f32 cell = atx_f32_from_small(spots[a].cell - atx_axis_first(&view->axis[a]));
+        between[a].frac = w[2] + w[3];
+        at[a][0] = cell + (__fdividef(w[1], w[0] + w[1]) - 0.5F);
+        at[a][1] = cell + (__fdividef(w[3], between[a].frac) + 1.5F);
+    }
+    ATX_UNROLL
+    for (int tap = 0; tap < count; tap++) {
+        atx_f32 position[ATX_VIEW_RANK] = {0, 0, 0};
+        atx_u32 words[4];
+        ATX_UNROLL
+        for (int a = 0; a < form.rank; a++)
+            position[a] = at[a][tap >> a & 1];
+        atx_unit_filter(view->object, form.rank, position, words);
+        taps[tap] = atx_f32_from_bits((atx_i32)atx_unit_pick(words, channel));
+    }
+    return atx_unit_value((atx_u32)atx_f32_bits(atx_f32_blend(taps, between, form.rank, 0)),
+                          form.type);
+}
+#endif
+
+/* Returns 0 to leave the spots to table.h. A texture unit clamps by itself, so it also takes
+ * settled spots at the edges of a whole texture under that mode; a spline has more to do there. */
+ATX_FN int ATX_R(try_cubic)(const atx_view *view, atx_form form, const atx_spot *spots,
+                            atx_i32 channel, atx_real *value) {
+    int direct = 1;
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++) {
+        const atx_axis *axis = &view->axis[a];
+        const int clamps = ATX_CUDA && atx_storage_is_unit(form.storage) &&
+                           axis->address == ATX_CLAMP && axis->count == axis->size &&
+                           form.filter != ATX_SPLINE &&
+                           (a < 2 || form.storage == ATX_STORAGE_FILTER); /* a layer has no sign */
+        direct &= clamps | ATX_R(is_cubic_interior)(spots[a], axis);
+    }
+    if (!direct)
+        return 0;
+#if ATX_CUDA
+    if (form.storage == ATX_STORAGE_FILTER) {
+        *value = ATX_R(read_filtered_bspline)(view, form, spots, channel);
+        return 1;
+    }
+#endif
+    *value = ATX_R(read_cubic_cells)(view, form, spots, channel);
+    return ATX_R(is_finite)(*value);
+}

@@ -1,0 +1,132 @@
+/* Template: the taps of one axis, under any filter and address mode. A value, its slopes and the
+ * adjoint are all sums over these. */
+
+#define atx_taps ATX_R(taps)
+
+/* Of the four places, a filter fills atx_filter_taps. Linear has its fraction in place of weights,
+ * as it blends by lerp, and nearest has neither. */
+typedef struct atx_taps {
+    atx_int index[4]; /* of the stored texel */
+    atx_int is_border[4];
+    atx_real weight[4], slope[4];
+    atx_real frac;
+} atx_taps;
+
+/* The stored texel that stands for any texel within a period or the margin. */
+ATX_FN atx_int ATX_R(stored_index)(atx_int texel, const atx_axis *axis) {
+    if (atx_address_repeats(axis->address)) {
+        const atx_spot centre = {texel, atx_splat(0)};
+        texel = ATX_R(settle_nearest)(centre, axis).cell;
+    }
+    texel = ATX_I(max)(texel - atx_axis_first(axis), ATX_I(splat)(0));
+    return ATX_I(min)(texel, ATX_I(splat)(axis->count - 1));
+}
+
+/* 1 - ATX_SPLINE_POLE^distance, for a distance under 64. */
+ATX_FN atx_real ATX_R(spline_approach)(atx_int distance) {
+    atx_real power = atx_splat(1), square = atx_splat(ATX_SPLINE_POLE);
+    ATX_ROLLED
+    for (int bit = 1; bit < 64; bit *= 2) {
+        power = atx_select((distance & bit) == 0, power, atx_mul(power, square));
+        square = bit < 32 ? atx_mul(square, square) : square;
+    }
+    return atx_sub(atx_splat(1), power);
+}
+
+/* Moves `share[j]` of each tap's weight to the outermost tap of one end, `end`, whose own weight
+ * goes to the next one in. Both read the edge texel until then. */
+ATX_FN void ATX_R(move_weights)(atx_real *weights, const atx_real *share, atx_int beyond, int end) {
+    const int next = end == 0 ? 1 : 2;
+    atx_real moved = atx_splat(0);
+    ATX_UNROLL
+    for (int j = 0; j < 4; j++) {
+        moved = atx_fma(weights[j], share[j], moved);
+        weights[j] = atx_fnma(weights[j], share[j], weights[j]);
+    }
+    weights[next] = atx_select(beyond, atx_add(weights[next], weights[end]), weights[next]);
+    weights[end] = atx_select(beyond, moved, weights[end]);
+}
+
+/* A spline stores no coefficient beyond its edges. With z the pole and c the coefficient at the
+ * edge, the one d texels out is c + (1 - z^d) (limit - c). The limit is the border, or under clamp
+ * and fill the edge texel, which is c + (next - c) / (5 + z). So two taps can stand for all of one
+ * end's. */
+ATX_FN void ATX_R(extend_spline)(atx_taps *taps, atx_int cell, const atx_axis *axis, int end,
+                                 int with_slopes) {
+    const int has_border = axis->address == ATX_BORDER;
+    const atx_i32 last = axis->size - 1;
+    atx_real share[4];
+    ATX_UNROLL
+    for (int j = 0; j < 4; j++) {
+        const atx_int distance = end == 0 ? 1 - j - cell : cell + (j - 1 - last);
+        share[j] = atx_mul(ATX_R(spline_approach)(ATX_I(max)(distance, ATX_I(splat)(0))),
+                           atx_splat(has_border ? 1 : 1 / (5 + ATX_SPLINE_POLE)));
+    }
+    const atx_int beyond = end == 0 ? cell < 1 : cell > last - 2;
+    ATX_R(move_weights)(taps->weight, share, beyond, end);
+    if (with_slopes)
+        ATX_R(move_weights)(taps->slope, share, beyond, end);
+    const atx_i32 next = end == 0 ? atx_i32_min(1, last) : atx_i32_max(last - 1, 0);
+    taps->index[end] = ATX_I(select)(beyond, ATX_I(splat)(next), taps->index[end]);
+    taps->is_border[end] = has_border ? beyond : ATX_I(splat)(0);
+}
+
+/* The spot is settled. One that is ATX_OUTSIDE gets taps that are safe to read. */
+ATX_FN void ATX_R(find_taps)(atx_taps *taps, atx_spot spot, const atx_axis *axis, atx_filter filter,
+                             atx_scalar keys_a, int with_slopes) {
+    const int cubic = atx_filter_is_cubic(filter);
+    taps->frac = spot.frac;
+    ATX_UNROLL
+    for (int j = 0; j < 4; j++) {
+        taps->index[j] = cubic ? ATX_R(stored_index)(spot.cell + (j - 1), axis)
+                               : ATX_R(tap_index)(spot, j & 1, axis);
+        taps->is_border[j] = filter == ATX_SPLINE
+                                 ? ATX_I(splat)(0)
+                                 : ATX_R(tap_is_border)(spot, cubic ? j - 1 : j & 1, axis);
+        taps->weight[j] = taps->slope[j] = atx_splat(0);
+    }
+    if (!cubic)
+        return;
+    ATX_R(cubic_weights)(spot.frac, filter, keys_a, taps->weight);
+    if (with_slopes)
+        ATX_R(cubic_slopes)(spot.frac, filter, keys_a, taps->slope);
+    if (filter != ATX_SPLINE || atx_address_repeats(axis->address))
+        return;
+    if (ATX_I(any)(spot.cell < 1))
+        ATX_R(extend_spline)(taps, spot.cell, axis, 0, with_slopes);
+    if (ATX_I(any)(spot.cell > axis->size - 3))
+        ATX_R(extend_spline)(taps, spot.cell, axis, 3, with_slopes);
+}
+
+/* How a settled spot moves as this one, which is not settled, does: 1, 0 or -1. At a kink it is the
+ * way on the higher side, but the last centre of an axis that clamps belongs to the cell before. */
+ATX_FN atx_real ATX_R(direction)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
+    const atx_real zero = atx_splat(0), one = atx_splat(1);
+    const int clamps = axis->address == ATX_CLAMP || axis->address == ATX_FILL;
+    if (filter == ATX_NEAREST || (axis->size == 1 && axis->address != ATX_BORDER))
+        return zero;
+    if (atx_filter_is_cubic(filter)) {
+        const atx_i32 margin = atx_cubic_margin(filter);
+        const atx_int flat = (spot.cell <= -margin) | (spot.cell >= axis->size - 2 + margin);
+        return clamps ? atx_select(flat, zero, one) : one;
+    }
+    if (clamps) {
+        const atx_int at_last = (spot.cell == axis->size - 1) & atx_eq(spot.frac, zero);
+        return atx_select(ATX_I(within)(spot.cell, axis->size - 1) | at_last, one, zero);
+    }
+    if (axis->address != ATX_MIRROR && axis->address != ATX_MIRROR_101)
+        return one;
+    const atx_spot here = {spot.cell, zero}, there = {spot.cell + 1, zero};
+    return ATX_R(from_int)(ATX_R(settle_nearest)(there, axis).cell -
+                           ATX_R(settle_nearest)(here, axis).cell);
+}
+
+/* A slope by the settled spot, times that spot's rate per unit of position. */
+ATX_FN atx_real ATX_R(scale_slope)(atx_real slope, atx_real rate) {
+    return atx_select(atx_eq(rate, atx_splat(0)), atx_splat(0), atx_mul(slope, rate));
+}
+
+/* The index coordinate of a position on an even grid. */
+ATX_FN atx_real ATX_R(grid_index)(atx_real x, const atx_units *units) {
+    return atx_div(atx_sub(x, atx_splat(units->origin)), atx_splat(units->step));
+}
