@@ -23,12 +23,12 @@
 extern const test known_case_tests[], published_tests[], path_tests[], common_tests[],
     random_tests[], exact_tests[], formula_tests[], part_tests[], image_tests[], lifetime_tests[],
     device_tests[], error_tests[], descriptor_tests[], cuda_formula_tests[], cuda_interop_tests[],
-    cuda_stream_tests[], view_tests[], surface_tests[];
+    cuda_stream_tests[], view_tests[], surface_tests[], table_tests[];
 static const test *const lists[] = {
     known_case_tests,  published_tests, path_tests,       common_tests,       random_tests,
     exact_tests,       formula_tests,   part_tests,       image_tests,        lifetime_tests,
     device_tests,      error_tests,     descriptor_tests, cuda_formula_tests, cuda_interop_tests,
-    cuda_stream_tests, view_tests,      surface_tests,
+    cuda_stream_tests, view_tests,      surface_tests,    table_tests,
 };
 
 #ifdef __SANITIZE_ADDRESS__
@@ -36,7 +36,7 @@ enum { HANG_SECONDS = 1200 };
 #else
 enum { HANG_SECONDS = 120 };
 #endif
-enum { MAX_TESTS = 256, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+enum { MAX_TESTS = 512, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 /* What a child tells its parent, in shared memory. */
 typedef struct progress {

@@ -29,10 +29,23 @@ static estimate from_texels(estimate p, atx_coords coords, int64_t n, double ulp
     return coords == ATX_INDEX ? add(p, exactly(-0.5), ulp) : p;
 }
 
-static estimate to_texels(estimate p, atx_coords coords, int64_t n, double ulp) {
+/* An output position in a map's coordinates. The output has the texture's origin and step. */
+static estimate map_input(const warp *w, int axis, estimate p, atx_coords coords, double ulp) {
+    if (coords != ATX_GRID)
+        return from_texels(p, coords, w->output_size[axis], ulp);
+    estimate along =
+        multiply(add(p, exactly(-0.5), ulp), rounded(step_of(w->sampler, axis), 0, ulp), ulp);
+    return add(rounded(w->sampler->origin[axis], 0, ulp), along, ulp);
+}
+
+/* A map's result in the source's texels. */
+static estimate map_result(const warp *w, int axis, estimate p, atx_coords coords, double ulp) {
+    int64_t n = w->source_size[axis];
     if (coords == ATX_NORMALIZED)
         return multiply(p, exactly((double)n), ulp);
-    return coords == ATX_INDEX ? add(p, exactly(0.5), ulp) : p;
+    if (coords == ATX_GRID)
+        p = index_on_grid(w->sampler, axis, n, p, ulp);
+    return coords == ATX_TEXEL ? p : add(p, exactly(0.5), ulp);
 }
 
 static estimate rescale(estimate p, int64_t from, int64_t to) {
@@ -59,10 +72,12 @@ static void read_field(const warp *w, const step *s, const estimate *centre, dou
     }
     range ranges[ATX_MAX_RANK];
     atx_type type = ulp == ULP32 ? ATX_F32 : ATX_F64;
-    oracle_sample(&(reading){&s->field, &s->field_sampler, ATX_INDEX, type}, at, ranges);
+    reading field = {
+        .texels = &s->field, .sampler = &s->field_sampler, .coords = ATX_INDEX, .result = type};
+    oracle_sample(&field, at, ranges);
     for (int axis = 0; axis < w->rank; axis++) {
         range r = ranges[axis];
-        if (r.any || (r.nan && r.low <= r.high))
+        if (r.any || r.infinite || (r.nan && r.low <= r.high))
             values[axis] = (estimate){0, INFINITY};
         else if (r.nan)
             values[axis] = exactly(NAN);
@@ -100,11 +115,11 @@ static void run_step(const warp *w, const step *s, estimate *position) {
     bool may_be_f32 =
         s->kind == ATX_MAP_FORMULA || s->kind == ATX_MAP_FIELD || s->kind == ATX_MAP_DISPLACEMENT;
     double ulp = may_be_f32 && w->count == 1 && !w->wide ? ULP32 : ULP64;
-    atx_coords coords = step_coords(s, w->coords);
+    atx_coords coords = step_coords(s, w->sampler->coords);
     int rank = w->rank;
     estimate p[ATX_MAX_RANK] = {0}, q[ATX_MAX_RANK] = {0};
     for (int axis = 0; axis < rank; axis++)
-        p[axis] = from_texels(position[axis], coords, w->output_size[axis], ulp);
+        p[axis] = map_input(w, axis, position[axis], coords, ulp);
 
     switch (s->kind) {
     case ATX_MAP_AFFINE:
@@ -126,7 +141,7 @@ static void run_step(const warp *w, const step *s, estimate *position) {
     default: memcpy(q, p, sizeof q);
     }
     for (int axis = 0; axis < rank; axis++)
-        position[axis] = to_texels(q[axis], coords, w->source_size[axis], ulp);
+        position[axis] = map_result(w, axis, q[axis], coords, ulp);
 }
 
 void oracle_map(const warp *w, const int64_t *index, estimate *position) {
@@ -136,7 +151,7 @@ void oracle_map(const warp *w, const int64_t *index, estimate *position) {
     run_step(w, w->count ? &w->steps[0] : &identity, position);
     for (int i = 1; i < w->count; i++) {
         /* The result passes on in the texture's coordinates, and is taken for an output centre. */
-        for (int axis = 0; axis < w->rank && w->coords == ATX_NORMALIZED; axis++)
+        for (int axis = 0; axis < w->rank && w->sampler->coords == ATX_NORMALIZED; axis++)
             position[axis] = rescale(position[axis], w->source_size[axis], w->output_size[axis]);
         run_step(w, &w->steps[i], position);
     }
@@ -144,6 +159,7 @@ void oracle_map(const warp *w, const int64_t *index, estimate *position) {
         position[axis] = from_texels(position[axis], ATX_INDEX, 0, ULP64);
         /* The library may scale its coefficients to texels first, where the oracle scales last. */
         if (isfinite(position[axis].value))
-            position[axis].error += w->wide ? ULP64 * (double)w->source_size[axis] : FIXED_POINT;
+            position[axis].error +=
+                w->wide || w->rank > RANKS ? ULP64 * (double)w->source_size[axis] : FIXED_POINT;
     }
 }

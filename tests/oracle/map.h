@@ -8,7 +8,7 @@
 typedef struct step {
     atx_map_kind kind;
     atx_coords coords;
-    double matrix[(RANKS + 1) * (RANKS + 1)];
+    double matrix[(ATX_MAX_RANK + 1) * (ATX_MAX_RANK + 1)];
     char formula[2048];
     grid field;
     atx_sampler field_sampler;
@@ -19,8 +19,8 @@ typedef struct warp {
     int count; /* 0 for no map */
     int rank;
     const int64_t *source_size, *output_size;
-    atx_coords coords; /* the texture's */
-    bool wide;         /* the blend is float64 */
+    const atx_sampler *sampler;
+    bool wide; /* the blend is float64 */
 } warp;
 
 /* The kind of coordinates in which a step works. */

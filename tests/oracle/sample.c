@@ -1,182 +1,281 @@
-/* The oracle for one position. A new filter is one more case in axis_taps. */
+/* The oracle for one position: blends the taps of every axis, and bounds the error. */
 #include "oracle/sample.h"
 
 #include <float.h>
 
-enum { OUTSIDE = -1, MAX_TAPS = 4 };
+#include "oracle/spline.h"
 
-/* The taps on one axis: the cell's two, and one of no weight on each side for the bound of `fast`.
- */
-typedef struct taps {
-    int count;
-    int64_t texel[MAX_TAPS];
-    double weight[MAX_TAPS];
-} taps;
+/* In place of the axis of a slope. */
+enum { VALUE = -1 };
 
 bool blends_in_f64(atx_type texels, atx_type result) {
     return texels == ATX_F64 || result == ATX_F64 || texels == ATX_U32 || texels == ATX_I32;
 }
 
-/* 0 for a mode that does not repeat. */
-static int64_t period_of(atx_address mode, int64_t n) {
-    switch (mode) {
-    case ATX_WRAP: return n;
-    case ATX_MIRROR: return 2 * n;
-    case ATX_MIRROR_101: return n == 1 ? 1 : 2 * n - 2;
-    default: return 0;
+static bool is_wide(const reading *r) {
+    return blends_in_f64(r->texels->type, r->result) || r->jacobian == ATX_F64;
+}
+
+static bool is_spline(const reading *r) { return r->sampler->filter == ATX_SPLINE; }
+
+static const grid *tapped(const reading *r) { return is_spline(r) ? &r->coefficients : r->texels; }
+
+static void survey(reading *r, double value) {
+    r->non_finite = r->non_finite || !isfinite(value);
+    if (isfinite(value) && fabs(value) > r->largest)
+        r->largest = fabs(value);
+}
+
+void reading_open(reading *r) {
+    if (is_spline(r))
+        r->coefficients = spline_coefficients(r->texels, r->sampler);
+    else if (r->texels->rank <= RANKS)
+        return;
+    for (int64_t i = 0, count = grid_values(tapped(r)); i < count; i++)
+        survey(r, grid_get(tapped(r), i));
+    for (int axis = 0; axis < r->texels->rank; axis++) {
+        atx_address mode = r->sampler->address[axis];
+        for (int c = 0; (mode == ATX_BORDER || mode == ATX_FILL) && c < r->texels->channels; c++)
+            survey(r, border_of(r->sampler, c));
     }
 }
 
-static int64_t address(atx_address mode, int64_t i, int64_t n) {
-    int64_t period = period_of(mode, n);
-    if (period)
-        i = (i % period + period) % period;
-    if (i >= 0 && i < n)
-        return i;
-    switch (mode) {
-    case ATX_MIRROR: return period - 1 - i;
-    case ATX_MIRROR_101: return period - i;
-    case ATX_BORDER: return OUTSIDE;
-    default: return i < 0 ? 0 : n - 1;
-    }
-}
+void reading_close(reading *r) { grid_free(&r->coefficients); }
 
-/* Returns false if the result is NaN. */
-static bool axis_taps(const reading *r, int axis, double p, taps *out) {
-    atx_address mode = r->sampler->address[axis];
-    int64_t n = r->texels->size[axis], period = period_of(mode, n);
-    if (isnan(p) || (isinf(p) && period))
-        return false;
-
-    /* The position in texels is whole + part + crumb. fmod is exact, and fma recovers what the
-     * product drops, so a position a hair from a texel's edge or centre is on the right side. */
-    double scale = r->coords == ATX_NORMALIZED ? (double)n : 1;
-    double far = 2 * (double)ATX_MAX_SIZE / scale;
-    p = period ? fmod(p, (double)period) : fmax(-far, fmin(p, far));
-    double product = p * scale, crumb = fma(p, scale, -product);
-    int64_t whole = (int64_t)rint(product);
-    double part = product - (double)whole;
-
-    /* The nearest texel, and how far past its centre the position lies. */
-    bool centred = r->coords == ATX_INDEX;
-    int64_t nearest = centred ? whole + (part >= 0.5) : whole - (part + crumb < 0);
-    double past = part + ((double)(whole - nearest) - (centred ? 0 : 0.5)) + crumb;
-    if (mode == ATX_FILL && (nearest < 0 || nearest >= n)) {
-        *out = (taps){1, {OUTSIDE}, {1}};
-        return true;
-    }
-    if (r->sampler->filter == ATX_NEAREST)
-        *out = (taps){1, {nearest}, {1}};
-    else if (past < 0)
-        *out = (taps){2, {nearest - 1, nearest}, {-past, 1 + past}};
-    else
-        *out = (taps){2, {nearest, nearest + 1}, {1 - past, past}};
-
-    if (r->sampler->precision == ATX_FAST && r->sampler->filter == ATX_LINEAR) {
-        out->texel[2] = out->texel[0] - 1;
-        out->texel[3] = out->texel[1] + 1;
-        out->count = 4;
-    }
-    for (int i = 0; i < out->count; i++)
-        out->texel[i] = address(mode, out->texel[i], n);
-    return true;
-}
+/* ---- The weighted sum ---- */
 
 typedef struct blend {
-    double sum;
-    double largest;      /* the greatest magnitude among the taps with a weight */
-    double low, high;    /* of every tap */
-    int weighted;        /* how many taps have a weight */
-    bool border;         /* one of those is the border */
-    bool non_finite;     /* some tap is */
-    double faintest_odd; /* the least weight on a non-finite tap, zero apart */
+    const reading *reading;
+    const taps *axes;
+    int along; /* VALUE, or the axis of the slope */
+    int64_t channel;
+
+    long double sum;
+    double largest;        /* the greatest magnitude among the taps with a weight */
+    double low, high;      /* of every tap */
+    int weighted, borders; /* how many taps have a weight, and how many of those are the border */
+    bool non_finite, nan;  /* some tap is not finite; one with a weight is NaN */
+    double faintest_odd;   /* the least weight on a non-finite tap, zero apart */
 } blend;
 
-static blend blend_taps(const reading *r, const taps *axes, int64_t channel) {
-    const grid *g = r->texels;
-    const atx_sampler *s = r->sampler;
-    blend b = {.low = INFINITY, .high = -INFINITY, .faintest_odd = 1};
-    int count = 1;
-    for (int axis = 0; axis < g->rank; axis++)
-        count *= axes[axis].count;
-    for (int tap = 0; tap < count; tap++) {
-        int64_t index[ATX_MAX_RANK] = {0};
-        double weight = 1;
-        bool outside = false;
-        for (int axis = 0, rest = tap; axis < g->rank; rest /= axes[axis++].count) {
-            index[axis] = axes[axis].texel[rest % axes[axis].count];
-            weight *= axes[axis].weight[rest % axes[axis].count];
-            outside = outside || index[axis] == OUTSIDE;
-        }
-        double value = !outside ? grid_get(g, grid_element(g, index) * g->channels + channel)
-                       : s->channel_border ? s->channel_border[channel]
-                                           : s->border;
-        b.low = fmin(b.low, value);
-        b.high = fmax(b.high, value);
-        b.non_finite = b.non_finite || !isfinite(value);
-        if (weight == 0)
-            continue;
-        b.sum += weight * value;
-        b.weighted++;
-        b.border = b.border || outside;
-        if (isfinite(value))
-            b.largest = fmax(b.largest, fabs(value));
-        else
-            b.faintest_odd = fmin(b.faintest_odd, fabs(weight));
-    }
-    return b;
+static void take_tap(blend *b, int64_t element, double weight) {
+    const grid *g = tapped(b->reading);
+    double value = element == OUTSIDE ? border_of(b->reading->sampler, b->channel)
+                                      : grid_get(g, element * g->channels + b->channel);
+    b->low = value < b->low ? value : b->low;
+    b->high = value > b->high ? value : b->high;
+    b->non_finite = b->non_finite || !isfinite(value);
+    if (weight == 0)
+        return;
+    b->sum += weight * value;
+    b->weighted++;
+    b->borders += element == OUTSIDE;
+    b->nan = b->nan || isnan(value);
+    if (!isfinite(value))
+        b->faintest_odd = fmin(b->faintest_odd, fabs(weight));
+    else if (fabs(value) > b->largest)
+        b->largest = fabs(value);
 }
 
-static double tolerance(const reading *r, const blend *b, bool certain) {
+static void take_taps(blend *b, int axis, int64_t element, double weight) {
+    const taps *t = &b->axes[axis];
+    for (int i = 0; i < t->count; i++) {
+        bool outside = element == OUTSIDE || t->texel[i] == OUTSIDE;
+        int64_t next = outside ? OUTSIDE : element * tapped(b->reading)->size[axis] + t->texel[i];
+        double factor = axis == b->along ? t->slope[i] : t->weight[i];
+        /* A product of faint weights must not vanish. */
+        double product = weight * factor;
+        if (product == 0 && weight != 0 && factor != 0)
+            product = DBL_MIN;
+        if (axis)
+            take_taps(b, axis - 1, next, product);
+        else
+            take_tap(b, next, product);
+    }
+}
+
+/* ---- The error bounds ---- */
+
+static double sum_of_magnitudes(const double *numbers, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += fabs(numbers[i]);
+    return sum;
+}
+
+/* The sum of the weights' magnitudes, on the axes where the rules scale the bound by it. A slope's
+ * weights sum to 2 under `linear`, and are held to the same bound as a value's. */
+static double gain_of(const blend *b) {
+    const atx_sampler *s = b->reading->sampler;
+    bool wild = keys_a_of(s) < -1 || keys_a_of(s) > 0;
+    double gain = 1;
+    for (int axis = 0; axis < b->reading->texels->rank; axis++) {
+        const taps *t = &b->axes[axis];
+        if (axis == b->along)
+            gain *= fmax(2, sum_of_magnitudes(t->slope, t->count));
+        else if (wild || s->address[axis] == ATX_EXTRAPOLATE)
+            gain *= sum_of_magnitudes(t->weight, t->count);
+    }
+    return gain;
+}
+
+static double full_bound(const reading *r, double largest) {
+    int further = r->texels->rank > 3 ? r->texels->rank - 3 : 0;
+    if (is_spline(r) ? blends_in_f64(r->texels->type, ATX_F32) : is_wide(r))
+        return (further ? 2e-14 : 1e-14) * largest + DBL_MIN;
+    bool cubic = is_cubic(r->sampler->filter);
+    return (cubic ? 4e-6 + 2e-6 * further : 1e-6 + 4e-7 * further) * largest + FLT_MIN;
+}
+
+static double tolerance(const blend *b, bool certain) {
+    const reading *r = b->reading;
     atx_type type = r->texels->type;
-    bool wide = blends_in_f64(type, r->result);
-    if (r->sampler->precision == ATX_FAST && r->sampler->filter == ATX_LINEAR)
-        return (b->high - b->low) / 64 + value_step(type, fmax(-b->low, b->high));
+    double full = full_bound(r, is_spline(r) ? r->largest : b->largest);
+    /* A spline's coefficients are themselves only within the bound of `full`. */
+    if (is_loose(r->sampler))
+        return gain_of(b) * ((b->high - b->low) / 64 +
+                             (is_spline(r) ? full : value_step(type, fmax(-b->low, b->high))));
     bool converts_once = r->result == type || r->result == ATX_F32 || r->result == ATX_F64;
-    if (certain && b->weighted == 1 && !b->border && converts_once)
+    bool smooths = r->sampler->filter == ATX_BSPLINE || is_spline(r);
+    if (certain && b->along == VALUE && b->weighted == 1 && !b->borders && converts_once &&
+        !smooths)
         return 0; /* a centre returns its texel */
-    return wide ? 1e-14 * b->largest + DBL_MIN : 1e-6 * b->largest + FLT_MIN;
+    return gain_of(b) * full;
+}
+
+/* How far the true position may lie from the ones that are tried, in texels over all axes. */
+typedef struct doubt {
+    bool none;
+    double between; /* on axes whose two ends are tried */
+    double around;  /* on axes where only the middle is */
+    bool at_centre; /* one of the latter may be on either side of a centre */
+} doubt;
+
+/* No derivative of an axis's weights, up to the third, has magnitudes that sum to more. */
+static double steepness(const atx_sampler *s) {
+    return is_cubic(s->filter) ? 24 * (1 + fabs(keys_a_of(s))) : 2;
+}
+
+static double drift(const blend *b, doubt d) {
+    const reading *r = b->reading;
+    double bend = is_cubic(r->sampler->filter) ? d.between * d.between * b->largest : 0;
+    return gain_of(b) * steepness(r->sampler) * (bend + d.around * r->largest);
+}
+
+/* Whether weights that are not all between 0 and 1 can overflow the blend. */
+static bool may_overflow(const blend *b) {
+    const reading *r = b->reading;
+    double gain = gain_of(b) * (is_keys(r->sampler->filter) ? 4 : 1);
+    return gain > 1 && !(gain * fmax(b->largest, 1) < (is_wide(r) ? DBL_MAX : FLT_MAX) / 2);
+}
+
+static bool is_open(const blend *b, doubt d) {
+    const reading *r = b->reading;
+    return b->faintest_odd < (is_wide(r) ? 0x1p-53 : 0x1p-24) || may_overflow(b) ||
+           (d.at_centre && r->non_finite) || (r->sampler->precision == ATX_FAST && b->non_finite);
+}
+
+static void include_blend(const blend *b, doubt d, range *out) {
+    const reading *r = b->reading;
+    bool slope = b->along != VALUE;
+    double sum = (double)b->sum, slack = tolerance(b, d.none) + drift(b, d);
+    if (slope && b->weighted == b->borders && d.around == 0 && (!is_spline(r) || !isfinite(sum))) {
+        sum = slack = 0; /* nothing varies, or only the border counts */
+    } else if (is_open(b, d) || (slope && is_spline(r) && !isfinite(sum))) {
+        out->any = true;
+        return;
+    }
+    /* Infinities under weights of both signs cancel or not, as taps that coincide are grouped. */
+    if (!isfinite(sum) && (slope || (isnan(sum) && !b->nan && is_keys(r->sampler->filter))))
+        out->nan = out->infinite = true;
+    if (isnan(sum)) {
+        out->nan = true;
+        return;
+    }
+    double unit = slope ? b->axes[b->along].per_unit : 1;
+    out->low = fmin(out->low, sum * unit - slack * fabs(unit));
+    out->high = fmax(out->high, sum * unit + slack * fabs(unit));
 }
 
 /* Widens the ranges to hold the results at one position. */
-static void include(const reading *r, const double *position, bool certain, range *ranges) {
-    bool fast = r->sampler->precision == ATX_FAST, number = true, finite = true;
-    double resolution = blends_in_f64(r->texels->type, r->result) ? 0x1p-53 : 0x1p-24;
-    taps axes[ATX_MAX_RANK] = {0};
+static void include(const reading *r, atx_coords coords, const double *position, int along, doubt d,
+                    range *ranges) {
+    bool number = true, finite = true;
+    taps axes[ATX_MAX_RANK];
     for (int axis = 0; axis < r->texels->rank; axis++) {
-        number = number && axis_taps(r, axis, position[axis], &axes[axis]);
+        number =
+            number && axis_taps(r->sampler, r->texels, axis, coords, position[axis], &axes[axis]);
         finite = finite && isfinite(position[axis]);
     }
-    for (int64_t channel = 0; channel < r->texels->channels; channel++) {
-        range *out = &ranges[channel];
-        blend b = number ? blend_taps(r, axes, channel) : (blend){.sum = NAN, .faintest_odd = 1};
-        if (b.faintest_odd < resolution || (fast && (b.non_finite || !finite))) {
-            out->any = true;
-        } else if (isnan(b.sum)) {
-            out->nan = true;
+    for (int64_t c = 0; c < r->texels->channels; c++) {
+        if (r->sampler->precision == ATX_FAST && !finite) {
+            ranges[c].any = true;
+        } else if (!number) {
+            ranges[c].nan = true;
         } else {
-            double slack = tolerance(r, &b, certain);
-            out->low = fmin(out->low, b.sum - slack);
-            out->high = fmax(out->high, b.sum + slack);
+            blend b = {r, axes, along, c, .low = INFINITY, .high = -INFINITY, .faintest_odd = 1};
+            take_taps(&b, r->texels->rank - 1, 0, 1);
+            include_blend(&b, d, &ranges[c]);
         }
     }
 }
 
+/* ---- Positions that are known only roughly ---- */
+
+static bool may_jump(const reading *r, int axis, estimate p, int along) {
+    double last = (double)r->texels->size[axis] - 1;
+    if (r->sampler->filter == ATX_NEAREST)
+        return true;
+    if (r->sampler->address[axis] == ATX_FILL &&
+        fmin(fabs(p.value + 0.5), fabs(p.value - last - 0.5)) <= p.error)
+        return true;
+    return axis == along && fabs(rint(p.value) - p.value) <= p.error;
+}
+
 /* A linear blend has its extremes over a small box at the corners, or where a texel's centre line
- * crosses the box. So each axis offers its two ends, and the centre between them if there is one.
- */
-void oracle_sample(const reading *r, const estimate *position, range *ranges) {
+ * crosses the box. So an axis offers its two ends, and the centre between them if there is one. A
+ * table has too many corners, and offers only the middle unless the result may jump. */
+static int choose(const reading *r, int axis, estimate p, int along, double *choices, doubt *d) {
+    bool at_centre = fabs(rint(p.value) - p.value) < p.error;
+    choices[0] = p.value;
+    if (p.error == 0)
+        return 1;
+    d->none = false;
+    if (r->texels->rank > RANKS && !may_jump(r, axis, p, along)) {
+        d->around += p.error;
+        d->at_centre = d->at_centre || at_centre;
+        return 1;
+    }
+    d->between += p.error;
+    choices[0] = p.value - p.error;
+    choices[1] = p.value + p.error;
+    choices[2] = rint(p.value);
+    return at_centre ? 3 : 2;
+}
+
+static estimate axis_position(const reading *r, int axis, estimate p) {
+    int64_t n = r->texels->size[axis];
+    atx_address mode = r->sampler->address[axis];
+    if (r->coords == ATX_GRID)
+        p = index_on_grid(r->sampler, axis, n, p,
+                          is_wide(r) || r->points == ATX_F64 ? ULP64 : ULP32);
+    /* Far beyond an edge, these modes give one value. */
+    bool far = isinf(p.value) || fabs(p.value) - p.error > (double)n + 100;
+    return far && !repeats(mode) && mode != ATX_EXTRAPOLATE && r->coords == ATX_GRID
+               ? exactly(p.value)
+               : p;
+}
+
+static void evaluate(const reading *r, const estimate *position, int along, range *ranges) {
     double choices[ATX_MAX_RANK][3] = {0};
     int counts[ATX_MAX_RANK] = {0}, combinations = 1;
     bool vague = false;
+    doubt d = {.none = true};
     for (int axis = 0; axis < r->texels->rank; axis++) {
-        double value = position[axis].value, error = position[axis].error;
-        choices[axis][0] = value - error;
-        choices[axis][1] = value + error;
-        choices[axis][2] = rint(value);
-        counts[axis] = error == 0 ? 1 : fabs(rint(value) - value) < error ? 3 : 2;
+        estimate p = axis_position(r, axis, position[axis]);
+        counts[axis] = choose(r, axis, p, along, choices[axis], &d);
         combinations *= counts[axis];
-        vague = vague || !(error < 0.25);
+        vague = vague || !(p.error < 0.25);
     }
     for (int64_t channel = 0; channel < r->texels->channels; channel++)
         ranges[channel] = (range){.low = INFINITY, .high = -INFINITY, .any = vague};
@@ -184,12 +283,23 @@ void oracle_sample(const reading *r, const estimate *position, range *ranges) {
         double chosen[ATX_MAX_RANK] = {0};
         for (int axis = 0, rest = i; axis < r->texels->rank; rest /= counts[axis++])
             chosen[axis] = choices[axis][rest % counts[axis]];
-        include(r, chosen, combinations == 1, ranges);
+        include(r, r->coords == ATX_GRID ? ATX_INDEX : r->coords, chosen, along, d, ranges);
     }
+}
+
+void oracle_sample(const reading *r, const estimate *position, range *ranges) {
+    evaluate(r, position, VALUE, ranges);
+}
+
+void oracle_slope(const reading *r, const estimate *position, int axis, range *ranges) {
+    evaluate(r, position, axis, ranges);
 }
 
 bool range_allows(range allowed, atx_type type, double value) {
     if (allowed.any || (allowed.nan && (types[type].real ? isnan(value) : value == 0)))
+        return true;
+    if (allowed.infinite &&
+        (value == value_round(type, INFINITY) || value == value_round(type, -INFINITY)))
         return true;
     return allowed.low <= allowed.high && value_round(type, allowed.low) <= value &&
            value <= value_round(type, allowed.high);

@@ -3,14 +3,14 @@
 #ifndef TESTS_ORACLE_SAMPLE_H
 #define TESTS_ORACLE_SAMPLE_H
 
-#include "oracle/estimate.h"
-#include "support/grid.h"
+#include "oracle/axis.h"
 
 /* The results that the rules allow, before rounding to the output's type. */
 typedef struct range {
     double low, high; /* low > high if no number is allowed */
     bool nan;
-    bool any; /* the rules leave the result open */
+    bool infinite; /* of either sign */
+    bool any;      /* the rules leave the result open */
 } range;
 
 typedef struct reading {
@@ -18,13 +18,24 @@ typedef struct reading {
     const atx_sampler *sampler;
     atx_coords coords; /* of the positions, in place of the sampler's */
     atx_type result;
+    atx_type points, jacobian; /* f64 widens the split, or the blend */
+
+    /* Set by reading_open, which `spline` and ranks above RANKS need. */
+    grid coefficients;
+    double largest; /* finite magnitude among the texels or coefficients, and the border */
+    bool non_finite;
 } reading;
+
+void reading_open(reading *r);
+void reading_close(reading *r);
 
 bool blends_in_f64(atx_type texels, atx_type result);
 
 /* Gives one range per channel, over every position that the estimates allow. An estimate with an
  * error must be in index coordinates. */
 void oracle_sample(const reading *r, const estimate *position, range *ranges);
+/* The same for the slopes along one axis, per unit of the sampler's coordinates. */
+void oracle_slope(const reading *r, const estimate *position, int axis, range *ranges);
 
 /* Whether rounding some allowed result to `type` gives `value`. */
 bool range_allows(range allowed, atx_type type, double value);

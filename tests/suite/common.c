@@ -100,10 +100,81 @@ static void large_source_case(const target *t, scene *s, rng *r, int number) {
 
 static void large_sources_follow_the_rules(const target *t) { for_cases(t, 8, large_source_case); }
 
+/* A turn about a random axis through the middle, and a zoom, in index coordinates. */
+static void draw_rotation(scene *s, rng *r) {
+    static const double zooms[] = {1, 1, 0.4, 0.8, 1.7, 3};
+    int rank = s->texels.rank;
+    double zoom = PICK(r, zooms), m[RANKS][RANKS] = {{zoom}, {0, zoom}, {0, 0, zoom}};
+    for (int plane = 0; plane < (rank == 2 ? 1 : 3); plane++) {
+        double angle = one_in(r, 6) ? 0 : random_real(r, -M_PI, M_PI);
+        double *a = m[plane], *b = m[(plane + 1) % rank];
+        for (int k = 0; k < rank; k++) {
+            double turned = cos(angle) * a[k] - sin(angle) * b[k];
+            b[k] = sin(angle) * a[k] + cos(angle) * b[k];
+            a[k] = turned;
+        }
+    }
+    double *row = scene_add(s, ATX_MAP_AFFINE, ATX_INDEX)->matrix;
+    for (int axis = 0; axis < rank; axis++, row += rank + 1) {
+        row[rank] = (double)(s->texels.size[axis] - 1) / 2;
+        for (int k = 0; k < rank; k++) {
+            row[k] = m[axis][k];
+            row[rank] -= row[k] * (double)(s->output.size[k] - 1) / 2;
+        }
+    }
+}
+
+static void cubic_case(const target *t, scene *s, rng *r, int number) {
+    atx_address mode = digit(&number, ADDRESS_MODES);
+    int rank = 2 + digit(&number, 2);
+    s->sampler.filter = ATX_BSPLINE + digit(&number, 4);
+    s->sampler.keys_a = s->sampler.filter == ATX_KEYS ? -0.75 : 0;
+    struct format format = formats[rank == 2 && one_in(r, 3)];
+    s->texel_storage = (storage){.wrapped = one_in(r, 2), .place.fence = FENCE_AFTER};
+    draw_texels(s, r, format.type, format.channels, rank, LARGE);
+    draw_common_sampler(s, r, mode);
+    if (number == 2)
+        s->sampler.precision = s->texel_storage.hint = ATX_FAST;
+    else if (one_in(r, 5))
+        draw_special_texels(s, r);
+    int64_t size[ATX_MAX_RANK] = {0};
+    draw_size(r, rank, LARGE, size);
+    scene_set_output(s, size, format.type);
+    if (number == 1 && one_in(r, 2))
+        draw_plain_points(s, r, 5000, format.type);
+    else
+        draw_rotation(s, r);
+    scene_check(t, s);
+}
+
+static void cubic_rotations_follow_the_rules(const target *t) {
+    for_cases(t, ADDRESS_MODES * 2 * 4 * 3, cubic_case);
+}
+
+/* Many whole tiles of output, most of them well inside the source. */
+static void large_cubic_case(const target *t, scene *s, rng *r, int number) {
+    static const atx_filter filters[] = {ATX_BSPLINE, ATX_CATMULL_ROM, ATX_SPLINE};
+    s->texel_storage.wrapped = digit(&number, 2);
+    int rank = 2 + digit(&number, 2);
+    s->texels = grid_random(
+        grid_shape(ATX_F32, 1, rank, rank == 2 ? SIZES(640, 500) : SIZES(96, 80, 70)), r);
+    s->sampler.filter = filters[number];
+    draw_common_sampler(s, r, one_in(r, 2) ? ATX_BORDER : ATX_CLAMP);
+    scene_set_output(s, rank == 2 ? SIZES(600, 411) : SIZES(80, 64, 50), ATX_F32);
+    draw_rotation(s, r);
+    scene_check(t, s);
+}
+
+static void large_cubic_warps_follow_the_rules(const target *t) {
+    for_cases(t, 12, large_cubic_case);
+}
+
 const test common_tests[] = {
     TEST(the_commonest_calls_follow_the_rules, ON_ALL),
     /* The portable code is slow, and runs this one anyway as the reference. */
     TEST(large_outputs_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(large_sources_follow_the_rules, ON_ALL),
+    TEST(cubic_rotations_follow_the_rules, ON_ALL),
+    TEST(large_cubic_warps_follow_the_rules, ON_ALL & ~ON_SCALAR),
     {0},
 };

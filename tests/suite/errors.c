@@ -61,7 +61,6 @@ static void image_checks(fixture *f) {
     refuse_image(f, EDITED(a, good, a.memory = 7), "memory 7");
     refuse_image(f, EDITED(a, good, a.rank = 0), "rank 0");
     refuse_image(f, EDITED(a, good, a.rank = 9), "rank 9");
-    refuse_image(f, EDITED(a, good, a.rank = RANKS + 1, a.size[2] = a.size[3] = 1), "rank");
     refuse_image(f, EDITED(a, good, a.channels = -3), "channels -3");
     refuse_image(f, EDITED(a, good, a.size[1] = 0), "size 0");
     refuse_image(f, EDITED(a, good, a.size[0] = -4), "size -4");

@@ -24,6 +24,7 @@ static void drop_spare_codes(grid *g) {
 static void identity_case(const target *t, scene *s, rng *r, int number) {
     static const char *const formulas[RANKS] = {"u", "u, v", "u, v, w"};
     draw_texture(s, r, draw_scale(r));
+    draw_settings(s, r, draw_exact_filter(r), NO_KNOTS);
     draw_special_texels(s, r);
     drop_spare_codes(&s->texels);
     int rank = s->texels.rank;
@@ -63,6 +64,7 @@ static grid moved(const scene *s, const int64_t *sign, const int64_t *shift) {
 static void shift_case(const target *t, scene *s, rng *r, int number) {
     static const int64_t reaches[] = {5, 1000, 20000000, 5000000000};
     draw_texture(s, r, SMALL);
+    s->sampler.filter = draw_exact_filter(r);
     draw_special_texels(s, r);
     drop_spare_codes(&s->texels);
     draw_output(s, r, s->texels.type, SMALL);
@@ -84,6 +86,7 @@ static void whole_texel_shifts_are_exact(const target *t) { for_cases(t, 60, shi
 static void flip_case(const target *t, scene *s, rng *r, int number) {
     static const char *const formulas[RANKS] = {"1 - u", "1 - u, v", "1 - u, v, w"};
     draw_texture(s, r, number % 4 ? SMALL : LARGE);
+    draw_settings(s, r, draw_exact_filter(r), MAYBE_KNOTS);
     drop_spare_codes(&s->texels);
     scene_set_output(s, s->texels.size, s->texels.type);
     scene_add_formula(s, formulas[s->texels.rank - 1], ATX_COORDS_DEFAULT);

@@ -239,7 +239,8 @@ static void float64_keeps_its_digits(const target *t) {
 static void wide_integers_keep_their_digits(const target *t) {
     scene *s = ROW(ATX_U32, 16777217, 4294967295);
     for (s->sampler.filter = 0; s->sampler.filter < FILTERS; s->sampler.filter++)
-        check_at(t, s, 2, VALUES(0, 1), VALUES(16777217, 4294967295), 0);
+        if (s->sampler.filter != ATX_BSPLINE)
+            check_at(t, s, 2, VALUES(0, 1), VALUES(16777217, 4294967295), 0);
     scene_free(s);
 }
 
@@ -256,7 +257,9 @@ static void address_modes_look_as_documented(const target *t) {
     for (int i = 0; i < ADDRESS_MODES * FILTERS; i++) {
         s->sampler.address[0] = i % ADDRESS_MODES;
         s->sampler.filter = i / ADDRESS_MODES;
-        check_at(t, s, 7, VALUES(-2, -1, 0, 1, 2, 3, 4), expected[i % ADDRESS_MODES], 0);
+        if (s->sampler.filter != ATX_BSPLINE)
+            check_at(t, s, 7, VALUES(-2, -1, 0, 1, 2, 3, 4), expected[i % ADDRESS_MODES],
+                     s->sampler.filter == ATX_SPLINE ? 9 * 4e-6 : 0);
     }
     scene_free(s);
 }

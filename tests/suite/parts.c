@@ -87,6 +87,7 @@ static void check_chunks(rig *handles, rng *r) {
 static void chunk_case(const target *t, scene *s, rng *r, int number) {
     scale how = draw_scale(r);
     draw_texture(s, r, how);
+    draw_settings(s, r, draw_local_filter(r), NO_KNOTS);
     draw_output(s, r, draw_result_type(s, r), how == LARGE ? LARGE : SMALL);
     for (int i = 0; i < (number % 5 ? 1 : 2); i++)
         draw_map(s, r, number % 3 ? draw_map_kind(r) : ATX_MAP_AFFINE);
@@ -100,7 +101,7 @@ static void chunk_case(const target *t, scene *s, rng *r, int number) {
     rig_close(&handles);
 }
 
-static void chunks_add_up_to_one_call(const target *t) { for_cases(t, 150, chunk_case); }
+static void chunks_add_up_to_one_call(const target *t) { for_cases(t, 200, chunk_case); }
 
 static atx_part draw_part(rng *r, const grid *whole) {
     atx_part part = whole_of(whole);
@@ -129,6 +130,7 @@ static void smear_outside(grid *texels, const atx_part *part) {
 
 static void short_part_case(const target *t, scene *s, rng *r, int number) {
     draw_texture(s, r, SMALL);
+    draw_settings(s, r, draw_local_filter(r), NO_KNOTS);
     draw_call(s, r, draw_result_type(s, r), SMALL);
     s->texel_storage.wrapped = number % 2;
     atx_part source = draw_part(r, &s->texels);
@@ -151,6 +153,7 @@ static void a_tap_outside_a_source_part_reads_its_nearest_texel(const target *t)
 
 static void check_tight(const scene *s, const atx_part *output, const atx_part *source) {
     warp w = scene_warp(s);
+    double reach = is_cubic(s->sampler.filter);
     for (int axis = 0; axis < w.rank; axis++) {
         double low = INFINITY, high = -INFINITY, last = (double)source->whole[axis] - 1;
         for (int corner = 0; corner < 1 << w.rank; corner++) {
@@ -159,8 +162,8 @@ static void check_tight(const scene *s, const atx_part *output, const atx_part *
             for (int k = 0; k < w.rank; k++)
                 index[k] = output->offset[k] + (corner >> k & 1) * (output->size[k] - 1);
             oracle_map(&w, index, position);
-            low = fmin(low, fmax(0, fmin(floor(position[axis].value), last)));
-            high = fmax(high, fmax(0, fmin(ceil(position[axis].value), last)));
+            low = fmin(low, fmax(0, fmin(floor(position[axis].value) - reach, last)));
+            high = fmax(high, fmax(0, fmin(ceil(position[axis].value) + reach, last)));
         }
         CHECK_NEAR(source->offset[axis], low, 2);
         CHECK_NEAR(source->offset[axis] + source->size[axis] - 1, high, 2);
@@ -173,6 +176,7 @@ static void tight_case(const target *t, scene *s, rng *r, int number) {
     int rank = 1 + number % RANKS;
     s->texels = grid_shape(ATX_F32, 1, rank, SIZES(900000, 70000, 5000));
     s->sampler.coords = (atx_coords)random_int(r, ATX_COORDS_DEFAULT, ATX_NORMALIZED);
+    draw_settings(s, r, draw_local_filter(r), NO_KNOTS);
     scene_set_output(s, SIZES(500000, 80000, 3000), ATX_F32);
     draw_plain_map(s, r, number % 2 ? ATX_MAP_AFFINE : ATX_MAP_PERSPECTIVE);
     scene_describe(s);

@@ -9,39 +9,42 @@ static void arrange_and_check(const target *t, scene *s, rng *r) {
 
 static void points_case(const target *t, scene *s, rng *r, int number) {
     (void)number;
-    draw_texture(s, r, draw_scale(r));
+    draw_any_texture(s, r, draw_scale(r));
     atx_type result = draw_result_type(s, r);
     draw_points(s, r, result, draw_scale(r), false);
     arrange_and_check(t, s, r);
 }
 
-static void points_follow_the_rules(const target *t) { for_cases(t, 500, points_case); }
+static void points_follow_the_rules(const target *t) { for_cases(t, 700, points_case); }
 
 static void type_pair_case(const target *t, scene *s, rng *r, int number) {
     int64_t channels = draw_channels(r);
     draw_texels(s, r, number % TYPES, channels, (int)random_int(r, 1, RANKS), SMALL);
     draw_sampler(s, r);
-    s->sampler.filter = number / (TYPES * TYPES);
+    int family = number / (TYPES * TYPES);
+    atx_filter cubic = (atx_filter)random_int(r, ATX_BSPLINE, ATX_KEYS);
+    draw_settings(s, r, family < 2 ? family : cubic, MAYBE_KNOTS);
     draw_call(s, r, number / TYPES % TYPES, SMALL);
     arrange_and_check(t, s, r);
 }
 
 static void every_type_converts_to_every_type(const target *t) {
-    for_cases(t, TYPES * TYPES * FILTERS, type_pair_case);
+    for_cases(t, TYPES * TYPES * 3, type_pair_case);
 }
 
 /* Back ends specialise on these, so each combination runs, on an owned image and packed arrays. */
 static void storage_case(const target *t, scene *s, rng *r, int number) {
     atx_type type = number % TYPES;
-    draw_texels(s, r, type, 1 + number / TYPES % 5, 1 + number / (TYPES * 5), SMALL);
+    draw_texels(s, r, type, 1 + number / TYPES % 5, 1 + number / (TYPES * 5) % RANKS, SMALL);
     draw_sampler(s, r);
-    s->sampler.filter = ATX_LINEAR;
+    s->sampler.filter =
+        number < TYPES * 5 * RANKS ? ATX_LINEAR : (atx_filter)random_int(r, ATX_BSPLINE, ATX_KEYS);
     draw_call(s, r, one_in(r, 2) ? type : ATX_F32, SMALL);
     scene_check(t, s);
 }
 
 static void every_type_channel_count_and_rank_blends(const target *t) {
-    for_cases(t, TYPES * 5 * RANKS, storage_case);
+    for_cases(t, TYPES * 5 * RANKS * 2, storage_case);
 }
 
 static void many_channels_case(const target *t, scene *s, rng *r, int number) {
@@ -49,6 +52,7 @@ static void many_channels_case(const target *t, scene *s, rng *r, int number) {
     atx_type type = draw_type(r);
     draw_texels(s, r, type, counts[number % COUNT(counts)], (int)random_int(r, 1, RANKS), TINY);
     draw_sampler(s, r);
+    draw_settings(s, r, draw_filter(r), MAYBE_KNOTS);
     draw_call(s, r, draw_result_type(s, r), SMALL);
     arrange_and_check(t, s, r);
 }
@@ -56,7 +60,7 @@ static void many_channels_case(const target *t, scene *s, rng *r, int number) {
 static void any_number_of_channels_works(const target *t) { for_cases(t, 24, many_channels_case); }
 
 static void special_points_case(const target *t, scene *s, rng *r, int number) {
-    draw_texture(s, r, number % 2 ? TINY : SMALL);
+    draw_any_texture(s, r, number % 2 ? TINY : SMALL);
     draw_points(s, r, draw_result_type(s, r), SMALL, true);
     arrange_and_check(t, s, r);
 }
@@ -70,6 +74,7 @@ static void special_texels_case(const target *t, scene *s, rng *r, int number) {
     int64_t channels = draw_channels(r);
     draw_texels(s, r, reals[number % COUNT(reals)], channels, (int)random_int(r, 1, RANKS), SMALL);
     draw_sampler(s, r);
+    draw_settings(s, r, draw_filter(r), MAYBE_KNOTS);
     draw_special_texels(s, r);
     draw_call(s, r, draw_result_type(s, r), SMALL);
     arrange_and_check(t, s, r);
@@ -81,10 +86,12 @@ static void non_finite_texels_and_borders_follow_the_rules(const target *t) {
 
 static void check_warp(const target *t, scene *s, rng *r, const atx_map_kind *kinds, int count) {
     scale how = draw_scale(r);
-    draw_texture(s, r, how);
+    draw_any_texture(s, r, how);
     draw_output(s, r, draw_result_type(s, r), how == LARGE ? LARGE : SMALL);
     for (int i = 0; i < count; i++)
         draw_map(s, r, kinds[i]);
+    if (count == 0 && scene_has_knots(s))
+        draw_map(s, r, ATX_MAP_IDENTITY);
     arrange_and_check(t, s, r);
 }
 
@@ -94,7 +101,7 @@ static void matrix_case(const target *t, scene *s, rng *r, int number) {
     check_warp(t, s, r, &kinds[number % COUNT(kinds)], number % 10 == 3 ? 0 : 1);
 }
 
-static void matrix_warps_follow_the_rules(const target *t) { for_cases(t, 350, matrix_case); }
+static void matrix_warps_follow_the_rules(const target *t) { for_cases(t, 450, matrix_case); }
 
 static void field_case(const target *t, scene *s, rng *r, int number) {
     check_warp(t, s, r, &(atx_map_kind){number % 2 ? ATX_MAP_FIELD : ATX_MAP_DISPLACEMENT}, 1);
@@ -104,7 +111,7 @@ static void field_warps_follow_the_rules(const target *t) { for_cases(t, 200, fi
 
 static void special_field_case(const target *t, scene *s, rng *r, int number) {
     static const double special[] = {NAN, INFINITY, -INFINITY, 0x1p31, -0x1p40, 0x1p100};
-    draw_texture(s, r, SMALL);
+    draw_any_texture(s, r, SMALL);
     draw_output(s, r, draw_result_type(s, r), SMALL);
     draw_map(s, r, number % 2 ? ATX_MAP_FIELD : ATX_MAP_DISPLACEMENT);
     grid *field = &s->step[0].field;
@@ -151,7 +158,7 @@ static void draw_link(scene *s, rng *r, int link) {
 
 static void pair_case(const target *t, scene *s, rng *r, int number) {
     draw_texture(s, r, SMALL);
-    s->sampler.filter = ATX_LINEAR;
+    draw_settings(s, r, ATX_LINEAR, NO_KNOTS);
     draw_output(s, r, one_in(r, 4) ? ATX_F64 : ATX_F32, SMALL);
     draw_link(s, r, number % LINKS);
     draw_link(s, r, number / LINKS % LINKS);
@@ -174,9 +181,11 @@ static void callback_case(const target *t, scene *s, rng *r, int number) {
 static void callback_warps_follow_the_rules(const target *t) { for_cases(t, 60, callback_case); }
 
 static void fast_case(const target *t, scene *s, rng *r, int number) {
+    static const atx_filter filters[] = {ATX_LINEAR,  ATX_LINEAR,  ATX_LINEAR, ATX_LINEAR,
+                                         ATX_BSPLINE, ATX_BSPLINE, ATX_SPLINE, ATX_KEYS};
     draw_texture(s, r, draw_scale(r));
+    draw_settings(s, r, PICK(r, filters), MAYBE_KNOTS);
     s->sampler.precision = ATX_FAST;
-    s->sampler.filter = ATX_LINEAR;
     draw_call(s, r, draw_result_type(s, r), SMALL);
     draw_arrangement(s, r);
     /* A texture unit takes owned images, and wrapped ones only if they are aligned. */
@@ -187,11 +196,11 @@ static void fast_case(const target *t, scene *s, rng *r, int number) {
     scene_check(t, s);
 }
 
-static void fast_stays_within_its_bound(const target *t) { for_cases(t, 300, fast_case); }
+static void fast_stays_within_its_bound(const target *t) { for_cases(t, 450, fast_case); }
 
 /* The values are unspecified, so this leaves it to the guard bytes and the fences. */
 static void fast_special_case(const target *t, scene *s, rng *r, int number) {
-    draw_texture(s, r, number % 2 ? TINY : SMALL);
+    draw_any_texture(s, r, number % 2 ? TINY : SMALL);
     s->sampler.precision = ATX_FAST;
     draw_special_texels(s, r);
     draw_points(s, r, draw_result_type(s, r), SMALL, true);
@@ -205,7 +214,7 @@ static void fast_special_case(const target *t, scene *s, rng *r, int number) {
 static void fast_survives_non_finite_input(const target *t) { for_cases(t, 60, fast_special_case); }
 
 static void fenced_case(const target *t, scene *s, rng *r, int number) {
-    draw_texture(s, r, number % 3 ? SMALL : TINY);
+    draw_any_texture(s, r, number % 3 ? SMALL : TINY);
     draw_call(s, r, draw_result_type(s, r), SMALL);
     draw_arrangement(s, r);
     placement *places[] = {&s->texel_storage.place, &s->field_storage.place, &s->point_place,

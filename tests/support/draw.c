@@ -2,11 +2,33 @@
 #include "support/draw.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 scale draw_scale(rng *r) { return one_in(r, 8) ? LARGE : one_in(r, 4) ? TINY : SMALL; }
 
+/* Lengthens random axes while the elements stay within a budget. */
+static void draw_table_size(rng *r, int rank, scale how, int64_t *size) {
+    static const int64_t budgets[] = {[TINY] = 40, [SMALL] = 1500, [LARGE] = 30000};
+    int64_t elements = 1;
+    for (int axis = 0; axis < rank; axis++) {
+        size[axis] = how == TINY || (how == SMALL && one_in(r, 8)) ? 1 : 2;
+        elements *= size[axis];
+    }
+    for (int64_t tries = random_int(r, rank, 12 * rank); tries > 0; tries--) {
+        int64_t *n = &size[random_int(r, 0, rank - 1)];
+        if (elements / *n * (*n + 1) <= budgets[how]) {
+            elements += elements / *n;
+            ++*n;
+        }
+    }
+}
+
 void draw_size(rng *r, int rank, scale how, int64_t *size) {
+    if (rank > RANKS) {
+        draw_table_size(r, rank, how, size);
+        return;
+    }
     static const int64_t least[][RANKS] = {{1, 1, 1}, {1, 1, 1}, {2000, 70, 18}};
     static const int64_t most[][RANKS] = {{4, 4, 4}, {200, 40, 13}, {40000, 280, 44}};
     static const int64_t round_sizes[] = {8, 16, 32, 64};
@@ -51,7 +73,7 @@ static double draw_border(rng *r, atx_type type) {
 
 void draw_sampler(scene *s, rng *r) {
     atx_sampler *sampler = &s->sampler;
-    sampler->filter = one_in(r, 2) ? ATX_LINEAR : (atx_filter)random_int(r, 0, FILTERS - 1);
+    sampler->filter = one_in(r, 4) ? ATX_NEAREST : ATX_LINEAR;
     sampler->coords = (atx_coords)random_int(r, ATX_COORDS_DEFAULT, ATX_NORMALIZED);
     bool one_mode = one_in(r, 2);
     for (int axis = 0; axis < s->texels.rank; axis++)
@@ -74,10 +96,88 @@ void draw_texture(scene *s, rng *r, scale how) {
     draw_sampler(s, r);
 }
 
+atx_filter draw_filter(rng *r) {
+    return one_in(r, 3) ? ATX_LINEAR : (atx_filter)random_int(r, 0, FILTERS - 1);
+}
+
+atx_filter draw_exact_filter(rng *r) {
+    static const atx_filter exact[] = {ATX_LINEAR, ATX_LINEAR, ATX_NEAREST, ATX_CATMULL_ROM,
+                                       ATX_KEYS};
+    return PICK(r, exact);
+}
+
+atx_filter draw_local_filter(rng *r) { return one_in(r, 5) ? ATX_BSPLINE : draw_exact_filter(r); }
+
+/* Half the time they are short numbers, on which an f32 position can land. */
+static void draw_knots(scene *s, rng *r, int axis) {
+    int64_t n = s->texels.size[axis];
+    double *knots = allocate((size_t)n * sizeof *knots), direction = one_in(r, 2) ? 1 : -1;
+    bool is_short = one_in(r, 2);
+    knots[0] = (double)random_int(r, -40, 40) / 4;
+    for (int64_t i = 1; i < n; i++) {
+        double gap = is_short ? (double)random_int(r, 1, 24) / 8 : exp(random_real(r, -5, 2));
+        knots[i] = knots[i - 1] + direction * gap;
+    }
+    scene_set_knots(s, axis, knots);
+    free(knots);
+}
+
+static void draw_grid(scene *s, rng *r, bool with_knots) {
+    static const double origins[] = {0, 0, -1, 2.5, 0.1, -37.3, 273.15};
+    static const double steps[] = {0, 1, -1, 0.25, 2, 0.1, -0.37, 3, 1e3};
+    s->sampler.coords = ATX_GRID;
+    for (int axis = 0; axis < s->texels.rank; axis++) {
+        if (with_knots && s->texels.size[axis] > 1 && !one_in(r, 3)) {
+            draw_knots(s, r, axis);
+            if (repeats(s->sampler.address[axis]))
+                s->sampler.address[axis] = one_in(r, 2) ? ATX_CLAMP : ATX_BORDER;
+        } else {
+            s->sampler.origin[axis] = PICK(r, origins);
+            s->sampler.step[axis] = PICK(r, steps);
+        }
+    }
+}
+
+void draw_settings(scene *s, rng *r, atx_filter filter, knots_choice knots) {
+    static const double keys_a[] = {0, -0.75, -0.75, -1, -0.0, -0.3, -2, 0.5};
+    s->sampler.filter = filter;
+    if (filter == ATX_KEYS)
+        s->sampler.keys_a = PICK(r, keys_a);
+    if (filter == ATX_LINEAR && one_in(r, 5)) {
+        bool all = one_in(r, 2);
+        for (int axis = 0; axis < s->texels.rank; axis++)
+            if (all || one_in(r, 2))
+                s->sampler.address[axis] = ATX_EXTRAPOLATE;
+    }
+    if (one_in(r, 4))
+        draw_grid(s, r, knots == MAYBE_KNOTS && !is_cubic(filter) && one_in(r, 2));
+}
+
+void draw_table(scene *s, rng *r, int rank, atx_filter filter) {
+    atx_type type = one_in(r, 3) ? draw_type(r) : one_in(r, 2) ? ATX_F32 : ATX_F64;
+    bool costly = is_cubic(filter) && rank > 5;
+    int64_t channels = costly ? random_int(r, 1, 2) : draw_channels(r);
+    draw_texels(s, r, type, channels, rank, one_in(r, 5) ? TINY : SMALL);
+    draw_sampler(s, r);
+    /* A spline's coefficients go on beyond an axis that does not repeat, which takes room. */
+    for (int axis = 0, others = 0; filter == ATX_SPLINE && axis < rank; axis++)
+        if (!repeats(s->sampler.address[axis]) && ++others > 3)
+            s->sampler.address[axis] = (atx_address)random_int(r, ATX_WRAP, ATX_MIRROR_101);
+    draw_settings(s, r, filter, MAYBE_KNOTS);
+}
+
+void draw_any_texture(scene *s, rng *r, scale how) {
+    draw_texture(s, r, how);
+    draw_settings(s, r, draw_filter(r), MAYBE_KNOTS);
+}
+
 void draw_special_texels(scene *s, rng *r) {
     static const double special[] = {NAN, INFINITY, -INFINITY, 0, -0.0, 65504, 1e30, -3e38, 1e-30};
     int64_t count = grid_values(&s->texels);
-    for (int64_t i = 0; types[s->texels.type].real && i <= count / 12; i++) {
+    bool allowed = types[s->texels.type].real && s->sampler.filter != ATX_SPLINE;
+    /* Most footprints should be free of them. */
+    int64_t apart = scene_taps(s) > 8 ? 2 * scene_taps(s) : 12;
+    for (int64_t i = 0; allowed && i <= count / apart; i++) {
         int64_t where = random_int(r, 0, count - 1);
         grid_set(&s->texels, where, PICK(r, special));
     }
@@ -93,6 +193,20 @@ double from_normalized(double u, atx_coords coords, int64_t n) {
     return coords == ATX_NORMALIZED ? u : u * (double)n - (coords == ATX_INDEX ? 0.5 : 0);
 }
 
+static double from_index(const atx_sampler *sampler, int axis, double index, int64_t n) {
+    const double *knots = sampler->knots[axis];
+    if (!knots)
+        return sampler->origin[axis] + index * step_of(sampler, axis);
+    int64_t cell = (int64_t)fmax(0, fmin(floor(index), (double)n - 2));
+    double t = index - (double)cell;
+    return t == 1 ? knots[cell + 1] : knots[cell] + t * (knots[cell + 1] - knots[cell]);
+}
+
+double coordinate_at(const atx_sampler *sampler, int axis, double u, atx_coords coords, int64_t n) {
+    return coords == ATX_GRID ? from_index(sampler, axis, u * (double)n - 0.5, n)
+                              : from_normalized(u, coords, n);
+}
+
 static double draw_special_coordinate(rng *r, atx_type type) {
     static const double special[] = {NAN,     INFINITY, FLT_MAX, 0x1p23,     0x1p24,      0x1p31,
                                      0x1p32,  0x1p53,   0x1p63,  8388607.5,  1e-9,        1e-30,
@@ -106,14 +220,33 @@ static double draw_special_coordinate(rng *r, atx_type type) {
 }
 
 /* A centre or an edge of a texel, or the next number to either side of one. */
-static double draw_landmark(rng *r, atx_type type, atx_coords coords, int64_t n) {
+static double draw_landmark(const scene *s, rng *r, atx_type type, int axis) {
+    atx_coords coords = s->sampler.coords;
+    int64_t n = s->texels.size[axis];
     double texel = one_in(r, 3) ? (double)(random_int(r, -1, 2) * n)
                                 : (double)random_int(r, -4, 2 * n + 4) / 2;
     double p = coords == ATX_NORMALIZED ? texel / (double)n : texel - (coords == ATX_INDEX) * 0.5;
+    if (coords == ATX_GRID)
+        p = from_index(&s->sampler, axis, texel - 0.5, n);
     if (p == 0 || !one_in(r, 3))
         return p;
     float towards = one_in(r, 2) ? INFINITY : -INFINITY;
     return type == ATX_F32 ? nextafterf((float)p, towards) : nextafter(p, towards);
+}
+
+/* Shortens the longest axis until the call reads few enough taps. */
+static void limit_work(const scene *s, int rank, int64_t *size) {
+    enum { MOST_TAPS = 1 << 20 };
+    for (;;) {
+        int64_t reads = scene_taps(s) * s->texels.channels, *longest = size;
+        for (int axis = 0; axis < rank; axis++) {
+            reads *= size[axis];
+            longest = size[axis] > *longest ? &size[axis] : longest;
+        }
+        if (scene_taps(s) <= 8 || reads <= MOST_TAPS || *longest == 1)
+            return;
+        *longest -= 1 + *longest / 8;
+    }
 }
 
 void draw_points(scene *s, rng *r, atx_type result, scale how, bool special) {
@@ -124,15 +257,17 @@ void draw_points(scene *s, rng *r, atx_type result, scale how, bool special) {
     if (how == TINY && one_in(r, 3))
         for (int64_t more = random_int(r, 0, ATX_MAX_RANK - point_rank); more > 0; more--)
             size[point_rank++] = random_int(r, 1, 2);
+    limit_work(s, point_rank, size);
     grid points = grid_zeros(grid_shape(one_in(r, 3) ? ATX_F64 : ATX_F32, rank, point_rank, size));
     double margin = PICK(r, margins);
     for (int64_t i = 0, count = grid_values(&points); i < count; i++) {
-        int64_t n = s->texels.size[i % rank];
-        double p = from_normalized(random_real(r, -margin, 1 + margin), s->sampler.coords, n);
-        if (special && one_in(r, 8))
+        int axis = (int)(i % rank);
+        double p = coordinate_at(&s->sampler, axis, random_real(r, -margin, 1 + margin),
+                                 s->sampler.coords, s->texels.size[axis]);
+        if (special && one_in(r, rank > RANKS ? 4 * rank : 8))
             p = draw_special_coordinate(r, points.type);
         else if (margin > 0 && one_in(r, 4))
-            p = draw_landmark(r, points.type, s->sampler.coords, n);
+            p = draw_landmark(s, r, points.type, axis);
         grid_set(&points, i, p);
     }
     scene_set_points(s, points, result);
@@ -141,7 +276,10 @@ void draw_points(scene *s, rng *r, atx_type result, scale how, bool special) {
 void draw_output(scene *s, rng *r, atx_type result, scale how) {
     int64_t size[ATX_MAX_RANK] = {0};
     draw_size(r, s->texels.rank, how, size);
-    scene_set_output(s, one_in(r, 4) ? s->texels.size : size, result);
+    if (one_in(r, 4))
+        memcpy(size, s->texels.size, sizeof size);
+    limit_work(s, s->texels.rank, size);
+    scene_set_output(s, size, result);
 }
 
 void draw_call(scene *s, rng *r, atx_type result, scale how) {
@@ -149,7 +287,8 @@ void draw_call(scene *s, rng *r, atx_type result, scale how) {
         draw_points(s, r, result, how, false);
     } else {
         draw_output(s, r, result, how);
-        draw_map(s, r, draw_map_kind(r));
+        atx_map_kind kind = draw_map_kind(r);
+        draw_map(s, r, s->texels.rank > RANKS && kind != ATX_MAP_IDENTITY ? ATX_MAP_AFFINE : kind);
     }
 }
 

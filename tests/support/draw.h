@@ -11,17 +11,34 @@ typedef enum scale {
 } scale;
 
 scale draw_scale(rng *r);
+/* Above RANKS, the sizes are a table's: a few texels a side. */
 void draw_size(rng *r, int rank, scale how, int64_t *size);
 atx_type draw_type(rng *r);
 int64_t draw_channels(rng *r);
 placement draw_placement(rng *r);
 
 void draw_texels(scene *s, rng *r, atx_type type, int64_t channels, int rank, scale how);
-/* Filter, coordinates, address modes and border, under `full`. */
+/* Nearest or linear, with address modes and a border, under `full`: settings that any other filter
+ * takes too, and that a texture unit can. */
 void draw_sampler(scene *s, rng *r);
-/* The two above, of any type, channels and rank. */
+/* Texels of any type and channels, and of rank 1 to RANKS, and that sampler. */
 void draw_texture(scene *s, rng *r, scale how);
-/* Puts NaN, infinities and extremes among the texels of a floating-point image. */
+
+atx_filter draw_filter(rng *r);
+/* Any filter that gives a texel's own value at its centre. */
+atx_filter draw_exact_filter(rng *r);
+/* Any filter but `spline`, which needs all the texels and its own storage. */
+atx_filter draw_local_filter(rng *r);
+/* Gives a drawn sampler this filter, and at times whatever else goes with it: keys_a, extrapolate,
+ * an even grid, and knots if they are allowed. */
+typedef enum knots_choice { NO_KNOTS, MAYBE_KNOTS } knots_choice;
+void draw_settings(scene *s, rng *r, atx_filter filter, knots_choice knots);
+/* Texels of a rank above RANKS, mostly f32 or f64, and a sampler with that filter. */
+void draw_table(scene *s, rng *r, int rank, atx_filter filter);
+/* draw_texture, and then any settings. */
+void draw_any_texture(scene *s, rng *r, scale how);
+/* Puts NaN, infinities and extremes among the texels of a floating-point image, but not
+ * under `spline`, and at times in the border. */
 void draw_special_texels(scene *s, rng *r);
 
 /* Often the texels' own type or f32, else any. */
@@ -45,5 +62,7 @@ void draw_arrangement(scene *s, rng *r);
 
 /* Converts a normalized coordinate on an axis of `n` texels. */
 double from_normalized(double u, atx_coords coords, int64_t n);
+/* The same into any kind of coordinates, with the origin, step or knots of a sampler's axis. */
+double coordinate_at(const atx_sampler *sampler, int axis, double u, atx_coords coords, int64_t n);
 
 #endif

@@ -8,9 +8,27 @@ typedef struct frame {
     int rank;
     atx_coords coords;
     const int64_t *from, *to;
+    const atx_sampler *sampler;
 } frame;
 
-typedef double unit_matrix[RANKS + 1][RANKS + 1];
+static frame frame_of(const scene *s, const step *m) {
+    return (frame){s->texels.rank, step_coords(m, s->sampler.coords), s->output.size,
+                   s->texels.size, &s->sampler};
+}
+
+/* The coordinate of the extent's lower end, in the output as in the source. */
+static double start_of(const frame *f, int axis) {
+    return coordinate_at(f->sampler, axis, 0, f->coords, 1);
+}
+
+/* The length of an extent of `n` texels. */
+static double length_of(const frame *f, int axis, int64_t n) {
+    return f->coords == ATX_NORMALIZED ? 1
+           : f->coords == ATX_GRID     ? (double)n * step_of(f->sampler, axis)
+                                       : (double)n;
+}
+
+typedef double unit_matrix[ATX_MAX_RANK + 1][ATX_MAX_RANK + 1];
 
 /* A zoom about the middle, mostly with shear. The small zooms stay clear of the edges. */
 static void draw_unit_affine(rng *r, int rank, unit_matrix m) {
@@ -31,18 +49,17 @@ static void draw_unit_affine(rng *r, int rank, unit_matrix m) {
 
 static void set_matrix(step *out, const frame *f, unit_matrix m) {
     int rank = f->rank;
-    double offset = f->coords == ATX_INDEX ? 0.5 : 0;
-    for (int row = 0; row <= rank && f->coords != ATX_NORMALIZED; row++)
+    for (int row = 0; row <= rank; row++)
         for (int column = 0; column < rank; column++) {
-            m[row][column] /= (double)f->from[column];
-            m[row][rank] += m[row][column] * offset;
+            m[row][column] /= length_of(f, column, f->from[column]);
+            m[row][rank] -= m[row][column] * start_of(f, column);
         }
     for (int row = 0; row <= rank; row++)
         for (int column = 0; column <= rank; column++)
             out->matrix[row * (rank + 1) + column] =
-                row == rank || f->coords == ATX_NORMALIZED
-                    ? m[row][column]
-                    : m[row][column] * (double)f->to[row] - offset * m[rank][column];
+                row == rank ? m[row][column]
+                            : m[row][column] * length_of(f, row, f->to[row]) +
+                                  start_of(f, row) * m[rank][column];
 }
 
 /* Steps and shifts in quarters, which land on centres and ties. */
@@ -79,11 +96,13 @@ static void draw_matrix(step *out, rng *r, const frame *f) {
 static void draw_field_sampler(step *out, rng *r, int rank) {
     if (one_in(r, 2))
         return;
-    out->field_sampler.filter = (atx_filter)random_int(r, 0, FILTERS - 1);
+    out->field_sampler.filter = draw_local_filter(r);
     out->field_sampler.coords = (atx_coords)random_int(r, ATX_COORDS_DEFAULT, ATX_NORMALIZED);
     out->field_sampler.border = 0.25;
     for (int axis = 0; axis < rank; axis++)
         out->field_sampler.address[axis] = (atx_address)random_int(r, 0, ADDRESS_MODES - 1);
+    if (out->field_sampler.filter == ATX_LINEAR && one_in(r, 3))
+        out->field_sampler.address[0] = ATX_EXTRAPOLATE;
 }
 
 static void draw_field_shape(step *out, rng *r, const frame *f) {
@@ -113,10 +132,10 @@ static void draw_field(step *out, rng *r, const frame *f) {
                 for (int k = 0; k < rank; k++)
                     u += m[axis][k] * ((double)index[k] + 0.5) / (double)out->field.size[k];
             } else {
-                base = from_normalized(0, f->coords, f->to[axis]);
+                base = start_of(f, axis);
             }
             grid_set(&out->field, i * rank + axis,
-                     from_normalized(u, f->coords, f->to[axis]) - base);
+                     coordinate_at(f->sampler, axis, u, f->coords, f->to[axis]) - base);
         }
     }
 }
@@ -163,6 +182,8 @@ static void draw_formula(step *out, rng *r, const frame *f, int most_terms) {
             append_term(text, r, f->rank);
         if (f->coords != ATX_NORMALIZED)
             sprintf(text + strlen(text), ")*%c", "WHD"[axis]);
+        if (f->coords == ATX_GRID)
+            sprintf(text + strlen(text), "*%g + %g", step_of(f->sampler, axis), start_of(f, axis));
     }
 }
 
@@ -172,10 +193,13 @@ atx_map_kind draw_map_kind(rng *r) {
 }
 
 void draw_map(scene *s, rng *r, atx_map_kind kind) {
+    bool knots = scene_has_knots(s), even = s->sampler.coords == ATX_GRID && !knots;
     atx_coords coords =
-        one_in(r, 2) ? ATX_COORDS_DEFAULT : (atx_coords)random_int(r, ATX_TEXEL, ATX_NORMALIZED);
+        !knots && one_in(r, 2)
+            ? ATX_COORDS_DEFAULT
+            : (atx_coords)random_int(r, ATX_TEXEL, even ? ATX_GRID : ATX_NORMALIZED);
     step *out = scene_add(s, kind, coords);
-    frame f = {s->texels.rank, step_coords(out, s->sampler.coords), s->output.size, s->texels.size};
+    frame f = frame_of(s, out);
     switch (kind) {
     case ATX_MAP_AFFINE:
     case ATX_MAP_PERSPECTIVE: draw_matrix(out, r, &f); break;
@@ -200,8 +224,8 @@ void draw_plain_map(scene *s, rng *r, atx_map_kind kind) {
         scene_add_formula(s, sines[rank - 1], ATX_COORDS_DEFAULT);
         return;
     }
-    step *out = scene_add(s, kind, ATX_COORDS_DEFAULT);
-    frame f = {rank, step_coords(out, s->sampler.coords), s->output.size, s->texels.size};
+    step *out = scene_add(s, kind, scene_has_knots(s) ? ATX_INDEX : ATX_COORDS_DEFAULT);
+    frame f = frame_of(s, out);
     if (kind == ATX_MAP_FIELD || kind == ATX_MAP_DISPLACEMENT) {
         out->field = grid_shape(ATX_F32, rank, rank, s->output.size);
         draw_field(out, r, &f);
@@ -221,7 +245,9 @@ void draw_plain_points(scene *s, rng *r, int64_t count, atx_type result) {
         /* Runs of points that are all inside take turns with runs that stray. */
         double margin = i / rank / 100 % 2 ? 0.1 : -0.1;
         double u = random_real(r, -margin, 1 + margin);
-        grid_set(&points, i, from_normalized(u, s->sampler.coords, s->texels.size[i % rank]));
+        int axis = (int)(i % rank);
+        grid_set(&points, i,
+                 coordinate_at(&s->sampler, axis, u, s->sampler.coords, s->texels.size[axis]));
     }
     scene_set_points(s, points, result);
 }

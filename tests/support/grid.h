@@ -8,8 +8,9 @@
 #include "anytex/anytex.h"
 #include "support/random.h"
 
-/* What the library has, and so what the random cases draw from. */
-enum { TYPES = 13, FILTERS = 2, ADDRESS_MODES = 6, RANKS = 3 };
+/* What the library has, and so what the random cases draw from. Every filter takes the first
+ * ADDRESS_MODES modes. The first RANKS ranks take every map, and a higher one makes a table. */
+enum { TYPES = 13, FILTERS = 6, ADDRESS_MODES = 6, RANKS = 3 };
 
 typedef struct type_facts {
     const char *name;

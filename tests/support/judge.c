@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* About how many values of one result the oracle works out. */
-enum { ORACLE_VALUES = 2000 };
+/* About how many values of one result the oracle works out, and how many taps it reads for them. */
+enum { ORACLE_VALUES = 2000, ORACLE_TAPS = 150000 };
 
 static int64_t values_judged, values_left_open;
 
@@ -16,7 +16,7 @@ warp scene_warp(const scene *s) {
                   .rank = s->texels.rank,
                   .source_size = s->texels.size,
                   .output_size = s->output.size,
-                  .coords = s->sampler.coords,
+                  .sampler = &s->sampler,
                   .wide = blends_in_f64(s->texels.type, s->output.type)};
 }
 
@@ -33,46 +33,82 @@ static void position_of(const scene *s, int64_t element, estimate *position) {
     oracle_map(&w, index, position);
 }
 
-static void report(const scene *s, const grid *result, int64_t value, const estimate *position,
-                   range allowed) {
+/* A scene's values or slopes before the oracle. */
+typedef struct trial {
+    const scene *scene;
+    reading reading;
+    const grid *result;
+    bool slopes;
+    int wrong;
+} trial;
+
+static void judge_value(trial *t, int64_t value, const estimate *position, range allowed) {
+    const scene *s = t->scene;
+    double got = grid_get(t->result, value);
+    values_judged++;
+    values_left_open += allowed.any;
+    if (range_allows(allowed, t->result->type, got) || ++t->wrong > 3)
+        return;
     char text[ATX_MAX_RANK * 48] = "", *end = text;
     for (int axis = 0; axis < s->texels.rank; axis++)
         end += sprintf(end, " %.17g(+-%.1g)", position[axis].value, position[axis].error);
-    check_failed(__FILE__, __LINE__, "oracle: %s is %.17g, expected %.17g to %.17g%s, at %s%s",
-                 grid_where(result, value), grid_get(result, value), allowed.low, allowed.high,
-                 allowed.nan ? " or NaN" : "", s->points.bytes ? "point" : "index position", text);
+    check_failed(__FILE__, __LINE__, "oracle: %s%s is %.17g, expected %.17g to %.17g%s, at %s%s",
+                 t->slopes ? "jacobian " : "", grid_where(t->result, value), got, allowed.low,
+                 allowed.high, allowed.nan ? " or NaN" : "",
+                 s->points.bytes ? "point" : "index position", text);
 }
 
-static void judge_element(const scene *s, const grid *result, int64_t element, int *wrong) {
-    reading r = {&s->texels, &s->sampler, s->points.bytes ? s->sampler.coords : ATX_INDEX,
-                 result->type};
+static void judge_element(trial *t, int64_t element) {
     estimate position[ATX_MAX_RANK] = {0};
     range allowed[MAX_CHANNELS];
-    position_of(s, element, position);
-    oracle_sample(&r, position, allowed);
-    for (int64_t c = 0; c < result->channels; c++) {
-        int64_t value = element * result->channels + c;
-        values_judged++;
-        values_left_open += allowed[c].any;
-        if (!range_allows(allowed[c], result->type, grid_get(result, value)) && ++*wrong <= 3)
-            report(s, result, value, position, allowed[c]);
+    position_of(t->scene, element, position);
+    int64_t channels = t->scene->texels.channels;
+    int axes = t->slopes ? t->scene->texels.rank : 1;
+    for (int axis = 0; axis < axes; axis++) {
+        if (t->slopes)
+            oracle_slope(&t->reading, position, axis, allowed);
+        else
+            oracle_sample(&t->reading, position, allowed);
+        for (int64_t c = 0; c < channels; c++)
+            judge_value(t, (element * channels + c) * axes + axis, position, allowed[c]);
     }
 }
 
-void judge_by_oracle(const scene *s, const grid *result) {
-    if (!CHECK(result->bytes, "there is no result to judge"))
-        return;
-    int64_t count = grid_elements(result);
-    /* A warp's element costs a blend at each corner of its position's error. */
-    int64_t cost = result->channels * (s->points.bytes ? 1 : s->texels.rank + 1);
-    int64_t gap = 1 + count * cost / ORACLE_VALUES;
-    int wrong = 0, judged = 1;
+static void judge_spread(trial *t) {
+    const scene *s = t->scene;
+    int64_t count = grid_elements(t->result);
+    /* An element whose position has an error costs a blend at each corner of it. */
+    bool exact = (s->points.bytes && s->sampler.coords != ATX_GRID) || s->texels.rank > RANKS;
+    int64_t cost = count * t->result->channels * (exact ? 1 : s->texels.rank + 1);
+    int64_t gap = 1 + cost / ORACLE_VALUES + cost * scene_taps(s) / ORACLE_TAPS;
+    gap = gap > count / 4 + 1 ? count / 4 + 1 : gap;
+    int judged = 1;
     rng r = {(uint64_t)count};
     for (int64_t i = 0; i < count - 1; i += random_int(&r, 1, 2 * gap - 1), judged++)
-        judge_element(s, result, i, &wrong);
-    judge_element(s, result, count - 1, &wrong);
-    CHECK(wrong == 0, "oracle: %d wrong values in the %d elements judged", wrong, judged);
+        judge_element(t, i);
+    judge_element(t, count - 1);
+    CHECK(t->wrong == 0, "oracle: %d wrong values in the %d elements judged", t->wrong, judged);
 }
+
+void judge_gradient(const scene *s, const grid *values, const grid *jacobian) {
+    reading r = {.texels = &s->texels,
+                 .sampler = &s->sampler,
+                 .coords = s->points.bytes ? s->sampler.coords : ATX_INDEX,
+                 .result = values ? values->type : ATX_F32,
+                 .points = s->points.type,
+                 .jacobian = jacobian ? jacobian->type : ATX_F32};
+    if (!CHECK((!values || values->bytes) && (!jacobian || jacobian->bytes),
+               "there is no result to judge"))
+        return;
+    reading_open(&r);
+    if (values)
+        judge_spread(&(trial){.scene = s, .reading = r, .result = values});
+    if (jacobian)
+        judge_spread(&(trial){.scene = s, .reading = r, .result = jacobian, .slopes = true});
+    reading_close(&r);
+}
+
+void judge_by_oracle(const scene *s, const grid *result) { judge_gradient(s, result, NULL); }
 
 static bool promises_bits(const scene *s) {
     bool full = s->sampler.precision == ATX_FULL;
@@ -81,13 +117,18 @@ static bool promises_bits(const scene *s) {
     return full;
 }
 
-void judge_by_reference(const scene *s, const grid *result) {
-    if (!promises_bits(s))
-        return;
+scene on_plain_arrays(const scene *s) {
     scene plain = *s;
     plain.texel_storage = plain.field_storage = (storage){.wrapped = true};
     plain.point_place = plain.output_place = (placement){.layout = PACKED};
     plain.threads = grid_elements(&s->output) < 1000000 ? 1 : 0;
+    return plain;
+}
+
+void judge_by_reference(const scene *s, const grid *result) {
+    if (!promises_bits(s))
+        return;
+    scene plain = on_plain_arrays(s);
     grid expected = scene_run(&reference, &plain, NULL);
     grid_check_same(result, &expected, "against the portable code");
     grid_free(&expected);

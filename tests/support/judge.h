@@ -8,9 +8,13 @@ warp scene_warp(const scene *s);
 
 /* Checks a result against the oracle: all of a small one, and a spread of a large one. */
 void judge_by_oracle(const scene *s, const grid *result);
+/* The same for what atx_gradient gives. Either may be NULL. */
+void judge_gradient(const scene *s, const grid *values, const grid *jacobian);
 /* Under `full`, checks every value against the portable code on plain arrays, which runs on one
  * thread unless the output is very large. */
 void judge_by_reference(const scene *s, const grid *result);
+/* The scene as the portable code runs it. It shares the original's memory. */
+scene on_plain_arrays(const scene *s);
 
 /* Adds the scene to the context, runs it, and judges it both ways. */
 atx_texture_details scene_check(const target *t, const scene *s);

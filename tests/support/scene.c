@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/driver.h"
 
@@ -24,7 +25,23 @@ void scene_free(scene *s) {
     grid_free(&s->points);
     for (int i = 0; i < s->steps; i++)
         grid_free(&s->step[i].field);
+    for (int axis = 0; axis < ATX_MAX_RANK; axis++)
+        free(s->knots[axis]);
     free(s);
+}
+
+void scene_set_knots(scene *s, int axis, const double *knots) {
+    size_t bytes = (size_t)s->texels.size[axis] * sizeof *knots;
+    free(s->knots[axis]);
+    s->sampler.knots[axis] = s->knots[axis] = memcpy(allocate(bytes), knots, bytes);
+    s->sampler.coords = ATX_GRID;
+}
+
+bool scene_has_knots(const scene *s) {
+    bool found = false;
+    for (int axis = 0; axis < s->texels.rank; axis++)
+        found = found || s->sampler.knots[axis];
+    return found;
 }
 
 step *scene_add(scene *s, atx_map_kind kind, atx_coords coords) {
@@ -49,7 +66,22 @@ void scene_set_output(scene *s, const int64_t *size, atx_type result) {
     s->output = grid_shape(result, s->texels.channels, s->texels.rank, size);
 }
 
-static const char *const coords_names[] = {"default", "texel", "index", "normalized"};
+int64_t scene_taps(const scene *s) {
+    int bits = is_cubic(s->sampler.filter) ? 2 : s->sampler.filter == ATX_LINEAR;
+    return (int64_t)1 << bits * s->texels.rank;
+}
+
+static const char *const coords_names[] = {"default", "texel", "index", "normalized", "grid"};
+
+static void describe_grid(const grid *texels, const atx_sampler *sampler) {
+    for (int axis = 0; axis < texels->rank; axis++) {
+        const double *knots = sampler->knots[axis];
+        if (knots)
+            context_add(", knots %.9g to %.9g", knots[0], knots[texels->size[axis] - 1]);
+        else
+            context_add(", from %.17g by %.17g", sampler->origin[axis], sampler->step[axis]);
+    }
+}
 
 static void describe_texture(const grid *texels, storage how, const atx_sampler *sampler) {
     grid_describe(texels);
@@ -60,6 +92,10 @@ static void describe_texture(const grid *texels, storage how, const atx_sampler 
                 atx_filter_name(sampler->filter), coords_names[sampler->coords]);
     for (int axis = 0; axis < texels->rank; axis++)
         context_add(" %s", atx_address_name(sampler->address[axis]));
+    if (sampler->filter == ATX_KEYS)
+        context_add(", a %g", sampler->keys_a);
+    if (sampler->coords == ATX_GRID)
+        describe_grid(texels, sampler);
     context_add(sampler->channel_border ? ", channel borders" : ", border");
     if (!sampler->channel_border)
         context_add(" %.17g", sampler->border);

@@ -21,7 +21,8 @@ typedef struct scene {
     grid texels;
     atx_sampler sampler;
     double channel_border[MAX_CHANNELS];
-    grid points; /* without bytes, the scene is a warp */
+    double *knots[ATX_MAX_RANK]; /* what the sampler's point to; the scene frees them */
+    grid points;                 /* without bytes, the scene is a warp */
     int steps;
     step step[ATX_MAX_CHAIN];
     grid output; /* a shape */
@@ -36,6 +37,9 @@ scene *scene_new(void);
 /* The same, with random texels. */
 scene *scene_with_texels(atx_type type, int64_t channels, int rank, const int64_t *size);
 void scene_free(scene *s);
+/* Gives the sampler a copy of one knot for each texel of an axis. */
+void scene_set_knots(scene *s, int axis, const double *knots);
+bool scene_has_knots(const scene *s);
 /* Adds a map to the chain. */
 step *scene_add(scene *s, atx_map_kind kind, atx_coords coords);
 void scene_add_formula(scene *s, const char *formula, atx_coords coords);
@@ -43,6 +47,8 @@ void scene_add_formula(scene *s, const char *formula, atx_coords coords);
 void scene_set_points(scene *s, grid points, atx_type result);
 /* Makes it a warp. */
 void scene_set_output(scene *s, const int64_t *size, atx_type result);
+/* How many taps one sample has. */
+int64_t scene_taps(const scene *s);
 /* Adds the whole scene to the context. */
 void scene_describe(const scene *s);
 

@@ -1,0 +1,186 @@
+/* The oracle for one axis. A new filter is one more case in weigh. */
+#include "oracle/axis.h"
+
+#include "oracle/spline.h"
+
+double keys_a_of(const atx_sampler *s) {
+    bool given = s->filter == ATX_KEYS && (s->keys_a != 0 || signbit(s->keys_a));
+    return given ? s->keys_a : -0.5;
+}
+
+bool is_loose(const atx_sampler *s) {
+    return s->precision == ATX_FAST && s->filter != ATX_NEAREST && !is_keys(s->filter);
+}
+
+/* 0 for a mode that does not repeat. */
+static int64_t period_of(atx_address mode, int64_t n) {
+    switch (mode) {
+    case ATX_WRAP: return n;
+    case ATX_MIRROR: return 2 * n;
+    case ATX_MIRROR_101: return n == 1 ? 1 : 2 * n - 2;
+    default: return 0;
+    }
+}
+
+int64_t address(atx_address mode, int64_t i, int64_t n) {
+    int64_t period = period_of(mode, n);
+    if (period)
+        i = (i % period + period) % period;
+    if (i >= 0 && i < n)
+        return i;
+    switch (mode) {
+    case ATX_MIRROR: return period - 1 - i;
+    case ATX_MIRROR_101: return period - i;
+    case ATX_BORDER: return OUTSIDE;
+    default: return i < 0 ? 0 : n - 1;
+    }
+}
+
+/* The cell whose line or spacing goes on beyond the ends. */
+static int64_t inner_cell(int64_t cell, int64_t n) {
+    return cell < 0 || n == 1 ? 0 : cell > n - 2 ? n - 2 : cell;
+}
+
+static double spacing(const double *knots, int64_t cell, int64_t n) {
+    return n == 1 ? 1 : knots[inner_cell(cell, n) + 1] - knots[inner_cell(cell, n)];
+}
+
+static estimate index_among_knots(const double *knots, int64_t n, estimate p) {
+    double direction = spacing(knots, 0, n) > 0 ? 1 : -1;
+    int64_t cell = 0;
+    while (cell + 1 < n && direction * p.value >= direction * knots[cell + 1])
+        cell++;
+    estimate along = divide(add(p, exactly(-knots[cell]), ULP64),
+                            rounded(spacing(knots, cell, n), 0, ULP64), ULP64);
+    return p.value == knots[cell] ? exactly((double)cell)
+                                  : add(exactly((double)cell), along, ULP64);
+}
+
+estimate index_on_grid(const atx_sampler *s, int axis, int64_t n, estimate p, double ulp) {
+    const double *knots = s->knots[axis];
+    if (!isfinite(p.value))
+        return exactly(p.value * (knots ? spacing(knots, 0, n) : step_of(s, axis)));
+    if (knots)
+        return index_among_knots(knots, n, p);
+    return divide(add(p, rounded(-s->origin[axis], 0, ulp), ulp), rounded(step_of(s, axis), 0, ulp),
+                  ulp);
+}
+
+static double index_per_unit(const atx_sampler *s, int axis, int64_t cell, int64_t n) {
+    if (s->coords == ATX_GRID)
+        return 1 / (s->knots[axis] ? spacing(s->knots[axis], cell, n) : step_of(s, axis));
+    return s->coords == ATX_NORMALIZED ? (double)n : 1;
+}
+
+/* A position lies `t` past the centre of texel `cell`, and `u` short of the next. Each is kept, as
+ * one minus the other would lose a faint weight. */
+typedef struct place {
+    int64_t nearest, cell;
+    double t, u;
+} place;
+
+static place locate(atx_address mode, atx_coords coords, int64_t n, double p) {
+    /* The position in texels is whole + part + crumb. fmod is exact, and fma recovers what the
+     * product drops, so a position a hair from a texel's edge or centre is on the right side. */
+    int64_t period = period_of(mode, n);
+    double scale = coords == ATX_NORMALIZED ? (double)n : 1;
+    double far = 2 * (double)ATX_MAX_SIZE / scale;
+    p = period ? fmod(p, (double)period) : fmax(-far, fmin(p, far));
+    double product = p * scale, crumb = fma(p, scale, -product);
+    int64_t whole = (int64_t)rint(product);
+    double part = product - (double)whole;
+
+    /* The nearest texel, and how far past its centre the position lies. */
+    bool centred = coords == ATX_INDEX;
+    int64_t nearest = centred ? whole + (part >= 0.5) : whole - (part + crumb < 0);
+    double past = part + ((double)(whole - nearest) - (centred ? 0 : 0.5)) + crumb;
+    return past < 0 ? (place){nearest, nearest - 1, 1 + past, -past}
+                    : (place){nearest, nearest, past, 1 - past};
+}
+
+/* Moves a place that is not in a cell of the texture into the nearest such cell. */
+static place continued(place at, atx_coords coords, int64_t n, double p) {
+    int64_t cell = inner_cell(at.cell, n);
+    if (n == 1)
+        return (place){.u = 1};
+    if (cell == at.cell)
+        return at;
+    if (at.cell == n - 1)
+        return (place){at.nearest, cell, 1 + at.t, -at.t};
+    if (at.cell == -1)
+        return (place){at.nearest, cell, -at.u, 1 + at.u};
+    double t = fma(p, coords == ATX_NORMALIZED ? (double)n : 1,
+                   -(double)cell - (coords == ATX_INDEX ? 0 : 0.5));
+    return (place){at.nearest, cell, t, 1 - t};
+}
+
+/* A cubic kernel and its derivative, at the distances t (near) and 1 + t (far). */
+typedef struct kernel_half {
+    double near, far, near_slope, far_slope;
+} kernel_half;
+
+static kernel_half cubic_half(const atx_sampler *s, double t, double u) {
+    if (!is_keys(s->filter))
+        return (kernel_half){2.0 / 3 - t * t + t * t * t / 2, u * u * u / 6, t * (1.5 * t - 2),
+                             -u * u / 2};
+    /* Keys: (a + 2) x^3 - (a + 3) x^2 + 1 to x = 1, and a (x - 1) (x - 2)^2 to x = 2. */
+    double a = keys_a_of(s);
+    return (kernel_half){u * (1 + t - (a + 2) * t * t), a * t * u * u,
+                         t * (3 * (a + 2) * t - 2 * (a + 3)), a * u * (u - 2 * t)};
+}
+
+static taps weigh(const atx_sampler *s, place at) {
+    if (s->filter == ATX_NEAREST)
+        return (taps){.count = 1, .texel = {at.nearest}, .weight = {1}};
+    if (s->filter == ATX_LINEAR)
+        return (taps){
+            .count = 2, .texel = {at.cell, at.cell + 1}, .weight = {at.u, at.t}, .slope = {-1, 1}};
+    kernel_half low = cubic_half(s, at.t, at.u), high = cubic_half(s, at.u, at.t);
+    return (taps){.count = 4,
+                  .texel = {at.cell - 1, at.cell, at.cell + 1, at.cell + 2},
+                  .weight = {low.far, low.near, high.near, high.far},
+                  .slope = {low.far_slope, low.near_slope, -high.near_slope, -high.far_slope}};
+}
+
+/* Adds a tap of no weight on each side, for the bound of `fast`. */
+static void widen(taps *t) {
+    t->texel[t->count] = t->texel[0] - 1;
+    t->texel[t->count + 1] = t->texel[t->count - 1] + 1;
+    t->count += 2;
+}
+
+static void apply_address(atx_address mode, int64_t n, taps *t) {
+    bool flat = !repeats(mode);
+    for (int i = 0; i < t->count; i++) {
+        t->texel[i] = address(mode, t->texel[i], n);
+        flat = flat && t->texel[i] == t->texel[0];
+    }
+    for (int i = 0; flat && i < t->count; i++)
+        t->slope[i] = 0;
+}
+
+bool axis_taps(const atx_sampler *s, const grid *texels, int axis, atx_coords coords, double p,
+               taps *out) {
+    atx_address mode = s->address[axis];
+    int64_t n = texels->size[axis];
+    if (isnan(p) || (isinf(p) && (repeats(mode) || mode == ATX_EXTRAPOLATE)))
+        return false;
+    place at = locate(mode, coords, n, p);
+    if (mode == ATX_FILL && (at.nearest < 0 || at.nearest >= n)) {
+        *out = (taps){.count = 1, .texel = {OUTSIDE}, .weight = {1}};
+        return true;
+    }
+    bool on_last_centre = s->filter == ATX_LINEAR && clamps(mode) && at.cell == n - 1 && at.t == 0;
+    if (mode == ATX_EXTRAPOLATE || on_last_centre)
+        at = continued(at, coords, n, p);
+    *out = weigh(s, at);
+    /* No texture unit takes a higher rank, so there the footprint alone is a bound. */
+    if (is_loose(s) && texels->rank <= RANKS)
+        widen(out);
+    if (s->filter == ATX_SPLINE)
+        *out = spline_taps(mode, n, out);
+    else
+        apply_address(mode, n, out);
+    out->per_unit = index_per_unit(s, axis, at.cell, n);
+    return true;
+}
