@@ -6,9 +6,9 @@ find_package(Threads REQUIRED)
 add_library(anytex_objects OBJECT
   one_point.c registry.c
   core/array.c core/batch.c core/bounds.c core/copy.c core/descriptor.c core/device.c core/error.c
-  core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c
-  core/texture.c core/view.c core/warp.c core/watch.c
-  cpu/backend.c cpu/detect.c cpu/many.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
+  core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c core/sampler.c
+  core/texture.c core/view.c core/walk.c core/warp.c core/warp_table.c core/watch.c
+  cpu/backend.c cpu/detect.c cpu/lookup.c cpu/many.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
 target_include_directories(anytex_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(anytex_objects PRIVATE _GNU_SOURCE ATX_IN_LIBRARY)
 target_compile_options(anytex_objects PRIVATE -fno-math-errno)

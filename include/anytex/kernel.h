@@ -49,8 +49,13 @@ typedef struct atx_vec4 {
 ATX_CALL int atx_rank(const atx_view *view) { return view->form.rank; }
 ATX_CALL int atx_channels(const atx_view *view) { return view->form.channels; }
 
-/* The texels along an axis, or 1 for an axis that the view lacks. */
+/* The texels along an axis, or 1 for an axis that the view lacks. Sizes past the third are known
+ * only on the view's own side of the bus. */
 ATX_CALL int atx_size(const atx_view *view, int axis) {
+    if (axis >= ATX_VIEW_RANK && axis < view->form.rank)
+        return atx_view_has_rank(view, view->form.rank)
+                   ? view->more->axis[axis - ATX_VIEW_RANK].size
+                   : 0;
     return axis == 0   ? view->axis[0].size
            : axis == 1 ? view->axis[1].size
            : axis == 2 ? view->axis[2].size
@@ -110,6 +115,19 @@ ATX_FN atx_vec4 atx_sample2v_as(const atx_view *view, atx_filter filter, atx_typ
 ATX_FN atx_vec4 atx_sample3v_as(const atx_view *view, atx_filter filter, atx_type type, float x,
                                 float y, float z) {
     return atx_sample_typed(view, 3, filter, type, x, y, z, 4);
+}
+
+/* ---- The first channel's true slopes in x, y and z, per unit of the sampler's coordinates, and
+ * its value in w ---- */
+
+ATX_CALL atx_vec4 atx_gradient1(const atx_view *view, float x) {
+    return atx_gradient_at(view, 1, x, 0, 0);
+}
+ATX_CALL atx_vec4 atx_gradient2(const atx_view *view, float x, float y) {
+    return atx_gradient_at(view, 2, x, y, 0);
+}
+ATX_CALL atx_vec4 atx_gradient3(const atx_view *view, float x, float y, float z) {
+    return atx_gradient_at(view, 3, x, y, z);
 }
 
 /* ---- Central differences of the first channel, for shading: the slope along each axis, from
@@ -200,13 +218,27 @@ ATX_CALL void atx_fetch3_raw(const atx_view *view, atx_type type, int channels, 
     atx_fetch_texel(view, 3, type, channels, i, j, k, texel);
 }
 
-/* ---- Any texture: one number an axis in, and one a channel out ---- */
+/* ---- Any texture: one number an axis in, and one a channel out. If `jacobian` is not NULL, it
+ * gets channel c's slope along axis a at c * rank + a. ---- */
 
-ATX_CALL void atx_eval_f32(const atx_view *view, const float *position, float *values) {
-    atx_evaluate(view, position, values, 0);
+ATX_CALL void atx_eval_f32(const atx_view *view, const float *position, float *values,
+                           float *jacobian) {
+    atx_evaluate_untyped(view, position, values, jacobian, 0);
 }
-ATX_CALL void atx_eval_f64(const atx_view *view, const double *position, double *values) {
-    atx_evaluate(view, position, values, 1);
+ATX_CALL void atx_eval_f64(const atx_view *view, const double *position, double *values,
+                           double *jacobian) {
+    atx_evaluate_untyped(view, position, values, jacobian, 1);
+}
+
+/* The same, typed: give the view's form as constants, and a GPU keeps everything in registers. */
+ATX_FN void atx_eval_f32_as(const atx_view *view, int rank, atx_filter filter, atx_type type,
+                            int channels, const float *position, float *values, float *jacobian) {
+    atx_evaluate_typed(view, rank, filter, type, channels, position, values, jacobian, 0);
+}
+ATX_FN void atx_eval_f64_as(const atx_view *view, int rank, atx_filter filter, atx_type type,
+                            int channels, const double *position, double *values,
+                            double *jacobian) {
+    atx_evaluate_typed(view, rank, filter, type, channels, position, values, jacobian, 1);
 }
 
 #include "anytex/surface.h"

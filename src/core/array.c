@@ -53,14 +53,34 @@ atx_array atx_array_packed(const atx_array *like, void *data, atx_memory memory)
     return packed;
 }
 
-atx_array atx_array_region(const atx_array *array, const int64_t *offset, const int64_t *size) {
-    atx_array region = *array;
-    for (int a = 0; a < ATX_VIEW_RANK; a++) {
-        region.data = (char *)region.data + offset[a] * array->stride[a];
-        region.size[a] = size[a];
-        region.stride[a] = size[a] > 1 ? array->stride[a] : 0;
+static atx_array box_of(const atx_array *array, const int64_t *offset, const int64_t *size,
+                        int axes) {
+    atx_array box = *array;
+    for (int a = 0; a < axes; a++) {
+        box.data = (char *)box.data + offset[a] * array->stride[a];
+        box.size[a] = size[a];
+        box.stride[a] = size[a] > 1 ? array->stride[a] : 0;
     }
-    return region;
+    return box;
+}
+
+atx_array atx_array_region(const atx_array *array, const int64_t *offset, const int64_t *size) {
+    return box_of(array, offset, size, ATX_VIEW_RANK);
+}
+
+atx_array atx_array_part(const atx_array *array, const int64_t *offset, const int64_t *size) {
+    return box_of(array, offset, size, array->rank);
+}
+
+atx_array atx_array_slab(const atx_array *array, const int64_t *index) {
+    atx_array slab = *array;
+    for (int a = ATX_VIEW_RANK; a < array->rank; a++) {
+        slab.data = (char *)slab.data + index[a] * array->stride[a];
+        slab.size[a] = 1;
+        slab.stride[a] = 0;
+    }
+    slab.rank = ATX_VIEW_RANK;
+    return slab;
 }
 
 static bool product_fits(int64_t a, int64_t b) {
@@ -69,9 +89,8 @@ static bool product_fits(int64_t a, int64_t b) {
 }
 
 static atx_status check_shape(const char *name, atx_array *array, atx_array_role role) {
-    const int most_axes = role == ATX_ROLE_LIST ? ATX_MAX_RANK : ATX_VIEW_RANK;
-    if (array->rank < 1 || array->rank > most_axes)
-        return ATX_BAD("%s.rank is %d; it must be 1 to %d", name, array->rank, most_axes);
+    if (array->rank < 1 || array->rank > ATX_MAX_RANK)
+        return ATX_BAD("%s.rank is %d; it must be 1 to %d", name, array->rank, ATX_MAX_RANK);
     if (array->channels < 0 || array->channels > ATX_MAX_SIZE)
         return ATX_BAD("%s.channels is %" PRId64 "; it must be 1 to %d", name, array->channels,
                        ATX_MAX_SIZE);

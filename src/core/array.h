@@ -7,7 +7,7 @@
 
 #include "anytex/anytex.h"
 
-/* A list of points may have any rank and be empty. A grid of texels may not. */
+/* A list of points may be empty, or very long. A grid of texels may not. */
 typedef enum { ATX_ROLE_TEXELS, ATX_ROLE_LIST } atx_array_role;
 
 atx_status atx_array_read(const char *name, const atx_array *given, atx_array_role role,
@@ -36,11 +36,17 @@ atx_array atx_array_packed(const atx_array *like, void *data, atx_memory memory)
 /* The box of `size` at `offset`, in an array of rank 3 or less. */
 atx_array atx_array_region(const atx_array *array, const int64_t *offset, const int64_t *size);
 
+/* The same at any rank, with an offset and a size for each of its axes. */
+atx_array atx_array_part(const atx_array *array, const int64_t *offset, const int64_t *size);
+
+/* The first three axes, as an array of rank 3, at `index` on any axes beyond them. */
+atx_array atx_array_slab(const atx_array *array, const int64_t *index);
+
 /* Copies `count` elements of `bytes` each. */
 void atx_copy_run(char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t count,
                   int64_t bytes);
 
-/* Copies between host arrays of one shape and type, of rank 3 or less. */
+/* Copies between host arrays of one shape and type. */
 void atx_array_copy(const atx_array *to, const atx_array *from);
 
 #endif

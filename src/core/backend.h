@@ -43,7 +43,11 @@ enum {
 struct atx_texture {
     atx_image *image;
     atx_precision precision;
-    atx_view view;        /* without its borders */
+    atx_view view; /* without its borders */
+    /* One block of `block_bytes`, which starts at `more` and which the view points into: the axes
+     * beyond its own, then the borders, and then any knots. */
+    atx_more_axes *more;
+    int64_t block_bytes;
     double *borders;      /* border_count of them for each reading */
     int64_t border_count; /* ATX_VIEW_BORDERS, or more if that many channels have their own */
     atx_path path;
@@ -81,13 +85,15 @@ struct atx_backend {
                               atx_direction direction, void *stream);
     void (*destroy_image)(atx_image *image);
 
-    /* Sets the view's storage and strides, and the texture's path and reason. If border_count is
-     * over ATX_VIEW_BORDERS, it points long_border at all of `borders`, in the device's memory. */
+    /* Sets the view's storage and strides, and the texture's path and reason. Then, if the view
+     * needs the texture's block, it gives atx_texture_move_block a place in the device's memory. */
     atx_status (*create_texture)(atx_texture *texture);
     void (*destroy_texture)(atx_texture *texture);
 
     atx_status (*run)(atx_texture *texture, const atx_job *job, const atx_chain *chain,
                       const atx_options *options, atx_outcome *outcome);
+    atx_status (*look_up)(atx_texture *texture, const atx_lookup *lookup,
+                          const atx_options *options, atx_outcome *outcome);
 };
 
 /* In the order in which devices are listed. `auto` tries them from the last to the first. */
@@ -103,5 +109,11 @@ atx_status atx_device_read_array(atx_device *device, const char *name, const atx
 
 /* Points a view at texels in memory. */
 void atx_view_set_memory(atx_view *view, const atx_array *texels);
+void atx_texture_set_memory(atx_texture *texture, const atx_array *texels);
+
+bool atx_texture_needs_block(const atx_texture *texture);
+
+/* Points the view, and the block itself, at a copy of the block that the caller then makes. */
+void atx_texture_move_block(atx_texture *texture, const char *copy);
 
 #endif

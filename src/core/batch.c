@@ -4,28 +4,75 @@
 
 #include "anytex/detail/types.h"
 #include "core/descriptor.h"
+#include "core/texture.h"
 #include "core/watch.h"
+
+atx_status atx_batch_open(atx_batch *batch, atx_texture *texture, const atx_options *options) {
+    ATX_NEED(texture, "a texture");
+    const atx_image *image = texture->image;
+    batch->texture = texture;
+    batch->output.data = NULL;
+    ATX_TRY(atx_options_read(options, &batch->options));
+    ATX_TRY(atx_watch_check(texture->image, "texture", batch->options.stream));
+    const bool is_spline = texture->view.form.filter == ATX_SPLINE;
+    if (batch->options.source_part && (is_spline || atx_texture_has_knots(texture)))
+        return ATX_BAD("options.source_part is set, and a texture with %s must hold the whole "
+                       "source; leave it NULL",
+                       is_spline ? "the filter spline" : "knots");
+    return atx_part_read("options.source_part", batch->options.source_part, image->texels.rank,
+                         image->texels.size, &batch->source);
+}
+
+atx_status atx_batch_read_output(const atx_batch *batch, const char *name, const atx_array *given,
+                                 atx_array_role role, int64_t channels, const char *rule,
+                                 atx_array *output) {
+    const atx_image *image = batch->texture->image;
+    ATX_TRY(atx_device_read_array(image->device, name, given, role, batch->options.stream, output));
+    if (output->channels != channels)
+        return ATX_BAD("%s.channels is %" PRId64 "; it must be %s, %" PRId64, name,
+                       output->channels, rule, channels);
+    if (atx_array_count(output) == 0)
+        return ATX_OK;
+    ATX_TRY(atx_array_check_writable(name, output));
+    if (image->wrapped)
+        return atx_array_check_apart(name, output, "the wrapped texture", &image->texels);
+    return ATX_OK;
+}
 
 atx_status atx_batch_start(atx_batch *batch, atx_texture *texture, const char *name,
                            const atx_array *output, atx_array_role role,
                            const atx_options *options) {
-    ATX_NEED(texture, "a texture");
-    const atx_image *image = texture->image;
-    batch->texture = texture;
-    ATX_TRY(atx_options_read(options, &batch->options));
-    ATX_TRY(atx_watch_check(texture->image, "texture", batch->options.stream));
-    ATX_TRY(atx_part_read("options.source_part", batch->options.source_part, image->texels.rank,
-                          image->texels.size, &batch->source));
-    ATX_TRY(atx_device_read_array(image->device, name, output, role, batch->options.stream,
-                                  &batch->output));
-    if (batch->output.channels != image->texels.channels)
-        return ATX_BAD("%s.channels is %" PRId64 "; it must be the texture's, %" PRId64, name,
-                       batch->output.channels, image->texels.channels);
-    if (atx_array_count(&batch->output) == 0)
-        return ATX_OK;
-    ATX_TRY(atx_array_check_writable(name, &batch->output));
-    if (image->wrapped)
-        return atx_array_check_apart(name, &batch->output, "the wrapped texture", &image->texels);
+    ATX_TRY(atx_batch_open(batch, texture, options));
+    return atx_batch_read_output(batch, name, output, role, texture->view.form.channels,
+                                 "the texture's", &batch->output);
+}
+
+atx_status atx_batch_read_points(const atx_batch *batch, const atx_array *given,
+                                 atx_array *points) {
+    const atx_texture *texture = batch->texture;
+    const int rank = texture->view.form.rank;
+    ATX_TRY(atx_filter_check_samples("texture", texture->view.form.filter));
+    if (batch->options.output_part)
+        return ATX_BAD("options.output_part is set, and only a warp has one; leave it NULL");
+    ATX_TRY(atx_device_read_array(texture->image->device, "points", given, ATX_ROLE_LIST,
+                                  batch->options.stream, points));
+    if (points->type != ATX_F32 && points->type != ATX_F64)
+        return ATX_BAD("points.type is %s; it must be f32 or f64", atx_type_name(points->type));
+    if (points->channels != rank)
+        return ATX_BAD("points.channels is %" PRId64 "; it must be %d, one for each axis of the "
+                       "texture",
+                       points->channels, rank);
+    return ATX_OK;
+}
+
+atx_status atx_check_one_each(const char *name, const atx_array *array, const atx_array *points) {
+    if (array->rank != points->rank)
+        return ATX_BAD("%s.rank is %d; it must be that of the points, %d", name, array->rank,
+                       points->rank);
+    for (int a = 0; a < points->rank; a++)
+        if (array->size[a] != points->size[a])
+            return ATX_BAD("%s.size[%d] is %" PRId64 "; it must be that of the points, %" PRId64,
+                           name, a, array->size[a], points->size[a]);
     return ATX_OK;
 }
 
@@ -44,11 +91,39 @@ atx_job atx_batch_job(const atx_batch *batch, const atx_array *output) {
         .wide = output->type == ATX_F64 || atx_type_is_wide(batch->texture->view.form.type)};
 }
 
+static void record(atx_texture *texture, atx_outcome outcome) {
+    atomic_store_explicit(&texture->last_path, outcome.path, memory_order_relaxed);
+    atomic_store_explicit(&texture->last_fused, outcome.fused, memory_order_relaxed);
+}
+
 atx_status atx_batch_run(const atx_batch *batch, const atx_job *job, const atx_chain *chain) {
     atx_texture *texture = batch->texture;
     atx_outcome outcome = {texture->path, false};
     ATX_TRY(texture->image->device->backend->run(texture, job, chain, &batch->options, &outcome));
-    atomic_store_explicit(&texture->last_path, outcome.path, memory_order_relaxed);
-    atomic_store_explicit(&texture->last_fused, outcome.fused, memory_order_relaxed);
+    record(texture, outcome);
+    return ATX_OK;
+}
+
+atx_lookup atx_batch_lookup(const atx_batch *batch, atx_filter filter, const atx_array *values,
+                            const atx_array *slopes) {
+    const atx_view *view = &batch->texture->view;
+    const int64_t *size = values ? values->size : slopes->size;
+    atx_lookup lookup = {.size = {(atx_i32)size[0], (atx_i32)size[1], (atx_i32)size[2]},
+                         .coords = view->coords};
+    if (values)
+        lookup.values = atx_grid_of(values);
+    if (slopes)
+        lookup.slopes = atx_grid_of(slopes);
+    lookup.wide = lookup.values.type == ATX_F64 || lookup.slopes.type == ATX_F64 ||
+                  atx_type_is_wide(view->form.type);
+    atx_lookup_set_source(&lookup, batch->texture, filter, &batch->source);
+    return lookup;
+}
+
+atx_status atx_batch_look_up(const atx_batch *batch, const atx_lookup *lookup) {
+    atx_texture *texture = batch->texture;
+    atx_outcome outcome = {texture->path, false};
+    ATX_TRY(texture->image->device->backend->look_up(texture, lookup, &batch->options, &outcome));
+    record(texture, outcome);
     return ATX_OK;
 }

@@ -1,8 +1,9 @@
-/* What atx_sample and atx_warp have in common. */
+/* What the batch calls have in common. */
 #ifndef ANYTEX_CORE_BATCH_H
 #define ANYTEX_CORE_BATCH_H
 
 #include "core/backend.h"
+#include "core/map.h"
 
 typedef struct atx_batch {
     atx_texture *texture;
@@ -11,10 +12,24 @@ typedef struct atx_batch {
     atx_array output;
 } atx_batch;
 
-/* Checks the texture, the options, and the output, which messages call `name`. */
+/* Checks the texture and the options. The batch has no output yet. */
+atx_status atx_batch_open(atx_batch *batch, atx_texture *texture, const atx_options *options);
+
+/* Checks an array to be written, which messages call `name`. `rule` says why it has `channels`. */
+atx_status atx_batch_read_output(const atx_batch *batch, const char *name, const atx_array *given,
+                                 atx_array_role role, int64_t channels, const char *rule,
+                                 atx_array *output);
+
+/* Both of those, for an output with the texture's channels. */
 atx_status atx_batch_start(atx_batch *batch, atx_texture *texture, const char *name,
                            const atx_array *output, atx_array_role role,
                            const atx_options *options);
+
+/* Checks points at which to read the texture, and that its filter can do that. */
+atx_status atx_batch_read_points(const atx_batch *batch, const atx_array *given, atx_array *points);
+
+/* Refuses an array that does not have one element for each point. */
+atx_status atx_check_one_each(const char *name, const atx_array *array, const atx_array *points);
 
 /* A job over the first three axes of `output`, with no source or positions yet. */
 atx_job atx_batch_job(const atx_batch *batch, const atx_array *output);
@@ -22,5 +37,14 @@ atx_job atx_batch_job(const atx_batch *batch, const atx_array *output);
 atx_grid atx_grid_of(const atx_array *array);
 
 atx_status atx_batch_run(const atx_batch *batch, const atx_job *job, const atx_chain *chain);
+
+/* A look-up with no positions yet. One of the two arrays, which have rank 3, may be NULL. */
+atx_lookup atx_batch_lookup(const atx_batch *batch, atx_filter filter, const atx_array *values,
+                            const atx_array *slopes);
+atx_status atx_batch_look_up(const atx_batch *batch, const atx_lookup *lookup);
+
+/* atx_warp for a texture of more than three axes. `part` places the output. */
+atx_status atx_warp_table(const atx_batch *batch, const atx_map *map, const atx_frame *frame,
+                          const atx_part *part);
 
 #endif

@@ -48,11 +48,11 @@ static int64_t addressed(int64_t texel, const atx_axis *axis) {
     return atx_f32_settle_nearest(spot, axis).cell;
 }
 
-static void bound_axis(range positions, bool on_centres, const atx_axis *axis, int64_t *offset,
-                       int64_t *size) {
+static void bound_axis(range positions, bool on_centres, int margin, const atx_axis *axis,
+                       int64_t *offset, int64_t *size) {
     const double rounding = on_centres ? 0 : 1.0 / 1024;
-    const int64_t low = (int64_t)floor(positions.low - rounding);
-    const int64_t high = (int64_t)floor(positions.high + rounding) + !on_centres;
+    const int64_t low = (int64_t)floor(positions.low - rounding) - margin;
+    const int64_t high = (int64_t)floor(positions.high + rounding) + !on_centres + margin;
     const int64_t one = addressed(low, axis), other = addressed(high, axis);
     int64_t first = one < other ? one : other, last = one < other ? other : one;
     if (atx_address_repeats(axis->address)) {
@@ -60,6 +60,10 @@ static void bound_axis(range positions, bool on_centres, const atx_axis *axis, i
         const int64_t period = atx_axis_period(axis);
         first = passes(low, high, 0, period) ? 0 : first;
         last = passes(low, high, axis->size - 1, period) ? axis->size - 1 : last;
+    }
+    if (axis->address == ATX_EXTRAPOLATE && axis->size > 1) { /* an end cell has two texels */
+        first = first < axis->size - 2 ? first : axis->size - 2;
+        last = last > 1 ? last : 1;
     }
     *offset = first;
     *size = last - first + 1;
@@ -82,20 +86,28 @@ atx_status atx_map_bounds(const atx_map *map, const atx_sampler *given_sampler,
     ATX_TRY(atx_part_read("source", &whole, rank, NULL, &everything));
     ATX_TRY(atx_part_read("output", output, rank, NULL, &box));
     atx_sampler sampler;
-    ATX_TRY(atx_sampler_read(given_sampler, rank, &sampler));
-    const atx_frame frame = {rank, sampler.coords, box.whole, everything.whole, NULL, NULL};
+    ATX_TRY(atx_sampler_read(given_sampler, rank, everything.whole, &sampler));
+    atx_frame frame = {
+        .rank = rank, .coords = sampler.coords, .output = box.whole, .source = everything.whole};
+    for (int a = 0; a < rank; a++)
+        frame.grid[a] = (atx_units){sampler.origin[a], sampler.step[a], sampler.knots[a]};
     atx_lowered lowered;
     ATX_TRY(atx_map_lower(map, &frame, &lowered));
 
     const atx_step *step = &lowered.chain.step[0];
     range ranges[ATX_VIEW_RANK] = {0};
-    const bool bounded = lowered.chain.step_count == 1 &&
+    const bool bounded = sampler.filter != ATX_SPLINE && !atx_sampler_has_knots(&sampler) &&
+                         lowered.chain.step_count == 1 &&
                          (step->kind == ATX_STEP_AFFINE || step->kind == ATX_STEP_PERSPECTIVE) &&
                          corner_ranges(step, &box, ranges);
+    bool on_centres =
+        atx_chain_is_whole(&lowered.chain, rank) && !atx_filter_is_bspline(sampler.filter);
+    for (int a = 0; a < rank; a++)
+        on_centres &= sampler.address[a] != ATX_EXTRAPOLATE;
     for (int a = 0; bounded && a < rank; a++) {
         const atx_axis axis = {.size = (atx_i32)whole.whole[a], .address = sampler.address[a]};
-        bound_axis(ranges[a], atx_chain_is_whole(&lowered.chain, rank), &axis, &whole.offset[a],
-                   &whole.size[a]);
+        bound_axis(ranges[a], on_centres, atx_filter_is_cubic(sampler.filter) && !on_centres, &axis,
+                   &whole.offset[a], &whole.size[a]);
     }
     return atx_descriptor_write("source", source, &whole, sizeof whole);
 }

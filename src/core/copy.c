@@ -2,6 +2,7 @@
 #include "core/array.h"
 
 #include "anytex/detail/types.h"
+#include "core/walk.h"
 
 ATX_FN void copy_each(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int64_t count, size_t bytes) {
@@ -24,7 +25,7 @@ void atx_copy_run(char *to, int64_t to_stride, const char *from, int64_t from_st
     }
 }
 
-void atx_array_copy(const atx_array *to, const atx_array *from) {
+static void copy_slab(const atx_array *to, const atx_array *from) {
     const bool whole_texels = atx_array_is_interleaved(to) && atx_array_is_interleaved(from);
     const int64_t passes = whole_texels ? 1 : to->channels;
     const int64_t bytes = atx_array_texel_bytes(to) / passes;
@@ -37,4 +38,17 @@ void atx_array_copy(const atx_array *to, const atx_array *from) {
                              source + c * from->channel_stride, from->stride[0], to->size[0],
                              bytes);
         }
+}
+
+static atx_status copy_boxes(void *context, const atx_array *boxes) {
+    (void)context;
+    copy_slab(&boxes[0], &boxes[1]);
+    return ATX_OK;
+}
+
+void atx_array_copy(const atx_array *to, const atx_array *from) {
+    if (to->rank > 3)
+        (void)atx_walk((atx_array[]){*to, *from}, 2, copy_boxes, NULL);
+    else
+        copy_slab(to, from);
 }

@@ -106,7 +106,7 @@ static atx_status copy_region(atx_image *image, const int64_t *given_offset, con
     if (direction == ATX_OUT_OF_IMAGE)
         ATX_TRY(atx_array_check_writable("texels", &texels));
     if (image->wrapped) {
-        const atx_array region = atx_array_region(&image->texels, offset, texels.size);
+        const atx_array region = atx_array_part(&image->texels, offset, texels.size);
         ATX_TRY(atx_array_check_apart("texels", &texels, "the wrapped image", &region));
     }
     return image->device->backend->copy_region(image, offset, &texels, direction, options.stream);

@@ -6,32 +6,32 @@
 #include "core/formula.h"
 #include "core/texture.h"
 
-/* In one kind of coordinates, index i is at (i + half) / scale, with a scale for each grid. */
-typedef struct {
-    double half, output[ATX_VIEW_RANK], source[ATX_VIEW_RANK];
-} units;
+typedef atx_map_units units;
 
-static units units_of(const atx_frame *frame, atx_coords coords) {
-    units u = {.half = coords == ATX_INDEX ? 0 : 0.5};
-    for (int a = 0; a < ATX_VIEW_RANK; a++) {
-        u.output[a] = coords == ATX_NORMALIZED ? (double)frame->output[a] : 1;
-        u.source[a] = coords == ATX_NORMALIZED ? (double)frame->source[a] : 1;
+units atx_map_units_of(const atx_frame *frame, atx_coords coords) {
+    units u = {0};
+    for (int a = 0; a < frame->rank; a++) {
+        const atx_units *grid = &frame->grid[a];
+        const double scale = coords == ATX_GRID ? 1 / grid->step : 1;
+        u.half[a] = coords == ATX_GRID ? grid->origin / grid->step : coords == ATX_INDEX ? 0 : 0.5;
+        u.output[a] = coords == ATX_NORMALIZED ? (double)frame->output[a] : scale;
+        u.source[a] = coords == ATX_NORMALIZED ? (double)frame->source[a] : scale;
     }
     return u;
 }
 
-static const char *kind_name(atx_map_kind kind) {
+const char *atx_map_kind_name(atx_map_kind kind) {
     static const char *const names[] = {"identity",     "affine",  "perspective", "field",
                                         "displacement", "formula", "callback"};
     return (unsigned)kind < sizeof names / sizeof *names ? names[kind] : NULL;
 }
 
 /* Sets the diagonal that takes each position on a grid of `from` to the same one on `to`. */
-static void set_rescale(atx_step *step, int rank, double half, const double *from,
+static void set_rescale(atx_step *step, int rank, const double *half, const double *from,
                         const double *to) {
     for (int a = 0; a < rank; a++) {
         step->matrix[a][a] = to[a] / from[a];
-        step->matrix[a][3] = half * (step->matrix[a][a] - 1);
+        step->matrix[a][3] = half[a] * (step->matrix[a][a] - 1);
     }
 }
 
@@ -40,21 +40,25 @@ static void lower_row(double *row, const double *given, int rank, const units *u
     double sum = 0;
     for (int a = 0; a < rank; a++) {
         row[a] = given[a] * scale / u->output[a];
-        sum += row[a];
+        sum += u->half[a] * row[a];
     }
-    row[3] = given[rank] * scale + u->half * sum;
+    row[3] = given[rank] * scale + sum;
 }
 
-static atx_status lower_matrix(const atx_map *map, int rank, const units *u, atx_step *step) {
-    const bool perspective = map->kind == ATX_MAP_PERSPECTIVE;
-    const ptrdiff_t columns = rank + 1;
-    const int count = (rank + perspective) * (rank + 1);
+atx_status atx_map_check_matrix(const atx_map *map, int rank) {
+    const int count = (rank + (map->kind == ATX_MAP_PERSPECTIVE)) * (rank + 1);
     if (!map->matrix)
         return ATX_BAD("map.matrix is NULL; point it at %d numbers, row by row", count);
     for (int i = 0; i < count; i++)
         if (!isfinite(map->matrix[i]))
             return ATX_BAD("map.matrix[%d] is %g; every entry must be finite", i, map->matrix[i]);
+    return ATX_OK;
+}
 
+static atx_status lower_matrix(const atx_map *map, int rank, const units *u, atx_step *step) {
+    const bool perspective = map->kind == ATX_MAP_PERSPECTIVE;
+    const ptrdiff_t columns = rank + 1;
+    ATX_TRY(atx_map_check_matrix(map, rank));
     double *weight = step->weight;
     weight[3] = 1;
     if (perspective)
@@ -65,7 +69,7 @@ static atx_status lower_matrix(const atx_map *map, int rank, const units *u, atx
         double *row = step->matrix[a];
         lower_row(row, map->matrix + a * columns, rank, u, u->source[a]);
         for (int column = 0; column < 4; column++) {
-            row[column] -= u->half * weight[column];
+            row[column] -= u->half[a] * weight[column];
             row[column] /= flat ? weight[3] : 1;
         }
     }
@@ -87,6 +91,7 @@ static atx_status lower_field(const atx_map *map, const atx_frame *frame, atx_st
                        image->texels.rank, image->texels.channels, frame->rank);
     if (frame->written && image->wrapped)
         ATX_TRY(atx_array_check_apart("output", frame->written, "map.field", &image->texels));
+    ATX_TRY(atx_filter_check_samples("map.field", map->field->view.form.filter));
     step->kind = ATX_STEP_FIELD;
     step->field = atx_texture_values(map->field);
     for (int a = 0; a < frame->rank; a++) {
@@ -115,7 +120,7 @@ static atx_status lower_callback(const atx_map *map, int rank, const units *u, a
     step->callback.user = map->user;
     for (int a = 0; a < rank; a++) {
         step->input_scale[a] = 1 / u->output[a];
-        step->input_shift[a] = u->half / u->output[a];
+        step->input_shift[a] = u->half[a] / u->output[a];
     }
     return ATX_OK;
 }
@@ -124,12 +129,12 @@ static atx_status lower_callback(const atx_map *map, int rank, const units *u, a
 static atx_status lower_one(const atx_map *map, const atx_frame *frame, atx_formulas *formulas,
                             atx_step *step) {
     const int rank = frame->rank;
-    const units u = units_of(frame, map->coords);
+    const units u = atx_map_units_of(frame, map->coords);
     memset(step, 0, sizeof *step);
     if (map->kind == ATX_MAP_AFFINE || map->kind == ATX_MAP_PERSPECTIVE)
         return lower_matrix(map, rank, &u, step);
     for (int a = 0; a < rank; a++) {
-        step->matrix[a][3] = -u.half;
+        step->matrix[a][3] = -u.half[a];
         step->weight[a] = u.source[a];
     }
     if (map->kind == ATX_MAP_IDENTITY || map->kind == ATX_MAP_DISPLACEMENT)
@@ -172,7 +177,7 @@ static bool absorb(atx_step *step, const atx_step *first, int rank) {
 static void append(atx_chain *chain, atx_step *step, const atx_frame *frame) {
     if (chain->step_count > 0) {
         /* The step takes a position in the source as one in the output. */
-        const units u = units_of(frame, frame->coords);
+        const units u = atx_map_units_of(frame, frame->coords);
         atx_step regrid = {.kind = ATX_STEP_AFFINE};
         set_rescale(&regrid, frame->rank, u.half, u.source, u.output);
         absorb(step, &regrid, frame->rank);
@@ -184,9 +189,27 @@ static void append(atx_chain *chain, atx_step *step, const atx_frame *frame) {
     chain->step[chain->step_count++] = *step;
 }
 
-static atx_status read_map(const atx_map *given, const atx_frame *frame, atx_map *map) {
+static atx_status check_grid(const atx_frame *frame) {
+    if (frame->coords != ATX_GRID)
+        return ATX_BAD(
+            "map.coords is grid, and the texture's are %s, so there is no grid; use those",
+            atx_coords_name(frame->coords));
+    for (int a = 0; a < frame->rank; a++)
+        if (frame->grid[a].knots)
+            return ATX_BAD(
+                "map.coords is grid, and axis %d has knots, which give an output's texels no "
+                "place; name index coordinates in the map, or use atx_sample",
+                a);
+    return ATX_OK;
+}
+
+atx_status atx_map_read(const atx_map *given, int number, const atx_frame *frame, atx_map *map) {
+    if (number > ATX_MAX_CHAIN)
+        return ATX_BAD(
+            "map.next makes a chain of more than %d maps; shorten it, and check that it ends",
+            ATX_MAX_CHAIN);
     ATX_TRY(atx_descriptor_read("map", given, map, sizeof *map));
-    ATX_TRY(atx_check_named("map", "kind", map->kind, kind_name));
+    ATX_TRY(atx_check_named("map", "kind", map->kind, atx_map_kind_name));
     ATX_TRY(atx_check_named("map", "coords", map->coords, atx_coords_name));
     if (map->reserved != 0)
         return ATX_BAD("map.reserved is %d; leave it 0", map->reserved);
@@ -197,7 +220,7 @@ static atx_status read_map(const atx_map *given, const atx_frame *frame, atx_map
             "callback; set its kind");
     if (map->coords == ATX_COORDS_DEFAULT)
         map->coords = map->kind == ATX_MAP_FORMULA ? ATX_NORMALIZED : frame->coords;
-    return ATX_OK;
+    return map->coords == ATX_GRID ? check_grid(frame) : ATX_OK;
 }
 
 static bool reads_own_texel(const atx_step *step, int rank) {
@@ -223,26 +246,33 @@ bool atx_chain_is_whole(const atx_chain *chain, int rank) {
 }
 
 /* Rounding follows the size of the terms, which may cancel to a small position. */
+float atx_map_slack(double reach, int64_t size) {
+    return (float)fmin(0x1p-51 * (reach + (double)size), 1);
+}
+
 static void set_slack(atx_chain *chain, const atx_frame *frame) {
     const atx_step *last = &chain->step[chain->step_count - 1];
     for (int a = 0; a < frame->rank; a++) {
         const double terms = last->kind == ATX_STEP_PERSPECTIVE
                                  ? 0
                                  : atx_step_reach(last, frame->rank, a, frame->output);
-        chain->slack[a] = (float)fmin(0x1p-51 * (terms + (double)frame->source[a]), 1);
+        chain->slack[a] = atx_map_slack(terms, frame->source[a]);
     }
 }
 
-static atx_status add_map(const atx_map *given, const atx_frame *frame, atx_lowered *lowered,
-                          atx_map *map) {
+static atx_status add_map(const atx_map *given, int number, const atx_frame *frame,
+                          atx_lowered *lowered, atx_map *map) {
     atx_step step;
-    ATX_TRY(read_map(given, frame, map));
+    ATX_TRY(atx_map_read(given, number, frame, map));
     ATX_TRY(lower_one(map, frame, &lowered->chain.formulas, &step));
     if (step.kind == ATX_STEP_FIELD)
         lowered->fields[lowered->field_count++] = map->field;
     lowered->lone = lowered->chain.step_count == 0;
-    if (lowered->lone && reads_own_texel(&step, frame->rank)) {
+    if (lowered->lone && reads_own_texel(&step, frame->rank) &&
+        !atx_filter_is_bspline(step.field.form.filter)) {
         step.field.form.filter = ATX_NEAREST;
+        for (int a = 0; a < frame->rank; a++) /* every read is inside, and nearest has this mode */
+            step.field.axis[a].address = ATX_CLAMP;
         lowered->aligned_field = map->kind;
         lowered->field_coords = map->coords;
     }
@@ -263,14 +293,9 @@ atx_status atx_map_lower(const atx_map *given, const atx_frame *frame, atx_lower
 
     int maps = 0;
     do {
-        if (++maps > ATX_MAX_CHAIN)
-            return ATX_BAD(
-                "map.next makes a chain of more than %d maps; shorten it, and check that "
-                "it ends",
-                ATX_MAX_CHAIN);
         atx_map map;
-        const atx_status status = add_map(given, frame, lowered, &map);
-        if (status != ATX_OK && maps > 1)
+        const atx_status status = add_map(given, ++maps, frame, lowered, &map);
+        if (status != ATX_OK && maps > 1 && maps <= ATX_MAX_CHAIN)
             return ATX_FAIL(status, "in map %d of the chain: %s", maps, atx_last_error());
         ATX_TRY(status);
         given = map.next;

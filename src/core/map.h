@@ -7,12 +7,29 @@
 /* What a map goes between. */
 typedef struct atx_frame {
     int rank;
-    atx_coords coords;        /* the texture's */
-    const int64_t *output;    /* the size of the whole output */
-    const int64_t *source;    /* and of the whole source */
-    const atx_device *device; /* where fields must be; NULL for anywhere */
-    const atx_array *written; /* what no field may overlap, or NULL */
+    atx_coords coords;            /* the texture's */
+    const int64_t *output;        /* the size of the whole output */
+    const int64_t *source;        /* and of the whole source */
+    const atx_device *device;     /* where fields must be; NULL for anywhere */
+    const atx_array *written;     /* what no field may overlap, or NULL */
+    atx_units grid[ATX_MAX_RANK]; /* the texture's, if its coordinates are grid ones */
 } atx_frame;
+
+/* In one kind of coordinates, index i is at (i + half) / scale, with a scale for each grid. */
+typedef struct atx_map_units {
+    double half[ATX_MAX_RANK], output[ATX_MAX_RANK], source[ATX_MAX_RANK];
+} atx_map_units;
+
+atx_map_units atx_map_units_of(const atx_frame *frame, atx_coords coords);
+
+const char *atx_map_kind_name(atx_map_kind kind);
+
+/* Checks map `number` of a chain, counted from 1, and fills in its kind of coordinates. */
+atx_status atx_map_read(const atx_map *given, int number, const atx_frame *frame, atx_map *map);
+atx_status atx_map_check_matrix(const atx_map *map, int rank);
+
+/* How far rounding may move a position whose terms add up to `reach`, on a source of that size. */
+float atx_map_slack(double reach, int64_t size);
 
 typedef struct atx_lowered {
     atx_chain chain; /* at least one step, and no two affine ones in a row */

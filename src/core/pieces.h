@@ -50,15 +50,29 @@ static inline atx_box atx_piece(const atx_pieces *pieces, int64_t number) {
     return box;
 }
 
-/* Cuts a job down to one piece of its box. */
+static inline void atx_grid_move_to(atx_grid *grid, const atx_box *box) {
+    for (int a = 0; grid->data && a < ATX_JOB_RANK; a++)
+        grid->data += box->offset[a] * grid->stride[a];
+}
+
+/* These cut a job or a look-up down to one piece of its box. */
 static inline void atx_job_narrow_to(atx_job *job, const atx_box *box) {
     for (int a = 0; a < ATX_JOB_RANK; a++) {
         job->size[a] = (atx_i32)box->size[a];
         job->origin[a] += (atx_i32)box->offset[a];
-        job->output.data += box->offset[a] * job->output.stride[a];
-        if (job->vectors.data)
-            job->vectors.data += box->offset[a] * job->vectors.stride[a];
     }
+    atx_grid_move_to(&job->output, box);
+    atx_grid_move_to(&job->vectors, box);
+}
+
+static inline void atx_lookup_narrow_to(atx_lookup *lookup, const atx_box *box) {
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
+        lookup->size[a] = (atx_i32)box->size[a];
+        lookup->origin[a] += (atx_i32)box->offset[a];
+    }
+    atx_grid_move_to(&lookup->points, box);
+    atx_grid_move_to(&lookup->values, box);
+    atx_grid_move_to(&lookup->slopes, box);
 }
 
 #endif

@@ -6,19 +6,6 @@
 #include "anytex/detail/sampling.h"
 #include "core/descriptor.h"
 
-atx_status atx_sampler_read(const atx_sampler *given, int rank, atx_sampler *sampler) {
-    static const char *const fields[ATX_VIEW_RANK] = {"address[0]", "address[1]", "address[2]"};
-    ATX_TRY(atx_descriptor_read("sampler", given, sampler, sizeof *sampler));
-    ATX_TRY(atx_check_named("sampler", "filter", sampler->filter, atx_filter_name));
-    ATX_TRY(atx_check_named("sampler", "coords", sampler->coords, atx_coords_name));
-    ATX_TRY(atx_check_named("sampler", "precision", sampler->precision, atx_precision_name));
-    for (int a = 0; a < rank && a < ATX_VIEW_RANK; a++)
-        ATX_TRY(atx_check_named("sampler", fields[a], sampler->address[a], atx_address_name));
-    if (sampler->coords == ATX_COORDS_DEFAULT)
-        sampler->coords = ATX_TEXEL;
-    return ATX_OK;
-}
-
 /* The integer type with the same bits as an f16 or normalized one. */
 static atx_type stored_type(atx_type type) {
     const bool is_signed = atx_type_is_normalized(type) && atx_type_is_signed(type);
@@ -45,20 +32,14 @@ static double in_reading(double value, atx_type type, int reading) {
     return atx_f32_decode(atx_f32_encode((float)value, type), stored_type(type));
 }
 
-static atx_status set_borders(atx_texture *texture, const atx_sampler *sampler) {
-    const int64_t channels = texture->view.form.channels;
-    const bool is_long = sampler->channel_border && channels > ATX_VIEW_BORDERS;
-    const int64_t count = texture->border_count = is_long ? channels : ATX_VIEW_BORDERS;
-    texture->borders = calloc((size_t)count * ATX_READINGS, sizeof *texture->borders);
-    if (!texture->borders)
-        return ATX_OUT_OF_MEMORY("the border");
+static void set_borders(atx_texture *texture, const atx_sampler *sampler) {
+    const int64_t count = texture->border_count;
     for (int64_t c = 0; c < count; c++) {
-        const double value = atx_sampler_border(sampler, c, channels);
+        const double value = atx_sampler_border(sampler, c, texture->view.form.channels);
         for (int reading = 0; reading < ATX_READINGS; reading++)
             texture->borders[reading * count + c] =
                 in_reading(value, texture->view.form.type, reading);
     }
-    return ATX_OK;
 }
 
 static void place_axis(atx_axis *axis, int64_t first, int64_t whole) {
@@ -69,26 +50,92 @@ static void place_axis(atx_axis *axis, int64_t first, int64_t whole) {
     axis->cells = lone ? 1 : axis->count - 1;
 }
 
+static atx_axis axis_for(const atx_array *texels, const atx_sampler *sampler, int a) {
+    const double scale =
+        sampler->coords == ATX_NORMALIZED ? (double)texels->size[a] : 1 / sampler->step[a];
+    atx_axis axis = {
+        .count = (atx_i32)texels->size[a], .address = sampler->address[a], .scale = (float)scale};
+    place_axis(&axis, 0, texels->size[a]);
+    return axis;
+}
+
 atx_view atx_view_of(const atx_array *texels, const atx_sampler *sampler) {
     atx_view view = {.form = {texels->rank, texels->type, (atx_i32)texels->channels,
                               sampler->filter, ATX_STORAGE_MEMORY},
                      .coords = sampler->coords,
                      .invalid = NAN,
                      .key = atx_view_key(texels->rank, texels->memory == ATX_DEVICE,
-                                         sampler->filter, texels->type)};
+                                         sampler->filter, texels->type),
+                     .keys_a = sampler->keys_a};
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
-        atx_axis *axis = &view.axis[a];
-        axis->count = (atx_i32)texels->size[a];
-        axis->address = a < texels->rank ? sampler->address[a] : ATX_CLAMP;
-        axis->scale = sampler->coords == ATX_NORMALIZED ? (float)texels->size[a] : 1;
-        place_axis(axis, 0, texels->size[a]);
+        view.axis[a] = axis_for(texels, sampler, a);
+        view.units[a] = (atx_units){sampler->origin[a], sampler->step[a], NULL};
     }
     return view;
 }
 
-double atx_sampler_border(const atx_sampler *sampler, int64_t channel, int64_t channels) {
-    return sampler->channel_border && channel < channels ? sampler->channel_border[channel]
-                                                         : sampler->border;
+static atx_units *units_in(atx_texture *texture, int a) {
+    return (atx_units *)atx_units_of(&texture->view, texture->more, a);
+}
+
+static atx_status make_block(atx_texture *texture, const atx_array *texels,
+                             const atx_sampler *sampler) {
+    const bool is_long = sampler->channel_border && texels->channels > ATX_VIEW_BORDERS;
+    texture->border_count = is_long ? texels->channels : ATX_VIEW_BORDERS;
+    int64_t numbers = texture->border_count * ATX_READINGS;
+    for (int a = 0; a < texels->rank; a++)
+        numbers += sampler->knots[a] ? texels->size[a] : 0;
+    texture->block_bytes = (int64_t)sizeof(atx_more_axes) + numbers * (int64_t)sizeof(double);
+    texture->more = calloc(1, (size_t)texture->block_bytes);
+    if (!texture->more)
+        return ATX_OUT_OF_MEMORY("a texture's borders and knots");
+    texture->borders = (double *)(texture->more + 1);
+    set_borders(texture, sampler);
+    texture->view.more = texture->more;
+    texture->view.long_border = is_long ? texture->borders : NULL;
+
+    double *knots = texture->borders + texture->border_count * ATX_READINGS;
+    for (int a = 0; a < ATX_MAX_RANK; a++) {
+        if (a >= ATX_VIEW_RANK)
+            texture->more->axis[a - ATX_VIEW_RANK] = axis_for(texels, sampler, a);
+        *units_in(texture, a) = (atx_units){sampler->origin[a], sampler->step[a], NULL};
+        if (!sampler->knots[a])
+            continue;
+        units_in(texture, a)->knots =
+            memcpy(knots, sampler->knots[a], sizeof *knots * texels->size[a]);
+        knots += texels->size[a];
+    }
+    return ATX_OK;
+}
+
+bool atx_texture_has_knots(const atx_texture *texture) {
+    for (int a = 0; a < texture->view.form.rank; a++)
+        if (atx_units_of(&texture->view, texture->more, a)->knots)
+            return true;
+    return false;
+}
+
+bool atx_texture_needs_block(const atx_texture *texture) {
+    const atx_view *view = &texture->view;
+    return view->form.rank > ATX_VIEW_RANK || view->long_border || atx_texture_has_knots(texture);
+}
+
+static const void *moved(const atx_texture *texture, const void *inside, const char *copy) {
+    return inside ? copy + ((const char *)inside - (const char *)texture->more) : NULL;
+}
+
+void atx_texture_move_block(atx_texture *texture, const char *copy) {
+    texture->view.more = moved(texture, texture->more, copy);
+    texture->view.long_border = moved(texture, texture->view.long_border, copy);
+    for (int a = 0; a < ATX_MAX_RANK; a++)
+        units_in(texture, a)->knots = moved(texture, units_in(texture, a)->knots, copy);
+}
+
+bool atx_texture_copies_centres(const atx_texture *texture) {
+    bool copies = !atx_filter_is_bspline(texture->view.form.filter);
+    for (int a = 0; a < texture->view.form.rank; a++)
+        copies &= atx_axis_of(&texture->view, texture->more, a)->address != ATX_EXTRAPOLATE;
+    return copies;
 }
 
 void atx_view_set_borders(atx_view *view, const double *borders) {
@@ -106,6 +153,12 @@ void atx_view_set_memory(atx_view *view, const atx_array *texels) {
         view->axis[a].stride = texels->stride[a];
 }
 
+void atx_texture_set_memory(atx_texture *texture, const atx_array *texels) {
+    atx_view_set_memory(&texture->view, texels);
+    for (int a = ATX_VIEW_RANK; a < ATX_MAX_RANK; a++)
+        texture->more->axis[a - ATX_VIEW_RANK].stride = texels->stride[a];
+}
+
 static atx_view view_in(const atx_texture *texture, int reading) {
     atx_view view = texture->view;
     const int64_t first = reading * texture->border_count;
@@ -121,17 +174,33 @@ static atx_view view_in(const atx_texture *texture, int reading) {
 
 atx_view atx_texture_values(const atx_texture *texture) { return view_in(texture, ATX_AS_VALUES); }
 
-void atx_job_set_source(atx_job *job, const atx_texture *texture, atx_filter filter,
-                        const atx_part *part) {
+/* `output` is the type of the values, or NULL if they must stay in their own units. */
+static atx_view source_for(const atx_texture *texture, atx_filter filter, const atx_part *part,
+                           atx_type *output) {
     atx_form form = texture->view.form;
     form.filter = filter;
-    const int reading = reading_for(&form, job->output.type);
-    job->source = view_in(texture, reading);
-    job->source.form.filter = filter;
+    const int reading = output ? reading_for(&form, *output) : ATX_AS_VALUES;
+    atx_view source = view_in(texture, reading);
+    source.form.filter = filter;
     if (reading != ATX_AS_VALUES)
-        job->output.type = job->source.form.type;
-    for (int a = 0; a < form.rank; a++)
-        place_axis(&job->source.axis[a], part->offset[a], part->whole[a]);
+        *output = source.form.type;
+    for (int a = 0; a < form.rank && a < ATX_VIEW_RANK; a++)
+        place_axis(&source.axis[a], part->offset[a], part->whole[a]);
+    return source;
+}
+
+void atx_job_set_source(atx_job *job, const atx_texture *texture, atx_filter filter,
+                        const atx_part *part) {
+    job->source = source_for(texture, filter, part, &job->output.type);
+}
+
+void atx_lookup_set_source(atx_lookup *lookup, const atx_texture *texture, atx_filter filter,
+                           const atx_part *part) {
+    lookup->source =
+        source_for(texture, filter, part, lookup->slopes.data ? NULL : &lookup->values.type);
+    lookup->more = *texture->more;
+    for (int a = ATX_VIEW_RANK; a < texture->view.form.rank; a++)
+        place_axis(&lookup->more.axis[a - ATX_VIEW_RANK], part->offset[a], part->whole[a]);
 }
 
 atx_status atx_texture_create(atx_image *image, const atx_sampler *given, atx_texture **texture) {
@@ -140,7 +209,7 @@ atx_status atx_texture_create(atx_image *image, const atx_sampler *given, atx_te
     ATX_NEED(image, "an image");
     const atx_array *texels = &image->texels;
     atx_sampler sampler;
-    ATX_TRY(atx_sampler_read(given, texels->rank, &sampler));
+    ATX_TRY(atx_sampler_read(given, texels->rank, texels->size, &sampler));
 
     atx_texture *made = calloc(1, sizeof *made);
     if (!made)
@@ -148,11 +217,11 @@ atx_status atx_texture_create(atx_image *image, const atx_sampler *given, atx_te
     made->image = image;
     made->precision = sampler.precision;
     made->view = atx_view_of(texels, &sampler);
-    atx_status status = set_borders(made, &sampler);
+    atx_status status = make_block(made, texels, &sampler);
     if (status == ATX_OK)
         status = image->device->backend->create_texture(made);
     if (status != ATX_OK) {
-        free(made->borders);
+        free(made->more);
         free(made);
         return status;
     }
@@ -166,7 +235,7 @@ void atx_texture_release(atx_texture *texture) {
         return;
     texture->image->device->backend->destroy_texture(texture);
     atx_image_release(texture->image);
-    free(texture->borders);
+    free(texture->more);
     free(texture);
 }
 

@@ -1,13 +1,9 @@
-/* Samplers, and the views through which batch calls read a texture. */
+/* The views through which batch calls read a texture. */
 #ifndef ANYTEX_CORE_TEXTURE_H
 #define ANYTEX_CORE_TEXTURE_H
 
 #include "core/backend.h"
-
-/* Reads and checks a sampler, and fills in its kind of coordinates. */
-atx_status atx_sampler_read(const atx_sampler *given, int rank, atx_sampler *sampler);
-
-double atx_sampler_border(const atx_sampler *sampler, int64_t channel, int64_t channels);
+#include "core/sampler.h"
 
 /* A view of such texels under that sampler, with no storage or borders yet. */
 atx_view atx_view_of(const atx_array *texels, const atx_sampler *sampler);
@@ -20,5 +16,14 @@ atx_view atx_texture_values(const atx_texture *texture);
  * job's output must be set, and may be given another type of the same size. */
 void atx_job_set_source(atx_job *job, const atx_texture *texture, atx_filter filter,
                         const atx_part *part);
+
+/* The same for a look-up, whose values and slopes must be set. */
+void atx_lookup_set_source(atx_lookup *lookup, const atx_texture *texture, atx_filter filter,
+                           const atx_part *part);
+
+bool atx_texture_has_knots(const atx_texture *texture);
+
+/* Whether its filter gives what nearest does, wherever a position is a texel's centre. */
+bool atx_texture_copies_centres(const atx_texture *texture);
 
 #endif

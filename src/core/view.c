@@ -31,10 +31,18 @@ static atx_status clear_surface(int32_t layout, atx_surface *surface) {
     return clear(layout, atx_surface_bytes(layout), surface);
 }
 
+static atx_status check_inline(const char *what, const atx_array *texels) {
+    if (texels->rank > ATX_VIEW_RANK)
+        return ATX_BAD("texels.rank is %d, and this %s holds at most %d axes; read a table through "
+                       "a texture's view",
+                       texels->rank, what, ATX_VIEW_RANK);
+    return ATX_OK;
+}
+
 static bool is_packed(const atx_view *view) {
     const atx_form *form = &view->form;
-    bool packed = !atx_storage_is_unit(form->storage) && form->channels == 1 &&
-                  view->axis[0].stride == atx_type_bytes(form->type);
+    bool packed = form->rank <= ATX_VIEW_RANK && !atx_storage_is_unit(form->storage) &&
+                  form->channels == 1 && view->axis[0].stride == atx_type_bytes(form->type);
     int64_t reach = 0;
     for (int a = 0; a < form->rank && packed; a++) {
         reach += view->axis[a].stride * (view->axis[a].size - 1);
@@ -46,11 +54,13 @@ static bool is_packed(const atx_view *view) {
 /* Adds what only a user's kernel needs. */
 static void open_quick_paths(atx_view *view, atx_path path) {
     atx_quick *quick = &view->quick;
-    *quick = (atx_quick){.first_centre = view->coords == ATX_INDEX ? 0 : 0.5F, .path = path};
-    bool clamps = true;
+    const bool on_grid = view->coords == ATX_GRID;
+    *quick =
+        (atx_quick){.first_centre = view->coords == ATX_INDEX || on_grid ? 0 : 0.5F, .path = path};
+    bool clamps = view->form.filter == ATX_LINEAR && !on_grid;
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
         const atx_axis *axis = &view->axis[a];
-        const bool is_short = axis->size <= ATX_QUICK_SIZE;
+        const bool is_short = axis->size <= ATX_QUICK_SIZE && !view->units[a].knots;
         quick->last[a] = is_short ? (float)(axis->size - 1) : 0;
         quick->last_cell[a] = axis->size > 1 ? axis->size - 2 : 0;
         quick->reach[a] = !is_short ? -1 : axis->address == ATX_CLAMP ? INFINITY : 0;
@@ -59,13 +69,15 @@ static void open_quick_paths(atx_view *view, atx_path path) {
     if (clamps && view->form.storage == ATX_STORAGE_FILTER)
         view->key |= ATX_KEY_FILTERED;
     if (is_packed(view))
-        view->key |= ATX_KEY_PACKED | (view->coords == ATX_NORMALIZED ? 0 : ATX_KEY_UNSCALED);
+        view->key |=
+            ATX_KEY_PACKED | (view->coords == ATX_NORMALIZED || on_grid ? 0 : ATX_KEY_UNSCALED);
 }
 
 atx_status atx_texture_view_in(const atx_texture *texture, int32_t layout, atx_view *view) {
     ATX_TRY(clear_view(layout, view));
     ATX_NEED(texture, "a texture");
     const atx_image *image = texture->image;
+    ATX_TRY(atx_filter_check_samples("texture", texture->view.form.filter));
     ATX_TRY(atx_watch_check(texture->image, "texture", NULL));
     *view = atx_texture_values(texture);
     if (image->writable && image->texels.memory == ATX_DEVICE)
@@ -80,7 +92,13 @@ atx_status atx_view_from_array_in(const atx_array *given, const atx_sampler *giv
     atx_array texels;
     atx_sampler sampler;
     ATX_TRY(atx_array_read("texels", given, ATX_ROLE_TEXELS, &texels));
-    ATX_TRY(atx_sampler_read(given_sampler, texels.rank, &sampler));
+    ATX_TRY(atx_sampler_read(given_sampler, texels.rank, texels.size, &sampler));
+    ATX_TRY(check_inline("view", &texels));
+    ATX_TRY(atx_filter_check_samples("sampler", sampler.filter));
+    if (atx_sampler_has_knots(&sampler) || sampler.filter == ATX_SPLINE)
+        return ATX_BAD(
+            "sampler has %s, for which a view from an array has no storage; use a texture",
+            sampler.filter == ATX_SPLINE ? "the filter spline" : "knots");
     if (sampler.channel_border && texels.channels > ATX_VIEW_BORDERS)
         return ATX_BAD("sampler.channel_border is set for %" PRId64
                        " channels, and this view holds %d; use sampler.border, or a texture",
@@ -114,6 +132,7 @@ atx_status atx_image_surface_in(atx_image *image, int32_t layout, atx_surface *s
     if (!image->writable)
         return ATX_BAD("image is read-only, so it has no surface; create it with options.access = "
                        "ATX_WRITABLE, or change it with atx_image_update");
+    ATX_TRY(check_inline("surface", &image->texels));
     *surface = surface_of(&image->texels);
     return ATX_OK;
 }
@@ -123,6 +142,7 @@ atx_status atx_surface_from_array_in(const atx_array *given, int32_t layout, atx
     atx_array texels;
     ATX_TRY(atx_array_read("texels", given, ATX_ROLE_TEXELS, &texels));
     ATX_TRY(atx_array_check_writable("texels", &texels));
+    ATX_TRY(check_inline("surface", &texels));
     *surface = surface_of(&texels);
     return ATX_OK;
 }

@@ -27,7 +27,7 @@ static bool set_anchors(atx_job *job, const atx_step *step, int rank, const int6
     return true;
 }
 
-/* Whether every position is a texel's centre, where any filter is a copy. */
+/* Whether every position is a texel's centre, where most filters are a copy. */
 static bool lands_on_centres(const atx_job *job, int rank) {
     atx_u32 fractions = 0;
     for (int a = 0; a < rank; a++) {
@@ -100,9 +100,17 @@ atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *o
     atx_part part;
     ATX_TRY(atx_part_read("options.output_part", batch.options.output_part, rank, batch.output.size,
                           &part));
-    const atx_frame frame = {
-        rank,         texture->view.coords, part.whole, batch.source.whole, texture->image->device,
-        &batch.output};
+    ATX_TRY(atx_filter_check_samples("texture", texture->view.form.filter));
+    atx_frame frame = {.rank = rank,
+                       .coords = texture->view.coords,
+                       .output = part.whole,
+                       .source = batch.source.whole,
+                       .device = texture->image->device,
+                       .written = &batch.output};
+    for (int a = 0; a < rank; a++)
+        frame.grid[a] = *atx_units_of(&texture->view, texture->more, a);
+    if (rank > ATX_VIEW_RANK)
+        return atx_warp_table(&batch, map, &frame, &part);
     atx_lowered lowered;
     ATX_TRY(atx_map_lower(map, &frame, &lowered));
     for (int s = 0; s < lowered.field_count; s++)
@@ -112,7 +120,8 @@ atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *o
     for (int a = 0; a < rank; a++)
         job.origin[a] = (atx_i32)part.offset[a];
     choose_kind(&job, &lowered, rank, part.whole);
-    const bool copies = lands_on_centres(&job, rank) || atx_chain_is_whole(&lowered.chain, rank);
+    const bool copies = atx_texture_copies_centres(texture) &&
+                        (lands_on_centres(&job, rank) || atx_chain_is_whole(&lowered.chain, rank));
     const atx_filter filter = copies ? ATX_NEAREST : texture->view.form.filter;
     atx_job_set_source(&job, texture, filter, &batch.source);
     return atx_batch_run(&batch, &job, &lowered.chain);

@@ -9,3 +9,5 @@ void atx_engine_avx2(const atx_task *task, const atx_box *box, void *scratch) {
 }
 
 void atx_points_avx2(const atx_view *view, const atx_points *points) { run_points(view, points); }
+
+void atx_lookup_avx2(const atx_lookup *lookup) { run_lookup(lookup); }

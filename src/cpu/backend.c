@@ -51,9 +51,7 @@ static atx_status check_array(atx_device *device, const char *name, const atx_ar
 
 static atx_status create_texture(atx_texture *texture) {
     const atx_cpu *cpu = texture->image->device->state;
-    atx_view_set_memory(&texture->view, &texture->image->texels);
-    if (texture->border_count > ATX_VIEW_BORDERS)
-        texture->view.long_border = texture->borders;
+    atx_texture_set_memory(texture, &texture->image->texels);
     const bool reached = atx_cpu_vectors_reach(&texture->view);
     texture->path = reached ? cpu->path : ATX_PATH_SCALAR;
     (void)snprintf(texture->reason, sizeof texture->reason, "%s",
@@ -76,4 +74,5 @@ const atx_backend atx_cpu_backend = {
     .create_texture = create_texture,
     .destroy_texture = destroy_texture,
     .run = atx_cpu_run,
+    .look_up = atx_cpu_look_up,
 };

@@ -10,6 +10,7 @@
 typedef struct atx_cpu {
     atx_path path;
     atx_engine engine;
+    atx_lookup_engine lookup_engine;
     const char *reason; /* for that path */
     int threads;        /* by default */
     int most_threads;   /* on request */
@@ -35,5 +36,10 @@ bool atx_cpu_vectors_reach(const atx_view *view);
 
 atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
                        const atx_options *options, atx_outcome *outcome);
+atx_status atx_cpu_look_up(atx_texture *texture, const atx_lookup *lookup,
+                           const atx_options *options, atx_outcome *outcome);
+
+/* How many threads that many samples keep busy, of those asked for (0 for the device's). */
+int atx_cpu_threads_for(const atx_cpu *cpu, int64_t samples, const atx_form *form, int asked);
 
 #endif

@@ -24,6 +24,7 @@ static bool has_avx2(void) {
 }
 
 static atx_engine avx2_engine(void) { return has_avx2() ? atx_engine_avx2 : NULL; }
+static const atx_lookup_engine avx2_lookup = atx_lookup_avx2;
 
 atx_points_engine atx_cpu_points_engine(atx_path path) {
     return path != ATX_PATH_SCALAR && has_avx2() ? atx_points_avx2 : NULL;
@@ -43,6 +44,7 @@ void atx_cpu_model(char *text, size_t size) {
 }
 #else
 static atx_engine avx2_engine(void) { return NULL; }
+static const atx_lookup_engine avx2_lookup = NULL;
 
 atx_points_engine atx_cpu_points_engine(atx_path path) {
     (void)path;
@@ -61,7 +63,9 @@ static atx_status choose_engine(atx_cpu *cpu) {
     const struct {
         atx_path path;
         atx_engine engine; /* NULL if it cannot run here */
-    } levels[] = {{ATX_PATH_AVX2, avx2_engine()}, {ATX_PATH_SCALAR, atx_engine_scalar}};
+        atx_lookup_engine lookup_engine;
+    } levels[] = {{ATX_PATH_AVX2, avx2_engine(), avx2_lookup},
+                  {ATX_PATH_SCALAR, atx_engine_scalar, atx_lookup_scalar}};
     const char *forced = setting("ANYTEX_ISA");
     for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
         if (forced ? strcmp(forced, atx_path_name(levels[i].path)) != 0 : !levels[i].engine)
@@ -71,6 +75,7 @@ static atx_status choose_engine(atx_cpu *cpu) {
                             "ANYTEX_ISA is \"%s\", which this processor lacks; unset it", forced);
         cpu->path = levels[i].path;
         cpu->engine = levels[i].engine;
+        cpu->lookup_engine = levels[i].lookup_engine;
         cpu->reason = forced
                           ? "ANYTEX_ISA chose this instruction set"
                           : "it is the widest instruction set that Anytex has for this processor";

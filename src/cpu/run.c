@@ -81,7 +81,7 @@ static void plan_tiles(atx_task *task, int threads) {
 
 bool atx_cpu_vectors_reach(const atx_view *view) {
     for (int a = 0; a < view->form.rank; a++)
-        if (llabs(view->axis[a].stride) > INT32_MAX)
+        if (llabs(atx_axis_of(view, view->more, a)->stride) > INT32_MAX)
             return false;
     return true;
 }
@@ -94,9 +94,11 @@ static bool vectors_reach_all(const atx_job *job, const atx_chain *chain) {
     return reach;
 }
 
-static int thread_count(const atx_cpu *cpu, const atx_job *job, int asked) {
-    const int64_t values =
-        (int64_t)job->size[0] * job->size[1] * job->size[2] * job->source.form.channels;
+int atx_cpu_threads_for(const atx_cpu *cpu, int64_t samples, const atx_form *form, int asked) {
+    /* A value of more taps than a trilinear one counts as several. */
+    const int tap_bits = atx_filter_taps(form->filter) / 2 * form->rank;
+    const int64_t plain = samples * form->channels;
+    const int64_t values = tap_bits > 3 && plain < INT32_MAX ? plain << (tap_bits - 3) : plain;
     const int threads = asked == 0                  ? cpu->threads
                         : asked < cpu->most_threads ? asked
                                                     : cpu->most_threads;
@@ -112,7 +114,9 @@ atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain
         r.engine = atx_engine_scalar;
         outcome->path = ATX_PATH_SCALAR;
     }
-    const int threads = thread_count(cpu, job, options->threads);
+    const int threads =
+        atx_cpu_threads_for(cpu, (int64_t)job->size[0] * job->size[1] * job->size[2],
+                            &job->source.form, options->threads);
     plan_tiles(&r.task, threads);
     if (!atx_pool_run(cpu->pool, threads, r.task.tiles.count, run_tile, &r))
         return ATX_OUT_OF_MEMORY("a thread's workspace");

@@ -41,7 +41,7 @@ atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
 atx_status atx_cpu_copy_region(atx_image *image, const int64_t *offset, const atx_array *texels,
                                atx_direction direction, void *stream) {
     (void)stream;
-    const atx_array region = atx_array_region(&image->texels, offset, texels->size);
+    const atx_array region = atx_array_part(&image->texels, offset, texels->size);
     if (direction == ATX_INTO_IMAGE)
         atx_array_copy(&region, texels);
     else

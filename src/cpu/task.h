@@ -27,6 +27,12 @@ typedef void (*atx_engine)(const atx_task *task, const atx_box *box, void *scrat
 void atx_engine_scalar(const atx_task *task, const atx_box *box, void *scratch);
 void atx_engine_avx2(const atx_task *task, const atx_box *box, void *scratch);
 
+/* Does a whole look-up, on the calling thread. */
+typedef void (*atx_lookup_engine)(const atx_lookup *lookup);
+
+void atx_lookup_scalar(const atx_lookup *lookup);
+void atx_lookup_avx2(const atx_lookup *lookup);
+
 /* A several-points call of anytex/kernel.h. Channel c of point i goes to values[c * count + i]. */
 typedef struct atx_points {
     const float *position[ATX_VIEW_RANK];

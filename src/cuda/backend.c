@@ -203,4 +203,5 @@ const atx_backend atx_cuda_backend = {
     .create_texture = atx_cuda_create_texture,
     .destroy_texture = atx_cuda_destroy_texture,
     .run = atx_cuda_run,
+    .look_up = atx_cuda_look_up,
 };

@@ -31,7 +31,7 @@ add_custom_command(OUTPUT ${fatbin} VERBATIM
           -I${CMAKE_CURRENT_SOURCE_DIR} -I${include_root}
           ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}
   COMMAND_EXPAND_LISTS
-  DEPENDS ${device_headers} cuda/kernels.cu cuda/transfer.cuh
+  DEPENDS ${device_headers} cuda/kernels.cu cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh
   COMMENT "Compiling the CUDA kernels")
 
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
@@ -39,6 +39,6 @@ set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 anytex_embed(${embedded} ${fatbin} ${device_headers})
 
 target_sources(anytex_objects PRIVATE ${embedded} ${fatbin}
-  cuda/backend.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/nvrtc.c cuda/run.c
-  cuda/staging.c cuda/streams.c cuda/texture.c)
+  cuda/backend.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/lookup.c cuda/nvrtc.c cuda/run.c
+  cuda/staging.c cuda/streams.c cuda/texture.c cuda/tile.c)
 target_include_directories(anytex_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

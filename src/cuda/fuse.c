@@ -64,13 +64,13 @@ static char *source_of(const recipe *r) {
     for (int i = 0; i < ATX_MAX_CHAIN && r->programs[i].code_end > 0; i++)
         write_program(out, r, r->programs[i]);
     (void)fputs("\n#include \"cuda/warp.cuh\"\n", out);
-    if (v->kind == ATX_JOB_CHAIN)
+    if (v->filter == ATX_ANY)
         (void)fprintf(out,
                       "ATX_KERNEL(ATX_GENERAL_BLOCKS)\n"
                       "atx_fused(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_chain chain) {\n"
-                      "    __builtin_assume(job.kind == ATX_JOB_CHAIN);\n"
+                      "    __builtin_assume(job.kind == %d);\n"
                       "    atx_run_general(job, chain, %d);\n}\n",
-                      v->rank);
+                      v->kind, v->rank);
     else
         (void)fprintf(
             out,

@@ -13,6 +13,9 @@
 #define ATX_ONE_MORE(kind, rank, storage, texels) +1 /* NOLINT(bugprone-macro-parentheses) */
 enum { ATX_NARROW_KERNELS = 0 ATX_KERNELS(ATX_ONE_MORE), ATX_TRACKED_STREAMS = 64 };
 
+#define ATX_PLAIN_NAME(name) ATX_KERNEL_##name,
+typedef enum { ATX_PLAIN_KERNELS(ATX_PLAIN_NAME) ATX_PLAIN_COUNT } atx_plain_kernel;
+
 /* The latest work that the library queued on each stream. */
 typedef struct atx_pending {
     pthread_mutex_t lock;
@@ -38,7 +41,7 @@ typedef struct atx_gpu {
     bool adopted;
     CUstream stream; /* for set-up that has no stream of the caller's */
     CUmodule module;
-    CUfunction narrow[ATX_NARROW_KERNELS], general[ATX_VIEW_RANK], transfer;
+    CUfunction narrow[ATX_NARROW_KERNELS], plain[ATX_PLAIN_COUNT];
     atx_pending pending;
     _Atomic(atx_staging *) spare_staging;
     pthread_mutex_t fused_lock; /* for adding to the list */
@@ -77,14 +80,20 @@ void atx_pending_close(atx_pending *pending);
 
 /* ---- staging.c ---- */
 
-/* Does one piece of a staged call. Each array is in device memory. */
-typedef atx_status (*atx_staged_work)(void *context, const atx_box *box, const atx_array *input,
-                                      const atx_array *output);
+#define ATX_MOST_STAGED 3
 
-/* Runs `work` on pieces of two arrays of one size, of which either may be NULL. Those in host
- * memory pass through a buffer, and the call then returns only when the work is done. */
-atx_status atx_stage(atx_gpu *gpu, CUstream stream, const atx_array *input, const atx_array *output,
+/* Does one piece of a staged call. Each array is in device memory, or has no data. */
+typedef atx_status (*atx_staged_work)(void *context, const atx_box *box, const atx_array *arrays);
+
+/* Runs `work` on pieces of `count` arrays of one size and at most three axes. The first `inputs`
+ * are read, and the rest written; one with no data is passed over. Those in host memory pass
+ * through a buffer, and the call then returns only when the work is done. */
+atx_status atx_stage(atx_gpu *gpu, CUstream stream, const atx_array *arrays, int inputs, int count,
                      atx_staged_work work, void *context);
+
+/* A job's or a look-up's grid as an array. */
+atx_array atx_array_over(const atx_grid *grid, const atx_i32 *size, int64_t channels);
+
 void atx_staging_free(atx_staging *staging);
 
 /* ---- run.c ---- */
@@ -92,6 +101,7 @@ void atx_staging_free(atx_staging *staging);
 /* Threads in a block, and the outputs that they cover. */
 typedef struct atx_shape {
     int64_t block[ATX_JOB_RANK], tile[ATX_JOB_RANK];
+    int shared_bytes;
 } atx_shape;
 
 /* For a kernel that does one element a thread. */
@@ -106,10 +116,18 @@ atx_status atx_gpu_load_kernels(atx_gpu *gpu);
 atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
                         const atx_options *options, atx_outcome *outcome);
 
+/* ---- lookup.c and tile.c ---- */
+
+atx_status atx_cuda_look_up(atx_texture *texture, const atx_lookup *lookup,
+                            const atx_options *options, atx_outcome *outcome);
+
+/* Returns false if a cubic job is not one for the tile kernel. */
+bool atx_plan_tile(const atx_job *job, atx_tile *tile);
+
 /* ---- fuse.c ---- */
 
 /* The kernel with the chain's formulas compiled in, or NULL if NVRTC cannot make it. A variant
- * whose kind is ATX_JOB_CHAIN stands for the general kernel. */
+ * whose filter is ATX_ANY stands for the general kernel. */
 atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_chain *chain,
                             CUstream stream, CUfunction *kernel);
 void atx_fused_free(atx_fused *list);
@@ -123,6 +141,9 @@ atx_status atx_cuda_copy_region(atx_image *image, const int64_t *offset, const a
 void atx_cuda_destroy_image(atx_image *image);
 atx_status atx_cuda_create_texture(atx_texture *texture);
 void atx_cuda_destroy_texture(atx_texture *texture);
+
+/* The copy in cells that the texture reads, or NULL. This needs no context. */
+const char *atx_texture_cells(const atx_texture *texture);
 
 extern const atx_backend atx_cuda_backend;
 

@@ -3,7 +3,11 @@
 
 #include "anytex/detail/types.h"
 #include "core/batch.h"
+#include "core/walk.h"
 #include "cuda/layout.h"
+
+/* A larger copy in cells would be too far out of the cache to pay. */
+#define MOST_CELL_BYTES ((int64_t)64 << 20)
 
 static atx_place place_in_memory(const atx_array *array) {
     return (atx_place){.memory = atx_grid_of(array), .kind = ATX_IN_MEMORY};
@@ -39,7 +43,8 @@ static atx_status transfer(const atx_image *image, atx_place to, atx_place from,
             t.from.offset[a] += (atx_i32)box.offset[a];
             t.size[a] = (atx_i32)box.size[a];
         }
-        ATX_TRY(atx_launch(gpu->transfer, &shape, box.size, stream, (void *[]){&t}));
+        ATX_TRY(atx_launch(gpu->plain[ATX_KERNEL_transfer_texels], &shape, box.size, stream,
+                           (void *[]){&t}));
     }
     return ATX_OK;
 }
@@ -51,31 +56,72 @@ typedef struct {
     CUstream stream;
 } region_copy;
 
-static atx_status copy_piece(void *context, const atx_box *box, const atx_array *input,
-                             const atx_array *output) {
+static atx_status copy_piece(void *context, const atx_box *box, const atx_array *texels) {
     const region_copy *copy = context;
     atx_gpu_image *held = copy->image->state;
     int64_t offset[ATX_JOB_RANK];
     for (int a = 0; a < ATX_JOB_RANK; a++)
         offset[a] = copy->offset[a] + box->offset[a];
     if (copy->direction == ATX_OUT_OF_IMAGE)
-        return transfer(copy->image, place_in_memory(output), place_in(&held->layouts[0], offset),
+        return transfer(copy->image, place_in_memory(texels), place_in(&held->layouts[0], offset),
                         box->size, copy->stream);
     atx_status status = ATX_OK;
     for (int i = 0; i < ATX_LAYOUTS && held->layouts[i].bytes > 0 && status == ATX_OK; i++)
-        status = transfer(copy->image, place_in(&held->layouts[i], offset), place_in_memory(input),
+        status = transfer(copy->image, place_in(&held->layouts[i], offset), place_in_memory(texels),
                           box->size, copy->stream);
     return status;
 }
 
+/* A table has one layout, in memory. The arrays are the source and the target. */
+static atx_status copy_table_piece(void *context, const atx_box *box, const atx_array *arrays) {
+    const region_copy *copy = context;
+    return transfer(copy->image, place_in_memory(&arrays[1]), place_in_memory(&arrays[0]),
+                    box->size, copy->stream);
+}
+
+static atx_status copy_table_box(void *context, const atx_array *boxes) {
+    const region_copy *copy = context;
+    return atx_stage(copy->image->device->state, copy->stream, boxes, 1, 2, copy_table_piece,
+                     context);
+}
+
+static atx_status pack_cells(const atx_image *image, CUstream stream) {
+    atx_gpu *gpu = image->device->state;
+    atx_gpu_image *held = image->state;
+    const int64_t size[ATX_JOB_RANK] = {atx_array_count(&image->texels), 1, 1};
+    const atx_shape shape = {{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS, 1, 1}, 0};
+    atx_i32 numbers[] = {(atx_i32)image->texels.size[0], (atx_i32)image->texels.size[1],
+                         (atx_i32)size[0]};
+    ATX_TRY(atx_launch(gpu->plain[ATX_KERNEL_pack_cells], &shape, size, stream,
+                       (void *[]){&held->cells, &held->layouts[0].memory.data, &numbers[0],
+                                  &numbers[1], &numbers[2]}));
+    return atx_pending_note(&gpu->pending, stream);
+}
+
+static atx_status copy_table(region_copy *copy, const atx_array *texels) {
+    const atx_gpu_image *held = copy->image->state;
+    const atx_array region = atx_array_part(&held->layouts[0].memory, copy->offset, texels->size);
+    if (copy->direction == ATX_OUT_OF_IMAGE)
+        return atx_walk((atx_array[]){region, *texels}, 2, copy_table_box, copy);
+    ATX_TRY(atx_walk((atx_array[]){*texels, region}, 2, copy_table_box, copy));
+    if (!held->cells)
+        return ATX_OK;
+    ATX_TRY(pack_cells(copy->image, copy->stream));
+    return texels->memory == ATX_HOST ? ATX_CU(cuStreamSynchronize, copy->stream) : ATX_OK;
+}
+
 static atx_status copy_region(region_copy copy, const atx_array *texels) {
     atx_gpu *gpu = copy.image->device->state;
-    if (copy.direction == ATX_OUT_OF_IMAGE)
-        return atx_stage(gpu, copy.stream, NULL, texels, copy_piece, &copy);
     atx_gpu_image *held = copy.image->state;
-    pthread_mutex_lock(&held->lock);
-    const atx_status status = atx_stage(gpu, copy.stream, texels, NULL, copy_piece, &copy);
-    pthread_mutex_unlock(&held->lock);
+    const bool updates = copy.direction == ATX_INTO_IMAGE;
+    if (updates)
+        pthread_mutex_lock(&held->lock);
+    const atx_status status =
+        texels->rank > ATX_VIEW_RANK
+            ? copy_table(&copy, texels)
+            : atx_stage(gpu, copy.stream, texels, updates, 1, copy_piece, &copy);
+    if (updates)
+        pthread_mutex_unlock(&held->lock);
     return status;
 }
 
@@ -87,7 +133,7 @@ atx_status atx_cuda_copy_region(atx_image *image, const int64_t *offset, const a
     return status;
 }
 
-static const int64_t origin[ATX_JOB_RANK];
+static const int64_t origin[ATX_MAX_RANK];
 
 static atx_status fill(atx_image *image, const atx_array *texels,
                        const atx_image_options *options) {
@@ -146,12 +192,39 @@ atx_status atx_image_layout(atx_image *image, atx_storage storage, const atx_lay
     return status;
 }
 
+static atx_status fill_cells(atx_image *image) {
+    atx_gpu *gpu = image->device->state;
+    ATX_TRY(atx_pending_wait(&gpu->pending));
+    ATX_TRY(pack_cells(image, gpu->stream));
+    return ATX_CU(cuStreamSynchronize, gpu->stream);
+}
+
+atx_status atx_image_cells(atx_image *image, int64_t *bytes) {
+    atx_gpu_image *held = image->state;
+    const atx_array *texels = &image->texels;
+    const bool pays = texels->rank > ATX_VIEW_RANK && texels->type == ATX_F32 &&
+                      texels->channels == 1 && !image->wrapped && !image->writable &&
+                      5 * atx_array_bytes(texels) <= MOST_CELL_BYTES;
+    *bytes = pays ? 4 * atx_array_bytes(texels) : 0;
+    if (!pays || held->cells)
+        return ATX_OK;
+    ATX_TRY(ATX_CU(cuMemAlloc, &held->cells, (size_t)*bytes));
+    const atx_status status = fill_cells(image);
+    if (status != ATX_OK) {
+        atx_cu.cuMemFree(held->cells);
+        held->cells = 0;
+    }
+    return status;
+}
+
 static atx_status release(atx_gpu *gpu, atx_gpu_image *held) {
     const atx_status status = atx_pending_wait(&gpu->pending);
     if (held->gather)
         atx_cu.cuTexObjectDestroy(held->gather);
     if (held->filter)
         atx_cu.cuTexObjectDestroy(held->filter);
+    if (held->cells)
+        atx_cu.cuMemFree(held->cells);
     for (int i = 0; i < ATX_LAYOUTS; i++)
         atx_layout_destroy(&held->layouts[i]);
     return status;

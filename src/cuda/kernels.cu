@@ -1,4 +1,6 @@
 /* The kernels that are built into the library. */
+#include "cuda/cubic.cuh"
+#include "cuda/lookup.cuh"
 #include "cuda/transfer.cuh"
 #include "cuda/warp.cuh"
 
@@ -14,10 +16,44 @@ ATX_KERNELS(NARROW)
     ATX_KERNEL(ATX_GENERAL_BLOCKS)                                                                 \
     atx_general_##rank(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_chain chain) {                   \
         atx_run_general(job, chain, rank);                                                         \
+    }                                                                                              \
+    ATX_KERNEL(ATX_GENERAL_BLOCKS)                                                                 \
+    atx_cubic_##rank(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_view field) {                      \
+        atx_run_cubic<rank>(job, field);                                                           \
+    }                                                                                              \
+    ATX_KERNEL(2) atx_lookup_##rank(ATX_ARGUMENT atx_lookup lookup, const char *) {                \
+        atx_i32 index[ATX_JOB_RANK];                                                               \
+        if (atx_thread_index(lookup.size, index))                                                  \
+            atx_lookup_point(&lookup, rank, index);                                                \
     }
 GENERAL(1)
 GENERAL(2)
 GENERAL(3)
+
+ATX_KERNEL(ATX_GENERAL_BLOCKS)
+atx_cubic_tiles(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_tile tile) {
+    atx_cubic_tile::run(job, tile);
+}
+
+ATX_KERNEL(ATX_GENERAL_BLOCKS) atx_lookup_many(ATX_ARGUMENT atx_lookup lookup, const char *) {
+    atx_i32 index[ATX_JOB_RANK];
+    if (atx_thread_index(lookup.size, index))
+        atx_lookup_any(&lookup, index[0], index[1], index[2]);
+}
+
+#define TABLE(name, real, cells)                                                                   \
+    ATX_KERNEL(ATX_GENERAL_BLOCKS)                                                                 \
+    atx_table_##name(ATX_ARGUMENT atx_lookup lookup, const char *texels) {                         \
+        atx_table<real, cells>::run(lookup, texels);                                               \
+    }
+TABLE(f32, float, false)
+TABLE(cells, float, true)
+TABLE(f64, double, false)
+
+ATX_KERNEL(1)
+atx_pack_cells(float4 *cells, const float *texels, atx_i32 width, atx_i32 height, atx_i32 count) {
+    atx_run_pack_cells(cells, texels, width, height, count);
+}
 
 ATX_KERNEL(1) atx_transfer_texels(ATX_ARGUMENT atx_transfer transfer) {
     atx_run_transfer(transfer);

@@ -53,6 +53,24 @@ typedef struct atx_variant {
     X(kind, 3, MEMORY, any)
 #define ATX_KERNELS(X) ATX_KERNELS_OF(X, affine) ATX_KERNELS_OF(X, vectors)
 
+/* The other built-in kernels. Those of ranks 1 to 3 stand together. */
+#define ATX_PLAIN_KERNELS(X)                                                                       \
+    X(general_1)                                                                                   \
+    X(general_2) X(general_3) X(cubic_1) X(cubic_2) X(cubic_3) X(cubic_tiles) X(lookup_1)          \
+        X(lookup_2) X(lookup_3) X(lookup_many) X(table_f32) X(table_cells) X(table_f64)            \
+            X(pack_cells) X(transfer_texels)
+
+/* A block of the tile kernel makes ATX_TILE_WIDTH x ATX_TILE_HEIGHT x depth outputs. */
+#define ATX_TILE_WIDTH 16
+#define ATX_TILE_HEIGHT (ATX_BLOCK_THREADS / ATX_TILE_WIDTH)
+#define ATX_LONGEST_TILE 64            /* texels on an axis */
+#define ATX_MOST_TILE_BYTES (63 << 10) /* with its table, what every supported GPU allows */
+
+typedef struct atx_tile {
+    atx_i32 pitch, slice; /* floats from a row, and from a slice, to the next */
+    atx_i32 depth, bytes;
+} atx_tile;
+
 enum { ATX_IN_MEMORY, ATX_IN_1D, ATX_IN_2D, ATX_IN_LAYERS, ATX_IN_3D };
 
 /* One end of a copy: memory, or a surface over a CUDA array. */

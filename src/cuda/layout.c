@@ -104,6 +104,8 @@ static const char *wrapped_obstacle(const atx_gpu *gpu, const atx_array *texels)
 const char *atx_storage_obstacle(const atx_gpu *gpu, const atx_image *image, atx_storage storage) {
     const atx_array *texels = &image->texels;
     const bool gather = storage == ATX_STORAGE_GATHER;
+    if (texels->rank > ATX_VIEW_RANK)
+        return "the texture unit has no rank above 3";
     if (image->writable)
         return "the image is writable, and the texture unit would not see a kernel's own stores";
     if (gather && image->wrapped)
@@ -131,7 +133,8 @@ static bool filters_well(const atx_array *texels) {
 
 atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, bool fast,
                              const char **reason) {
-    const bool wasteful = !image->wrapped && wastes_memory(&image->texels);
+    const bool wasteful =
+        !image->wrapped && image->texels.rank <= ATX_VIEW_RANK && wastes_memory(&image->texels);
     const char *obstacle = atx_storage_obstacle(gpu, image, ATX_STORAGE_FILTER);
     if (fast && !wasteful && !obstacle && filters_well(&image->texels)) {
         *reason = "precision is fast, and the texture unit can blend these texels";

@@ -19,6 +19,7 @@ typedef struct atx_gpu_image {
     pthread_mutex_t lock;
     atx_layout layouts[ATX_LAYOUTS];
     CUtexObject gather, filter; /* made when a texture first needs them */
+    CUdeviceptr cells; /* likewise: a table's copy in which each texel holds its 2 x 2 cell */
 } atx_gpu_image;
 
 /* ---- layout.c ---- */
@@ -44,5 +45,9 @@ atx_status atx_layout_object(const atx_layout *layout, const CUDA_TEXTURE_DESC *
 
 /* The image's layout for that storage, which it builds if need be. The caller holds its lock. */
 atx_status atx_image_layout(atx_image *image, atx_storage storage, const atx_layout **layout);
+
+/* Builds the copy in cells if the image should have one, and gives its size, or 0. The caller holds
+ * the lock. */
+atx_status atx_image_cells(atx_image *image, int64_t *bytes);
 
 #endif

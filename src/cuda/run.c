@@ -21,22 +21,24 @@ static const struct {
 /* Every function is looked up now, as the driver may load it then, which a capture would not allow.
  */
 atx_status atx_gpu_load_kernels(atx_gpu *gpu) {
-    static const char *const general[] = {"atx_general_1", "atx_general_2", "atx_general_3"};
+#define PLAIN_NAME(name) "atx_" #name,
+    static const char *const plain[] = {ATX_PLAIN_KERNELS(PLAIN_NAME)};
     ATX_TRY(ATX_CU(cuModuleLoadData, &gpu->module, atx_embedded_kernels));
     for (int i = 0; i < ATX_NARROW_KERNELS; i++)
         ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->narrow[i], gpu->module, built_in[i].name));
-    for (int i = 0; i < ATX_VIEW_RANK; i++)
-        ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->general[i], gpu->module, general[i]));
-    return ATX_CU(cuModuleGetFunction, &gpu->transfer, gpu->module, "atx_transfer_texels");
+    for (int i = 0; i < ATX_PLAIN_COUNT; i++)
+        ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->plain[i], gpu->module, plain[i]));
+    return ATX_CU(cuFuncSetAttribute, gpu->plain[ATX_KERNEL_cubic_tiles],
+                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, ATX_MOST_TILE_BYTES);
 }
 
 /* A compact block reads a compact piece of the source, whichever way the map turns it. */
 static atx_shape shape_for(const int64_t *size, bool one_row, int64_t outputs) {
     if (one_row)
-        return (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS * outputs, 1, 1}};
+        return (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS * outputs, 1, 1}, 0};
     if (size[2] >= 4)
-        return (atx_shape){{16, 4, 4}, {16, 4 * outputs, 4}};
-    return (atx_shape){{32, 8, 1}, {32, 8 * outputs, 1}};
+        return (atx_shape){{16, 4, 4}, {16, 4 * outputs, 4}, 0};
+    return (atx_shape){{32, 8, 1}, {32, 8 * outputs, 1}, 0};
 }
 
 static bool is_flat(const int64_t *size) { return size[1] < 8 && size[0] > 32; }
@@ -55,7 +57,7 @@ atx_status atx_launch(CUfunction kernel, const atx_shape *shape, const int64_t *
         blocks[a] = (unsigned)((size[a] + shape->tile[a] - 1) / shape->tile[a]);
     return ATX_CU(cuLaunchKernel, kernel, blocks[0], blocks[1], blocks[2],
                   (unsigned)shape->block[0], (unsigned)shape->block[1], (unsigned)shape->block[2],
-                  0, stream, arguments, NULL);
+                  (unsigned)shape->shared_bytes, stream, arguments, NULL);
 }
 
 /* Whether each texel is one aligned 32-bit word. */
@@ -116,10 +118,11 @@ typedef struct {
 static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
     const int rank = job->source.form.rank;
     const atx_variant variant = variant_of(job);
-    *chosen = (kernel){c->gpu->general[rank - 1], c->chain, 0};
+    const bool cubic = atx_filter_is_cubic(job->source.form.filter);
+    *chosen = (kernel){c->gpu->plain[ATX_KERNEL_general_1 + rank - 1], c->chain, 0};
     if (c->chain->formulas.code_size > 0) {
-        const bool narrow = job->kind == ATX_JOB_FORMULA;
-        const atx_variant general = {.kind = ATX_JOB_CHAIN, .rank = rank};
+        const bool narrow = job->kind == ATX_JOB_FORMULA && !cubic;
+        const atx_variant general = {.kind = job->kind, .rank = rank, .filter = ATX_ANY};
         CUfunction fused = NULL;
         ATX_TRY(
             atx_fused_kernel(c->gpu, narrow ? &variant : &general, c->chain, c->stream, &fused));
@@ -130,7 +133,12 @@ static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
             chosen->function = fused;
         return ATX_OK;
     }
-    for (int i = 0; i < ATX_NARROW_KERNELS && atx_job_is_narrow(job); i++)
+    if (!atx_job_is_narrow(job) || (job->coords == ATX_GRID && atx_view_has_knots(&job->source)))
+        return ATX_OK;
+    if (cubic)
+        *chosen =
+            (kernel){c->gpu->plain[ATX_KERNEL_cubic_1 + rank - 1], &c->chain->step[0].field, 0};
+    for (int i = 0; i < ATX_NARROW_KERNELS && !cubic; i++)
         if (fits(&built_in[i].variant, &variant)) {
             *chosen = (kernel){c->gpu->narrow[i], &c->chain->step[0].field,
                                ATX_THREAD_OUTPUTS(built_in[i].variant.type)};
@@ -139,19 +147,25 @@ static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
     return ATX_OK;
 }
 
-static atx_status run_piece(void *context, const atx_box *box, const atx_array *points,
-                            const atx_array *output) {
+/* The arrays are the points, which may have no data, and the output. */
+static atx_status run_piece(void *context, const atx_box *box, const atx_array *arrays) {
     const call *c = context;
     atx_job job = *c->job;
     atx_job_narrow_to(&job, box);
-    job.output = atx_grid_of(output);
+    job.output = atx_grid_of(&arrays[1]);
     if (job.vectors.on_host)
-        job.vectors = atx_grid_of(points);
+        job.vectors = atx_grid_of(&arrays[0]);
     kernel k;
     ATX_TRY(choose(c, &job, &k));
     const bool anchored = k.outputs > 0 && !has_vectors(&job);
     const bool one_row = anchored ? job.source.form.rank == 1 : is_flat(box->size);
-    const atx_shape shape = shape_for(box->size, one_row, k.outputs > 0 ? k.outputs : 1);
+    atx_shape shape = shape_for(box->size, one_row, k.outputs > 0 ? k.outputs : 1);
+    atx_tile tile;
+    if (atx_filter_is_cubic(job.source.form.filter) && atx_plan_tile(&job, &tile)) {
+        k = (kernel){c->gpu->plain[ATX_KERNEL_cubic_tiles], &tile, 0};
+        shape = (atx_shape){
+            {ATX_BLOCK_THREADS, 1, 1}, {ATX_TILE_WIDTH, ATX_TILE_HEIGHT, tile.depth}, tile.bytes};
+    }
     const atx_pieces pieces = atx_launch_pieces(&shape, box->size);
     for (int64_t i = 0; i < pieces.count; i++) {
         const atx_box part = atx_piece(&pieces, i);
@@ -163,14 +177,6 @@ static atx_status run_piece(void *context, const atx_box *box, const atx_array *
     return ATX_OK;
 }
 
-static atx_array array_of(const atx_job *job, const atx_grid *grid, int64_t channels) {
-    return ATX_ARRAY(.type = grid->type, .data = grid->data,
-                     .memory = grid->on_host ? ATX_HOST : ATX_DEVICE, .rank = ATX_JOB_RANK,
-                     .channels = channels, .size = {job->size[0], job->size[1], job->size[2]},
-                     .stride = {grid->stride[0], grid->stride[1], grid->stride[2]},
-                     .channel_stride = grid->channel_stride);
-}
-
 atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
                         const atx_options *options, atx_outcome *outcome) {
     for (int s = 0; s < chain->step_count; s++)
@@ -179,11 +185,9 @@ atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chai
                             "map.kind is callback, which a GPU cannot call; use a formula or a "
                             "field, or the CPU");
     call c = {texture->image->device->state, job, chain, options->stream, outcome};
-    const atx_array output = array_of(job, &job->output, job->source.form.channels);
-    const atx_array points = array_of(job, &job->vectors, job->source.form.rank);
+    const atx_array arrays[] = {atx_array_over(&job->vectors, job->size, job->source.form.rank),
+                                atx_array_over(&job->output, job->size, job->source.form.channels)};
     atx_status status = ATX_OK;
-    ATX_IN_CONTEXT(
-        status, c.gpu,
-        atx_stage(c.gpu, c.stream, job->vectors.on_host ? &points : NULL, &output, run_piece, &c));
+    ATX_IN_CONTEXT(status, c.gpu, atx_stage(c.gpu, c.stream, arrays, 1, 2, run_piece, &c));
     return status;
 }

@@ -7,7 +7,7 @@
 #include "cuda/layout.h"
 
 typedef struct {
-    CUdeviceptr borders;
+    CUdeviceptr block, cells;
     CUtexObject native;
 } gpu_texture;
 
@@ -27,10 +27,24 @@ static atx_status shared_object(atx_gpu_image *held, const atx_layout *layout, a
     return ATX_OK;
 }
 
+static atx_status attach_cells(atx_texture *texture) {
+    int64_t bytes = 0;
+    ATX_TRY(atx_image_cells(texture->image, &bytes));
+    ((gpu_texture *)texture->state)->cells = ((const atx_gpu_image *)texture->image->state)->cells;
+    texture->copy_bytes += bytes;
+    return ATX_OK;
+}
+
+const char *atx_texture_cells(const atx_texture *texture) {
+    return atx_device_pointer(((const gpu_texture *)texture->state)->cells);
+}
+
 static atx_status attach(atx_texture *texture) {
     atx_image *image = texture->image;
     atx_gpu_image *held = image->state;
-    const bool fast = texture->precision == ATX_FAST && texture->view.form.filter == ATX_LINEAR;
+    const atx_filter filter = texture->view.form.filter;
+    const bool fast =
+        texture->precision == ATX_FAST && (filter == ATX_LINEAR || atx_filter_is_bspline(filter));
     const char *reason = NULL;
     const atx_storage storage = atx_best_storage(image->device->state, image, fast, &reason);
     const atx_layout *layout = NULL;
@@ -39,32 +53,30 @@ static atx_status attach(atx_texture *texture) {
     (void)snprintf(texture->reason, sizeof texture->reason, "%s", reason);
     if (storage == ATX_STORAGE_MEMORY) {
         texture->path = ATX_PATH_GPU_SOFTWARE;
-        atx_view_set_memory(&texture->view, &layout->memory);
-        return ATX_OK;
+        atx_texture_set_memory(texture, &layout->memory);
+        return filter == ATX_LINEAR ? attach_cells(texture) : ATX_OK;
     }
     texture->path = storage == ATX_STORAGE_GATHER ? ATX_PATH_GATHER : ATX_PATH_HARDWARE_FILTER;
     texture->view.form.storage = storage;
     return shared_object(held, layout, storage, &texture->view.object);
 }
 
-static atx_status upload_borders(atx_texture *texture) {
+static atx_status upload_block(atx_texture *texture) {
     const atx_gpu *gpu = texture->image->device->state;
     gpu_texture *state = texture->state;
-    const size_t bytes = sizeof(double) * ATX_READINGS * texture->border_count;
-    ATX_TRY(ATX_CU(cuMemAlloc, &state->borders, bytes));
-    texture->view.long_border = (const double *)atx_device_pointer(state->borders);
-    ATX_TRY(ATX_CU(cuMemcpyHtoDAsync, state->borders, texture->borders, bytes, gpu->stream));
+    const size_t bytes = (size_t)texture->block_bytes;
+    ATX_TRY(ATX_CU(cuMemAlloc, &state->block, bytes));
+    atx_texture_move_block(texture, atx_device_pointer(state->block));
+    ATX_TRY(ATX_CU(cuMemcpyHtoDAsync, state->block, texture->more, bytes, gpu->stream));
     return ATX_CU(cuStreamSynchronize, gpu->stream);
 }
 
 static atx_status set_up(atx_texture *texture) {
     atx_gpu_image *held = texture->image->state;
-    if (texture->border_count > ATX_VIEW_BORDERS)
-        ATX_TRY(upload_borders(texture));
     pthread_mutex_lock(&held->lock);
     const atx_status status = attach(texture);
     pthread_mutex_unlock(&held->lock);
-    return status;
+    return status == ATX_OK && atx_texture_needs_block(texture) ? upload_block(texture) : status;
 }
 
 atx_status atx_cuda_create_texture(atx_texture *texture) {
@@ -82,8 +94,8 @@ static atx_status release(atx_gpu *gpu, const gpu_texture *state) {
     const atx_status status = atx_pending_wait(&gpu->pending);
     if (state->native)
         atx_cu.cuTexObjectDestroy(state->native);
-    if (state->borders)
-        atx_cu.cuMemFree(state->borders);
+    if (state->block)
+        atx_cu.cuMemFree(state->block);
     return status;
 }
 
@@ -99,7 +111,7 @@ void atx_cuda_destroy_texture(atx_texture *texture) {
 
 static atx_status native_address(const atx_view *view, int a, CUaddress_mode *mode) {
     const atx_address address = view->axis[a].address;
-    if (address == ATX_MIRROR_101 || address == ATX_FILL)
+    if (address == ATX_MIRROR_101 || address == ATX_FILL || address == ATX_EXTRAPOLATE)
         return NO_NATIVE("sampler.address[%d] is %s, which the hardware lacks; use another mode", a,
                          atx_address_name(address));
     if (atx_address_repeats(address) && view->coords != ATX_NORMALIZED)
@@ -127,8 +139,12 @@ static atx_status native_sampling(const atx_texture *texture, CUDA_TEXTURE_DESC 
         atx_storage_obstacle(texture->image->device->state, texture->image, ATX_STORAGE_FILTER);
     if (obstacle)
         return NO_NATIVE("%s", obstacle);
-    if (view->coords == ATX_INDEX)
-        return NO_NATIVE("sampler.coords is %s; use texel or normalized coordinates", "index");
+    if (!linear && view->form.filter != ATX_NEAREST)
+        return NO_NATIVE("sampler.filter is %s; use nearest or linear",
+                         atx_filter_name(view->form.filter));
+    if (view->coords == ATX_INDEX || view->coords == ATX_GRID)
+        return NO_NATIVE("sampler.coords is %s; use texel or normalized coordinates",
+                         atx_coords_name(view->coords));
     if (linear && atx_type_is_wide(type))
         return NO_NATIVE("the hardware cannot blend the type %s; use the nearest filter",
                          atx_type_name(type));

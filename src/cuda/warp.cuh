@@ -5,12 +5,18 @@
 #include "cuda/launch.h"
 #include "shared/one_texel.h"
 
+/* The element of a kernel that does one a thread. Returns whether the box has it. */
+ATX_FN bool atx_thread_index(const atx_i32 *size, atx_i32 *index) {
+    index[0] = (atx_i32)(blockIdx.x * blockDim.x + threadIdx.x);
+    index[1] = (atx_i32)(blockIdx.y * blockDim.y + threadIdx.y);
+    index[2] = (atx_i32)(blockIdx.z * blockDim.z + threadIdx.z);
+    return index[0] < size[0] && index[1] < size[1] && index[2] < size[2];
+}
+
 /* Any job, one output a thread. */
 ATX_FN void atx_run_general(const atx_job &job, const atx_chain &chain, int rank) {
-    const atx_i32 index[ATX_JOB_RANK] = {(atx_i32)(blockIdx.x * blockDim.x + threadIdx.x),
-                                         (atx_i32)(blockIdx.y * blockDim.y + threadIdx.y),
-                                         (atx_i32)(blockIdx.z * blockDim.z + threadIdx.z)};
-    if (index[0] >= job.size[0] || index[1] >= job.size[1] || index[2] >= job.size[2])
+    atx_i32 index[ATX_JOB_RANK];
+    if (!atx_thread_index(job.size, index))
         return;
     atx_f64 p[ATX_VIEW_RANK] = {0};
     if (!atx_job_is_narrow(&job))
@@ -22,9 +28,9 @@ ATX_FN void atx_run_general(const atx_job &job, const atx_chain &chain, int rank
 
 #define ATX_KNOWN_OR(known, given) ((known) == ATX_ANY ? (given) : (known))
 
-/* A job whose positions and blend are float32. A thread's outputs go through each phase together,
- * with no branch around a load, so that all their loads are in flight at once. An output that needs
- * more than one cell's fetch is left for a second, careful pass. */
+/* A nearest or linear job whose positions and blend are float32. A thread's outputs go through each
+ * phase together, with no branch around a load, so that all their loads are in flight at once. An
+ * output that needs more than one cell's fetch is left for a second, careful pass. */
 template <int Kind, int Rank, int Storage, int Type, int Channels, int Filter, int Output,
           int WordOutput>
 struct atx_narrow {
@@ -49,8 +55,9 @@ struct atx_narrow {
 
     ATX_FN atx_form form_of(const atx_job &job) {
         const atx_form &given = job.source.form;
+        const atx_filter filter = given.filter == ATX_NEAREST ? ATX_NEAREST : ATX_LINEAR;
         return {Rank, ATX_KNOWN_OR(Type, given.type), ATX_KNOWN_OR(Channels, given.channels),
-                ATX_KNOWN_OR(Filter, given.filter), Storage};
+                ATX_KNOWN_OR(Filter, filter), Storage};
     }
 
     /* Past the job's edge, a thread repeats the last output and writes the same bits again. */
@@ -112,7 +119,13 @@ struct atx_narrow {
         if (kind_of(job) != ATX_JOB_POINTS)
             return split < has_vectors ? ATX_JOB_DISPLACED : Kind,
                    ATX_INDEX > (job, vectors, cells);
-        if (job.coords == ATX_INDEX)
+        if (job.coords == ATX_GRID) { /* a job with knots is not given to this kernel */
+            ATX_UNROLL
+            for (int i = 0; i < outputs * Rank; i++)
+                vectors[i / Rank][i % Rank] =
+                    atx_f32_grid_index(vectors[i / Rank][i % Rank], &job.source.units[i % Rank]);
+        }
+        if (job.coords == ATX_INDEX || job.coords == ATX_GRID)
             return split<ATX_JOB_POINTS, ATX_INDEX>(job, vectors, cells);
         if (job.coords == ATX_TEXEL)
             return split<ATX_JOB_POINTS, ATX_TEXEL>(job, vectors, cells);

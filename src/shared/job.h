@@ -51,6 +51,19 @@ typedef struct atx_job {
     atx_i32 reserved;
 } atx_job;
 
+/* What a job cannot do: any rank, and slopes. A grid that is absent has no data. */
+typedef struct atx_lookup {
+    atx_view source;
+    atx_more_axes more;
+    atx_grid points, values, slopes;
+    /* Without points: rows as a step's, which take the index in the whole output to a position. */
+    atx_f64 matrix[ATX_MAX_RANK][4];
+    atx_f32 slack[ATX_MAX_RANK];
+    atx_i32 size[ATX_JOB_RANK], origin[ATX_JOB_RANK];
+    atx_coords coords;
+    atx_i32 wide; /* the blend is float64 */
+} atx_lookup;
+
 enum { ATX_STEP_AFFINE, ATX_STEP_PERSPECTIVE, ATX_STEP_FIELD, ATX_STEP_FORMULA, ATX_STEP_CALLBACK };
 
 /* A formula's place in the arrays of atx_formulas. */

@@ -70,7 +70,10 @@ ATX_FN void atx_job_narrow_spots(const atx_job *job, int kind, atx_coords coords
         const atx_f32 x = kind == ATX_JOB_POINTS
                               ? vector[a]
                               : atx_f32_anchor_offset(&job->anchor[a], spots[a].frac, vector[a]);
-        if (near) {
+        if (coords == ATX_GRID) {
+            atx_f32 rate = 0;
+            spots[a] = atx_f32_place(x, coords, axis, &job->source.units[a], &rate);
+        } else if (near) {
             *near &= atx_f32_is_near(x, coords, axis->size);
             spots[a] = atx_f32_split_near(x, coords, axis->size);
             spots[a].cell += (atx_i32)(anchor >> 32);
@@ -121,8 +124,9 @@ ATX_FN void atx_job_start(const atx_job *job, const atx_chain *chain, int rank,
 /* Splits the position with which such a job ends. */
 ATX_FN atx_f64_spot atx_job_wide_spot(const atx_job *job, const atx_chain *chain, int a,
                                       atx_f64 p) {
-    return atx_f64_split(job->kind == ATX_JOB_CHAIN ? atx_f64_snap(p, chain->slack[a]) : p,
-                         job->coords, 0, &job->source.axis[a]);
+    atx_f64 rate = 0;
+    return atx_f64_place(job->kind == ATX_JOB_CHAIN ? atx_f64_snap(p, chain->slack[a]) : p,
+                         job->coords, &job->source.axis[a], &job->source.units[a], &rate);
 }
 
 /* Writes the output texel at `index`. p is its final position, and is unused if the job is narrow.

@@ -34,7 +34,7 @@ static void make_call(int call, const atx_view *view, const atx_surface *surface
     switch (call) {
     case SAMPLE: atx_sample1(view, 1); break;
     case TYPED: atx_sample1_as(view, ATX_LINEAR, ATX_F32, 1); break;
-    case MANY: atx_sample1_many(view, 1, at, values); break;
+    case MANY: atx_sample1_many(view, 1, at, values, NULL); break;
     case DIFFERENCE: atx_difference1(view, 1); break;
     case EVAL: atx_eval_f32(view, at, values); break;
     case FETCH: atx_fetch1(view, 1); break;

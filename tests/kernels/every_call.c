@@ -71,10 +71,10 @@ APART void evaluate(trial *t, int p) {
     const float narrow[] = {x, y, z};
     const double wide[] = {x, y, z};
     float values[CHANNELS] = {0};
-    atx_eval_f32(&t->view, narrow, values);
+    atx_eval_f32(&t->view, narrow, values, 0);
     for (int c = 0; c < CHANNELS; c++)
         t->got[EVAL_F32][p][c] = values[c];
-    atx_eval_f64(&t->view, wide, t->got[EVAL_F64][p]);
+    atx_eval_f64(&t->view, wide, t->got[EVAL_F64][p], 0);
 }
 
 APART void fetch(trial *t, int p, int i, int j, int k) {

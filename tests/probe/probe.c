@@ -120,10 +120,10 @@ PART void evaluate(const probe *p, const atx_view *view, const double *q, double
                         (float)q[2] * PROBE_FACTOR};
     if (p->call == EVAL_F64) {
         const double position[] = {q[0] * PROBE_FACTOR, q[1] * PROBE_FACTOR, q[2] * PROBE_FACTOR};
-        atx_eval_f64(view, position, results);
+        atx_eval_f64(view, position, results, 0);
     } else if (p->call == EVAL_F32) {
         float values[8] = {0};
-        atx_eval_f32(view, at, values);
+        atx_eval_f32(view, at, values, 0);
         for (int c = 0; c < p->width; c++)
             results[c] = values[c];
     } else {

@@ -10,7 +10,7 @@
 /* The exported calls, declared as an FFI would. */
 float atx_sample2(const atx_view *view, float x, float y);
 float atx_fetch2(const atx_view *view, int i, int j);
-void atx_eval_f64(const atx_view *view, const double *position, double *values);
+void atx_eval_f64(const atx_view *view, const double *position, double *values, double *jacobian);
 int atx_size(const atx_view *view, int axis);
 int atx_rank(const atx_view *view);
 int atx_channels(const atx_view *view);
@@ -290,7 +290,7 @@ static void the_one_point_calls_are_exported(const target *t) {
     CHECK_OK(atx_view_from_array(&array, NULL, &view));
     CHECK_EQUAL(atx_sample2(&view, 1, 1), 25);
     CHECK_EQUAL(atx_fetch2(&view, 1, 7), 40);
-    atx_eval_f64(&view, VALUES(1, 0.5), &value);
+    atx_eval_f64(&view, VALUES(1, 0.5), &value, NULL);
     CHECK_EQUAL(value, 15);
     CHECK_TRUE(atx_rank(&view) == 2 && atx_channels(&view) == 1);
     CHECK_TRUE(atx_size(&view, 0) == 3 && atx_size(&view, 1) == 2 && atx_size(&view, 2) == 1);

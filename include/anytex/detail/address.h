@@ -68,7 +68,8 @@ ATX_FN atx_int ATX_R(clamp_index)(atx_real index, const atx_quick *quick, int a,
 #endif
 
 /* The cell becomes one in -1 .. size - 1, or ATX_OUTSIDE. Only a border's edge and a wrap's seam
- * still have a tap beyond the texels. */
+ * still have a tap beyond the texels. An extrapolated spot has the cell just beyond that end, so
+ * that it is not interior, and its fraction is from the end cell's first texel. */
 ATX_FN atx_spot ATX_R(settle_linear)(atx_spot spot, const atx_axis *axis) {
     const atx_int outside = ATX_I(splat)(ATX_OUTSIDE);
     if (axis->address == ATX_BORDER) {
@@ -79,6 +80,12 @@ ATX_FN atx_spot ATX_R(settle_linear)(atx_spot spot, const atx_axis *axis) {
         const atx_int inside = ATX_I(within)(ATX_R(nearest_texel)(spot), axis->size);
         spot = ATX_R(clamp_spot)(spot, axis->size);
         spot.cell = ATX_I(select)(inside, spot.cell, outside);
+        return spot;
+    }
+    if (axis->address == ATX_EXTRAPOLATE && axis->size > 1) {
+        const atx_int end = ATX_R(clamp_spot)(spot, axis->size).cell;
+        spot.frac = atx_add(spot.frac, ATX_R(from_int)(spot.cell - end));
+        spot.cell = ATX_I(min)(ATX_I(max)(spot.cell, end - 1), end + 1);
         return spot;
     }
     if (axis->address != ATX_CLAMP && axis->size > 1) {
@@ -93,13 +100,10 @@ ATX_FN atx_spot ATX_R(settle_linear)(atx_spot spot, const atx_axis *axis) {
     return ATX_R(clamp_spot)(spot, axis->size);
 }
 
-ATX_FN atx_spot ATX_R(settle)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
-    return filter == ATX_NEAREST ? ATX_R(settle_nearest)(spot, axis)
-                                 : ATX_R(settle_linear)(spot, axis);
-}
-
 /* Where tap `tap` of a settled spot is stored: always in 0 .. count - 1. */
 ATX_FN atx_int ATX_R(tap_index)(atx_spot spot, int tap, const atx_axis *axis) {
+    if (axis->address == ATX_EXTRAPOLATE)
+        spot = ATX_R(clamp_spot)(spot, axis->size);
     atx_int texel = spot.cell + tap;
     if (tap > 0 && axis->address == ATX_WRAP)
         texel = ATX_I(select)(texel == axis->size, ATX_I(splat)(0), texel);

@@ -9,14 +9,18 @@ ATX_FN atx_int ATX_R(is_finite)(atx_real a) {
     return atx_le(atx_abs(a), atx_splat(ATX_BY_WIDTH(0x1.fffffep127, 0x1.fffffffffffffp1023)));
 }
 
-/* The same for any a and b: a tap of zero weight has no effect, and infinities do not cancel. */
+/* The same for any a and b: a tap of zero weight has no effect, and infinities do not cancel. t may
+ * also be outside [0, 1], where only a difference keeps a constant. */
 ATX_FN atx_real ATX_R(careful_lerp)(atx_real a, atx_real b, atx_real t) {
-    const atx_real mixed = atx_fma(t, b, atx_select(ATX_R(is_finite)(a), atx_fnma(t, a, a), a));
+    const atx_int beyond = atx_lt(t, atx_splat(0)) | atx_lt(atx_splat(1), t);
+    const atx_real mixed =
+        atx_fma(t, atx_select(beyond, atx_sub(b, a), b),
+                atx_select(ATX_R(is_finite)(a) & (beyond == 0), atx_fnma(t, a, a), a));
     return atx_select(atx_eq(t, atx_splat(0)), a, atx_select(atx_eq(t, atx_splat(1)), b, mixed));
 }
 
 /* Blends 2^rank taps, x first. Bit a of a tap's number is its side on axis a. The careful blend
- * defines the result; a finite result of the other one equals it. */
+ * defines the result; a finite result of the other one equals it, unless a spot is extrapolated. */
 ATX_FN atx_real ATX_R(blend)(const atx_real *taps, const atx_spot *spots, int rank, int careful) {
     atx_real mixed[ATX_VIEW_TAPS / 2];
     const atx_real *from = taps;

@@ -10,6 +10,14 @@ ATX_FN atx_vec4 atx_vec4_of(float x, float y, float z, float w) {
     return all;
 }
 
+/* Sets an element of an array of doubles or of floats. */
+ATX_FN void atx_put(void *values, int doubles, atx_i64 at, double value) {
+    if (doubles)
+        ((double *)values)[at] = value;
+    else
+        ((float *)values)[at] = (float)value;
+}
+
 #define ATX_LANES atx_
 #define ATX_BITS 32
 #include "anytex/detail/evaluate.h"
@@ -18,14 +26,6 @@ ATX_FN atx_vec4 atx_vec4_of(float x, float y, float z, float w) {
 #include "anytex/detail/evaluate.h"
 #undef ATX_BITS
 #undef ATX_LANES
-
-/* A CPU keeps the rare paths out of the user's loop. On a GPU, a call that takes the view's address
- * would move the view from registers to memory. */
-#if defined(__CUDACC__) || defined(__HIP__)
-#define ATX_RARE ATX_FN
-#else
-#define ATX_RARE ATX_APART
-#endif
 
 ATX_FN atx_vec4 atx_refusal(void) {
     const float nan = atx_f32_from_bits(0x7fc00000);
@@ -99,10 +99,12 @@ ATX_FN atx_vec4 atx_sample_as(const atx_view *view, int rank, int typed, atx_fil
     int done = 0;
     if (ATX_CUDA && !typed && view->key & ATX_KEY_FILTERED)
         done = atx_try_filter(view, form, position, count, values);
+    else if (typed && atx_filter_is_cubic(filter))
+        done = atx_try_cubic_cells(view, given, position, count, values);
     else if (typed ||
              ((count == 1 || !ATX_ON_DEVICE) && form.filter == filter && form.type == type))
         done = atx_try_cells(view, given, position, count, 0, values);
-    else if (ATX_ON_DEVICE)
+    else if (ATX_ON_DEVICE && !atx_filter_is_cubic(form.filter))
         done = atx_try_cells(view, form, position, count, count > 1, values);
     if (ATX_LIKELY(done))
         return atx_vec4_of(values[0], values[1], values[2], values[3]);
@@ -119,53 +121,60 @@ ATX_FN atx_vec4 atx_sample_untyped(const atx_view *view, int rank, float x, floa
     return atx_sample_as(view, rank, 0, ATX_LINEAR, ATX_F32, x, y, z, count);
 }
 
-ATX_FN void atx_put(void *values, int doubles, atx_i32 channel, double value) {
-    if (doubles)
-        ((double *)values)[channel] = value;
+/* The blend is float64 if the results or the texels need that. */
+ATX_FN void atx_evaluate_form(const atx_view *view, atx_form form, int typed, const void *position,
+                              void *values, void *jacobian, int doubles) {
+    if (doubles || atx_type_is_wide(form.type))
+        atx_f64_evaluate_all(view, form, typed, position, values, jacobian, doubles);
     else
-        ((float *)values)[channel] = (float)value;
+        atx_f32_evaluate_all(view, form, typed, position, values, jacobian, doubles);
 }
 
-/* Every channel, as doubles or as floats. A float32 position is exact in `position`, and is split
- * in float32 again unless the blend is wide. */
-ATX_FN void atx_evaluate_at(const atx_view *view, int rank, const double *position, void *values,
-                            int doubles) {
-    const atx_form form = atx_form_at(view, rank);
-    if (doubles || atx_type_is_wide(form.type)) {
-        atx_f64_spot spots[ATX_VIEW_RANK];
-        atx_f64_settled_spots(view, form, position, spots);
-        ATX_ROLLED
-        for (atx_i32 c = 0; c < form.channels; c++)
-            atx_put(values, doubles, c, atx_f64_read(view, form, spots, c));
+ATX_FN void atx_refuse_all(int rank, int channels, void *values, void *jacobian, int doubles) {
+    for (atx_i64 c = 0; c < channels; c++) {
+        atx_put(values, doubles, c, atx_refusal().x);
+        for (int a = 0; jacobian && a < rank; a++)
+            atx_put(jacobian, doubles, c * rank + a, atx_refusal().x);
+    }
+}
+
+/* The first `channels` of a view of any form. */
+ATX_RARE void atx_evaluate(const atx_view *view, int rank, int channels, const void *position,
+                           void *values, void *jacobian, int doubles) {
+    atx_form form = atx_form_at(view, rank);
+    form.channels = channels;
+    if (ATX_UNLIKELY(!atx_view_has_rank(view, rank))) {
+        atx_refuse_all(rank, channels, values, jacobian, doubles);
         return;
     }
-    const float at[ATX_VIEW_RANK] = {(float)position[0], (float)position[1], (float)position[2]};
-    atx_f32_spot spots[ATX_VIEW_RANK];
-    atx_f32_settled_spots(view, form, at, spots);
-    ATX_ROLLED
-    for (atx_i32 c = 0; c < form.channels; c++)
-        ((float *)values)[c] = atx_f32_read(view, form, spots, c);
+    ATX_ASSUME(rank >= 1 && rank <= ATX_MAX_RANK);
+    atx_evaluate_form(view, form, 0, position, values, jacobian, doubles);
 }
 
-/* `given` is as wide as the values. */
-ATX_RARE void atx_evaluate(const atx_view *view, const void *given, void *values, int doubles) {
-    const int rank = view->form.rank;
-    double position[ATX_VIEW_RANK] = {0, 0, 0};
-    ATX_UNROLL
-    for (int a = 0; a < ATX_VIEW_RANK; a++)
-        if (a < rank)
-            position[a] =
-                atx_f64_seal(doubles ? ((const double *)given)[a] : ((const float *)given)[a]);
-    if (ATX_UNLIKELY(!atx_view_has_rank(view, atx_i32_max(rank, 1)))) {
-        for (atx_i32 c = 0; c < atx_i32_max(view->form.channels, 1); c++)
-            atx_put(values, doubles, c, atx_refusal().x);
-    } else if (rank == 1) {
-        atx_evaluate_at(view, 1, position, values, doubles);
-    } else if (rank == 2) {
-        atx_evaluate_at(view, 2, position, values, doubles);
-    } else {
-        atx_evaluate_at(view, 3, position, values, doubles);
-    }
+ATX_FN void atx_evaluate_untyped(const atx_view *view, const void *position, void *values,
+                                 void *jacobian, int doubles) {
+    atx_evaluate(view, atx_i32_max(view->form.rank, 1), atx_i32_max(view->form.channels, 1),
+                 position, values, jacobian, doubles);
+}
+
+ATX_FN void atx_evaluate_typed(const atx_view *view, int rank, atx_filter filter, atx_type type,
+                               int channels, const void *position, void *values, void *jacobian,
+                               int doubles) {
+    const int view_has_these_channels = view->form.channels == channels;
+    ATX_ASSERT(view_has_these_channels);
+    atx_form form = atx_form_as(view, rank, filter, type);
+    form.channels = channels;
+    if (ATX_LIKELY(atx_view_matches(view, rank, filter, type) & view_has_these_channels))
+        atx_evaluate_form(view, form, 1, position, values, jacobian, doubles);
+    else
+        atx_refuse_all(rank, channels, values, jacobian, doubles);
+}
+
+ATX_FN atx_vec4 atx_gradient_at(const atx_view *view, int rank, float x, float y, float z) {
+    const float position[ATX_VIEW_RANK] = {x, y, z};
+    float value = 0, slopes[ATX_VIEW_RANK] = {0, 0, 0};
+    atx_evaluate(view, rank, 1, position, &value, slopes, 0);
+    return atx_vec4_of(slopes[0], slopes[1], slopes[2], value);
 }
 
 #endif

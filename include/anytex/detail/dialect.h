@@ -54,6 +54,23 @@
 #define ATX_ROLLED _Pragma("GCC unroll 1")
 #endif
 
+/* For loops over axes or channels, in code that serves both a constant rank and an unknown one. */
+#if ATX_CUDA
+#define ATX_UNROLL_AXES ATX_UNROLL
+#define ATX_ASSUME(condition) (void)0
+#else
+#define ATX_UNROLL_AXES
+#define ATX_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#endif
+
+/* Rare paths are calls, but for a user's GPU kernel: there a call that takes the view's address
+ * would move the view from registers to memory. */
+#if (defined(__CUDACC__) || defined(__HIP__)) && defined(ANYTEX_KERNEL_H)
+#define ATX_RARE ATX_FN
+#else
+#define ATX_RARE ATX_APART
+#endif
+
 /* The library itself calls fma whatever that costs. A user's build does so only if it is one
  * instruction. */
 #if defined(ATX_IN_LIBRARY) || ATX_ON_DEVICE || defined(__FMA__) || defined(__ARM_FEATURE_FMA) ||  \

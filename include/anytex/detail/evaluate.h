@@ -1,17 +1,29 @@
 /* Template, for scalars only: several channels of a view at one position, in any case. */
 
+/* `rates` is left alone without `with_slopes`. */
 ATX_FN void ATX_R(settled_spots)(const atx_view *view, atx_form form, const atx_real *position,
-                                 atx_spot *spots) {
-    ATX_UNROLL
-    for (int a = 0; a < form.rank; a++)
-        spots[a] = ATX_R(split)(position[a], view->coords, 0, &view->axis[a]);
-    ATX_R(settle_all)(view, form, spots);
+                                 int with_slopes, atx_spot *spots, atx_real *rates) {
+    const int rank = form.rank;
+    ATX_UNROLL_AXES
+    for (int a = 0; a < rank; a++) {
+        const atx_axis *axis = atx_axis_of(view, view->more, a);
+        atx_real rate = 0;
+        spots[a] =
+            ATX_R(place)(position[a], view->coords, axis, atx_units_of(view, view->more, a), &rate);
+        if (with_slopes)
+            rates[a] = ATX_R(settled_rate)(spots[a], axis, form.filter, rate);
+        spots[a] = ATX_R(settle_axis)(spots[a], axis, form.filter);
+    }
 }
 
-/* Up to four channels at settled spots, with 0 for those that the view lacks. */
-ATX_FN atx_vec4 ATX_R(read_vec4)(const atx_view *view, atx_form form, const atx_spot *spots,
-                                 int count) {
+/* Up to four channels, with 0 for those that the view lacks. */
+ATX_FN atx_vec4 ATX_R(sample_vec4)(const atx_view *view, atx_form form, float x, float y, float z,
+                                   int count) {
+    const atx_real position[ATX_VIEW_RANK] = {x, y, z};
+    atx_spot spots[ATX_VIEW_RANK] = {{0, 0}, {0, 0}, {0, 0}};
+    atx_real unused = 0;
     atx_vec4 result = {0, 0, 0, 0};
+    ATX_R(settled_spots)(view, form, position, 0, spots, &unused);
     ATX_ROLLED
     for (int c = atx_i32_min(count, form.channels) - 1; c >= 0; c--)
         result =
@@ -19,10 +31,43 @@ ATX_FN atx_vec4 ATX_R(read_vec4)(const atx_view *view, atx_form form, const atx_
     return result;
 }
 
-ATX_FN atx_vec4 ATX_R(sample_vec4)(const atx_view *view, atx_form form, float x, float y, float z,
-                                   int count) {
-    const atx_real position[ATX_VIEW_RANK] = {x, y, z};
-    atx_spot spots[ATX_VIEW_RANK];
-    ATX_R(settled_spots)(view, form, position, spots);
-    return ATX_R(read_vec4)(view, form, spots, count);
+/* The value of one channel, by the quickest path. Returns 0 to leave it to the taps. With `typed`,
+ * the form is made of constants. */
+ATX_FN int ATX_R(try_value)(const atx_view *view, atx_form form, int typed, const atx_spot *spots,
+                            atx_i32 channel, atx_real *value) {
+    if (form.rank > ATX_VIEW_RANK || (!typed && !atx_storage_is_unit(form.storage)))
+        return ATX_R(try_table)(view, view->more, form, spots, channel, value);
+    if (atx_filter_is_cubic(form.filter))
+        return typed && ATX_R(try_cubic)(view, form, spots, channel, value);
+    if (typed)
+        *value = ATX_R(read)(view, form, spots, channel);
+    return typed;
+}
+
+/* Every channel, and its slopes if `jacobian` is not NULL. The position and the results are
+ * doubles, or else floats. */
+ATX_FN void ATX_R(evaluate_all)(const atx_view *view, atx_form form, int typed, const void *given,
+                                void *values, void *jacobian, int doubles) {
+    const int rank = form.rank, channels = form.channels, slopes = jacobian ? rank : 0;
+    atx_real position[ATX_MAX_RANK] = {0}, rates[ATX_MAX_RANK] = {0};
+    atx_spot spots[ATX_MAX_RANK] = {{0, 0}};
+    ATX_UNROLL_AXES
+    for (int a = 0; a < rank; a++)
+        position[a] = ATX_R(seal)(doubles ? (atx_real)((const double *)given)[a]
+                                          : (atx_real)((const float *)given)[a]);
+    ATX_R(settled_spots)(view, form, position, slopes > 0, spots, rates);
+    ATX_UNROLL_AXES
+    for (atx_i32 c = 0; c < channels; c++) {
+        atx_real result[1 + ATX_MAX_RANK] = {0};
+        if (slopes > 0 || !ATX_R(try_value)(view, form, typed, spots, c, result)) {
+            atx_taps taps[ATX_MAX_RANK];
+            ATX_R(find_all_taps)(view, view->more, form, spots, slopes > 0, taps);
+            ATX_R(read_any)(view, view->more, form, spots, taps, slopes > 0, rates, c, result);
+        }
+        atx_put(values, doubles, c, result[0]);
+        ATX_UNROLL_AXES
+        for (int a = 0; a < rank; a++)
+            if (jacobian)
+                atx_put(jacobian, doubles, (atx_i64)c * rank + a, result[1 + a]);
+    }
 }

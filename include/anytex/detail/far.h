@@ -17,8 +17,9 @@ ATX_FN atx_i64 atx_far_modulo(atx_f64 whole, atx_i32 period) {
 /* Splits anchor + x, with the cell moved to one that the axis's address mode treats alike. */
 ATX_COLD atx_f64_spot atx_split_far(atx_f64 x, atx_coords coords, atx_i32 anchor, atx_axis axis) {
     const int repeats = atx_address_repeats(axis.address);
+    const int extrapolates = axis.address == ATX_EXTRAPOLATE;
     atx_f64_spot spot = {0, 0};
-    if (atx_f64_is_nan(x) || (repeats && !atx_f64_is_finite(x))) {
+    if (atx_f64_is_nan(x) || ((repeats || extrapolates) && !atx_f64_is_finite(x))) {
         spot.frac = atx_f64_sub(x, x);
         return spot;
     }
@@ -33,6 +34,8 @@ ATX_COLD atx_f64_spot atx_split_far(atx_f64 x, atx_coords coords, atx_i32 anchor
     } else {
         const atx_f64 cell = atx_f64_fma(whole, scale, (atx_f64)near);
         spot.cell = atx_f64_to_int(atx_f64_saturate(cell, -0x1p30, 0x1p30));
+        if (extrapolates) /* the fraction takes what the cell cannot hold */
+            spot.frac = atx_f64_add(spot.frac, atx_f64_sub(cell, spot.cell));
     }
     return spot;
 }

@@ -45,8 +45,9 @@ ATX_FN void atx_store_bits(char *at, int bytes, atx_u64 bits) {
 ATX_FN const char *atx_texel_address(const atx_view *view, int rank, const atx_i32 *index) {
     const char *at = view->texels;
     ATX_UNROLL
-    for (int a = 0; a < rank; a++)
-        at += (atx_u32)index[a] * view->axis[a].stride;
+    for (int a = 0; a < ATX_VIEW_RANK; a++)
+        if (a < rank)
+            at += (atx_u32)index[a] * view->axis[a].stride;
     return at;
 }
 

@@ -99,8 +99,8 @@ ATX_FN void atx_unit_texel(atx_u64 object, atx_form form, const atx_i32 *index, 
     }
     atx_f32 centre[ATX_VIEW_RANK];
     ATX_UNROLL
-    for (int a = 0; a < form.rank; a++)
-        centre[a] = atx_f32_from_small(index[a]) + 0.5F;
+    for (int a = 0; a < ATX_VIEW_RANK; a++)
+        centre[a] = a < form.rank ? atx_f32_from_small(index[a]) + 0.5F : 0;
     atx_unit_filter(object, form.rank, centre, words);
 }
 

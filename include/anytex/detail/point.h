@@ -51,9 +51,9 @@ ATX_FN atx_u64 ATX_R(pack)(atx_real value, atx_type type) {
     return (atx_u32)ATX_R(encode)(value, type);
 }
 
-/* The value of the stored texel at `index`. */
-ATX_FN atx_real ATX_R(texel)(const atx_view *view, atx_form form, const atx_i32 *index,
-                             atx_i32 channel) {
+/* The value of the stored texel at `index`, and `further` bytes on along any axes beyond those. */
+ATX_FN atx_real ATX_R(texel_beyond)(const atx_view *view, atx_form form, const atx_i32 *index,
+                                    atx_i64 further, atx_i32 channel) {
 #if ATX_CUDA
     if (atx_storage_is_unit(form.storage)) {
         atx_u32 words[4];
@@ -63,9 +63,14 @@ ATX_FN atx_real ATX_R(texel)(const atx_view *view, atx_form form, const atx_i32 
         return ATX_R(unpack)(atx_unit_channel(words, form.type, channel), form.type);
     }
 #endif
-    const char *at = atx_texel_address(view, form.rank, index);
+    const char *at = atx_texel_address(view, form.rank, index) + further;
     const atx_u64 bits = atx_load_channel(view, form, at, channel, atx_type_bytes(form.type));
     return ATX_R(unpack)(bits >> 8 * atx_channel_byte(form, channel), form.type);
+}
+
+ATX_FN atx_real ATX_R(texel)(const atx_view *view, atx_form form, const atx_i32 *index,
+                             atx_i32 channel) {
+    return ATX_R(texel_beyond)(view, form, index, 0, channel);
 }
 
 ATX_FN int ATX_R(all_interior)(const atx_view *view, int rank, const atx_spot *spots) {
@@ -155,7 +160,7 @@ ATX_FN atx_real ATX_R(read_tap)(const atx_view *view, atx_form form, const atx_s
     return is_border ? ATX_R(border)(view, channel) : texel;
 }
 
-/* The value at any settled spots, tap by tap. */
+/* Nearest or linear at any settled spots, tap by tap. */
 ATX_FN atx_real ATX_R(read_carefully)(const atx_view *view, atx_form form, const atx_spot *spots,
                                       atx_i32 channel) {
     if (ATX_R(is_invalid)(spots, form.rank))
@@ -174,16 +179,4 @@ ATX_FN atx_real ATX_R(read_carefully)(const atx_view *view, atx_form form, const
         taps[0] = ATX_R(read_tap)(view, form, spots, tap, channel);
     }
     return count == 1 ? taps[0] : ATX_R(blend)(taps, spots, form.rank, 1);
-}
-
-/* The value at any settled spots. */
-ATX_FN atx_real ATX_R(read)(const atx_view *view, atx_form form, const atx_spot *spots,
-                            atx_i32 channel) {
-    if (form.filter == ATX_LINEAR && ATX_R(all_interior)(view, form.rank, spots)) {
-        atx_u64 bits[ATX_VIEW_TAPS] = {0};
-        const atx_real value = ATX_R(read_cell)(view, form, spots, 0, channel, bits, 0);
-        if (ATX_R(is_finite)(value))
-            return value;
-    }
-    return ATX_R(read_carefully)(view, form, spots, channel);
 }

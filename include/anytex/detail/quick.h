@@ -43,6 +43,47 @@ ATX_FN int atx_quick_spots(const atx_view *view, int rank, int normalized, const
 
 /* ---- Any view whose form has been checked ---- */
 
+/* values[c] = value, with no indexed memory. */
+ATX_FN void atx_set_one_of(float *values, int count, int c, float value) {
+    ATX_UNROLL
+    for (int i = 0; i < count; i++)
+        values[i] = 1 << c >> i & 1 ? value : values[i];
+}
+
+/* The same in any coordinates. With knots, the view's limits let no position pass. */
+ATX_FN int atx_quick_any_spots(const atx_view *view, int rank, const float *position,
+                               atx_f32_spot *spots) {
+    if (view->coords == ATX_NORMALIZED)
+        return atx_quick_spots(view, rank, 1, position, spots);
+    float at[ATX_VIEW_RANK] = {position[0], position[1], position[2]};
+    if (view->coords == ATX_GRID) {
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            at[a] = atx_f32_grid_index(at[a], &view->units[a]);
+    }
+    return atx_quick_spots(view, rank, 0, at, spots);
+}
+
+/* A clamped spot is on an end cell, where a cubic filter has taps beyond the texels. */
+ATX_FN int atx_try_cubic_cells(const atx_view *view, atx_form form, const float *position,
+                               int count, float *values) {
+    atx_f32_spot spots[ATX_VIEW_RANK];
+    if (atx_type_is_wide(form.type) || !atx_quick_any_spots(view, form.rank, position, spots))
+        return 0;
+    int done = 1;
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++)
+        done &= atx_f32_is_cubic_interior(spots[a], &view->axis[a]);
+    const int channels = done ? atx_i32_min(count, form.channels) : 0;
+    ATX_ROLLED
+    for (int c = 0; c < channels; c++) {
+        float value = 0;
+        done &= atx_f32_try_cubic(view, form, spots, c, &value);
+        atx_set_one_of(values, count, c, value);
+    }
+    return done;
+}
+
 ATX_FN int atx_quick_channel(const atx_view *view, atx_form form, const atx_f32_spot *spots,
                              int channel, atx_u64 *bits, float *value) {
     if (form.filter == ATX_NEAREST) {
@@ -61,9 +102,7 @@ ATX_FN int atx_quick_channel(const atx_view *view, atx_form form, const atx_f32_
 ATX_FN int atx_try_cells(const atx_view *view, atx_form form, const float *position, int count,
                          int rolled, float *values) {
     atx_f32_spot spots[ATX_VIEW_RANK];
-    if (atx_type_is_wide(form.type) ||
-        (view->coords == ATX_NORMALIZED ? !atx_quick_spots(view, form.rank, 1, position, spots)
-                                        : !atx_quick_spots(view, form.rank, 0, position, spots)))
+    if (atx_type_is_wide(form.type) || !atx_quick_any_spots(view, form.rank, position, spots))
         return 0;
     const int channels = count == 1 ? 1 : atx_i32_min(count, form.channels);
     atx_u64 bits[ATX_VIEW_TAPS] = {0};
@@ -79,9 +118,7 @@ ATX_FN int atx_try_cells(const atx_view *view, atx_form form, const float *posit
     for (int c = 0; c < channels; c++) {
         float value = 0;
         finite &= atx_quick_channel(view, form, spots, c, bits, &value);
-        ATX_UNROLL
-        for (int i = 0; i < count; i++)
-            values[i] = 1 << c >> i & 1 ? value : values[i];
+        atx_set_one_of(values, count, c, value);
     }
     return finite;
 }
@@ -155,7 +192,7 @@ ATX_FN int atx_try_filter(const atx_view *view, atx_form form, const float *posi
 ATX_FN int atx_try_keyed(const atx_view *view, atx_form form, const float *position, int count,
                          float *values) {
     const atx_i32 key = atx_view_key(form.rank, ATX_ON_DEVICE, form.filter, form.type);
-    if (atx_type_is_wide(form.type))
+    if (atx_type_is_wide(form.type) || atx_filter_is_cubic(form.filter))
         return 0;
     if (ATX_CUDA && form.filter == ATX_LINEAR && view->key == (key | ATX_KEY_FILTERED))
         return atx_try_filter(view, form, position, count, values);

@@ -12,6 +12,8 @@ ATX_FN atx_real64 ATX_R64(saturate)(atx_real64 value, atx_f64 lowest, atx_f64 hi
 #include "anytex/detail/address.h"
 #include "anytex/detail/blend.h"
 #include "anytex/detail/codec.h"
+#include "anytex/detail/cubic.h"
+#include "anytex/detail/taps.h"
 #undef ATX_BITS
 
 #define ATX_BITS 64
@@ -20,4 +22,6 @@ ATX_FN atx_real64 ATX_R64(saturate)(atx_real64 value, atx_f64 lowest, atx_f64 hi
 #include "anytex/detail/address.h"
 #include "anytex/detail/blend.h"
 #include "anytex/detail/codec.h"
+#include "anytex/detail/cubic.h"
+#include "anytex/detail/taps.h"
 #undef ATX_BITS

@@ -12,9 +12,19 @@
 
 #define ATX_BITS 32
 #include "anytex/detail/point.h"
+
+#include "anytex/detail/table.h"
+
+#include "anytex/detail/cubic_cell.h"
+#include "anytex/detail/read.h"
 #undef ATX_BITS
 #define ATX_BITS 64
 #include "anytex/detail/point.h"
+
+#include "anytex/detail/table.h"
+
+#include "anytex/detail/cubic_cell.h"
+#include "anytex/detail/read.h"
 #undef ATX_BITS
 #undef ATX_LANES
 

@@ -14,6 +14,7 @@
 /* ---- Integers ---- */
 
 ATX_FN atx_i32 atx_i32_splat(atx_i32 a) { return a; }
+ATX_FN int atx_i32_any(atx_i32 mask) { return mask != 0; }
 ATX_FN atx_i32 atx_i32_select(atx_i32 mask, atx_i32 a, atx_i32 b) { return mask ? a : b; }
 ATX_FN atx_i32 atx_i32_min(atx_i32 a, atx_i32 b) { return a < b ? a : b; }
 ATX_FN atx_i32 atx_i32_max(atx_i32 a, atx_i32 b) { return a > b ? a : b; }

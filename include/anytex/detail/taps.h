@@ -76,6 +76,8 @@ ATX_FN void ATX_R(find_taps)(atx_taps *taps, atx_spot spot, const atx_axis *axis
                              atx_scalar keys_a, int with_slopes) {
     const int cubic = atx_filter_is_cubic(filter);
     taps->frac = spot.frac;
+    if (cubic && !atx_address_repeats(axis->address)) /* keeps ATX_OUTSIDE near */
+        spot.cell = ATX_I(max)(spot.cell, ATX_I(splat)(-atx_cubic_margin(filter)));
     ATX_UNROLL
     for (int j = 0; j < 4; j++) {
         taps->index[j] = cubic ? ATX_R(stored_index)(spot.cell + (j - 1), axis)
@@ -124,6 +126,12 @@ ATX_FN atx_real ATX_R(direction)(atx_spot spot, const atx_axis *axis, atx_filter
 /* A slope by the settled spot, times that spot's rate per unit of position. */
 ATX_FN atx_real ATX_R(scale_slope)(atx_real slope, atx_real rate) {
     return atx_select(atx_eq(rate, atx_splat(0)), atx_splat(0), atx_mul(slope, rate));
+}
+
+/* From the rate of a spot that is not settled, that of the settled one. */
+ATX_FN atx_real ATX_R(settled_rate)(atx_spot spot, const atx_axis *axis, atx_filter filter,
+                                    atx_real rate) {
+    return ATX_R(scale_slope)(rate, ATX_R(direction)(spot, axis, filter));
 }
 
 /* The index coordinate of a position on an even grid. */

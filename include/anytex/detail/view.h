@@ -59,6 +59,19 @@ ATX_FN int atx_storage_is_words(atx_storage kind) {
     return ATX_CUDA && !ATX_USERS_KERNEL && kind == ATX_STORAGE_WORDS;
 }
 
+/* Grid coordinates on one axis. With knots, of which there are `size`, only the step's sign counts.
+ */
+typedef struct atx_units {
+    atx_f64 origin, step;
+    const atx_f64 *knots;
+} atx_units;
+
+/* The axes that a view has no room for. */
+typedef struct atx_more_axes {
+    atx_axis axis[ATX_MAX_RANK - ATX_VIEW_RANK];
+    atx_units units[ATX_MAX_RANK - ATX_VIEW_RANK];
+} atx_more_axes;
+
 /* The facts on which code is specialised. Functions take these apart from the view, so that a
  * caller who knows one at compile time can put a constant in its place. */
 typedef struct atx_form {
@@ -74,7 +87,7 @@ typedef struct atx_form {
 
 /* What the calls of kernel.h would otherwise work out at each sample. Batch calls ignore it. */
 typedef struct atx_quick {
-    atx_f32 first_centre;             /* in texels: 0 in index coordinates, else 0.5 */
+    atx_f32 first_centre;             /* in texels: 0 in index and grid coordinates, else 0.5 */
     atx_f32 last[ATX_VIEW_RANK];      /* size - 1, or 0 past ATX_QUICK_SIZE */
     atx_i32 last_cell[ATX_VIEW_RANK]; /* size - 2, or 0 for a lone texel */
     /* How far beyond the end texels' centres clamping is right: any distance under clamp, and none
@@ -99,7 +112,22 @@ typedef struct atx_view {
     atx_f32 invalid; /* the value at a position that is not a number */
     atx_i32 key;     /* atx_view_key and flags; 0 in a view that was never filled */
     atx_quick quick;
+    atx_f64 keys_a;
+    atx_units units[ATX_VIEW_RANK];
+    const atx_more_axes *more;
 } atx_view;
+
+ATX_FN const atx_axis *atx_axis_of(const atx_view *view, const atx_more_axes *more, int a) {
+    return a < ATX_VIEW_RANK ? &view->axis[a] : &more->axis[a - ATX_VIEW_RANK];
+}
+ATX_FN const atx_units *atx_units_of(const atx_view *view, const atx_more_axes *more, int a) {
+    return a < ATX_VIEW_RANK ? &view->units[a] : &more->units[a - ATX_VIEW_RANK];
+}
+
+/* On the view's own axes. */
+ATX_FN int atx_view_has_knots(const atx_view *view) {
+    return view->units[0].knots || view->units[1].knots || view->units[2].knots;
+}
 
 typedef struct atx_surface {
     char *texels;

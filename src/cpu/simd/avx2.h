@@ -245,6 +245,18 @@ ATX_FN void atx_vi32_load_each_pair(const char *base, const atx_i64 *each, atx_v
     *second = (atx_vi32)_mm256_shuffle_ps(a, b, 0xdd);
 }
 
+/* Four adjacent words for each lane. */
+ATX_FN void atx_vi32_load_each_four(const char *base, const atx_i64 *each, atx_vi32 *words) {
+#define TWO_FOURS(a) _mm256_loadu2_m128i((const __m128i_u *)AT((a) + 4), (const __m128i_u *)AT(a))
+    const __m256i a = TWO_FOURS(0), b = TWO_FOURS(1), c = TWO_FOURS(2), d = TWO_FOURS(3);
+    const __m256i early_ab = _mm256_unpacklo_epi32(a, b), late_ab = _mm256_unpackhi_epi32(a, b);
+    const __m256i early_cd = _mm256_unpacklo_epi32(c, d), late_cd = _mm256_unpackhi_epi32(c, d);
+    words[0] = (atx_vi32)_mm256_unpacklo_epi64(early_ab, early_cd);
+    words[1] = (atx_vi32)_mm256_unpackhi_epi64(early_ab, early_cd);
+    words[2] = (atx_vi32)_mm256_unpacklo_epi64(late_ab, late_cd);
+    words[3] = (atx_vi32)_mm256_unpackhi_epi64(late_ab, late_cd);
+}
+
 /* ATX_WIDTH packed elements of 1, 2 or 3 floats, as one vector per component. */
 ATX_FN void atx_vf32_load_interleaved(const char *at, int components, atx_vf32 *each) {
     if (components == 1) {

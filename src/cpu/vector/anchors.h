@@ -49,6 +49,8 @@ typedef enum { INSIDE, OUTSIDE, ELSEWHERE } whereabouts;
 
 /* Each term is monotonic in its index, so an affine block's corners bound it. */
 static whereabouts whereabouts_of(const atx_job *job, const block *b) {
+    const atx_filter filter = job->source.form.filter;
+    const atx_i32 margin = atx_filter_is_cubic(filter) ? atx_cubic_margin(filter) : 1;
     whereabouts found = INSIDE;
     for (int a = 0; a < job->source.form.rank; a++) {
         const atx_axis *axis = &job->source.axis[a];
@@ -59,7 +61,7 @@ static whereabouts whereabouts_of(const atx_job *job, const block *b) {
         const atx_i64 low = ((left < right ? left : right) + (top < bottom ? top : bottom)) >> 32;
         const atx_i64 high = ((left < right ? right : left) + (top < bottom ? bottom : top)) >> 32;
         if ((axis->address == ATX_BORDER || axis->address == ATX_FILL) &&
-            (high < -1 || low >= axis->size))
+            (high < -margin || low > axis->size - 2 + margin))
             return OUTSIDE;
         if (low < axis->first || high >= axis->first + axis->cells)
             found = ELSEWHERE;

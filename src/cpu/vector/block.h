@@ -3,7 +3,7 @@
 #define ANYTEX_CPU_VECTOR_BLOCK_H
 
 #include "cpu/task.h"
-#include "shared/one_texel.h"
+#include "shared/lookup.h"
 
 #define ATX_LANES atx_v
 #include "anytex/detail/rules.h"
@@ -62,6 +62,11 @@ typedef struct {
 
 ATX_FN char *row_address(const atx_grid *grid, const block *b, int row) {
     return atx_grid_address(grid, b->first) + row * grid->stride[1];
+}
+
+ATX_FN bool view_extrapolates(const atx_view *view) {
+    return view->axis[0].address == ATX_EXTRAPOLATE || view->axis[1].address == ATX_EXTRAPOLATE ||
+           view->axis[2].address == ATX_EXTRAPOLATE;
 }
 
 /* Adjacent channels that one load or store moves: 1, 2, 3, 4 or 8 bytes. */

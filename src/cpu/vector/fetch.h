@@ -38,7 +38,7 @@ typedef struct {
 
 ATX_FN sorter start_sorting(footprint *f, const atx_view *view) {
     sorter s = {f, {view->axis[0], view->axis[1], view->axis[2]}, 0, 0};
-    if (view->form.filter == ATX_NEAREST) /* every spot must be settled, to find its texel */
+    if (view->form.filter != ATX_LINEAR) /* every spot must be settled, to find its taps */
         s.axes[0].cells = 0;
     return s;
 }
@@ -121,19 +121,22 @@ STAGE void fetch(footprint *f, const atx_view *view, chunk c) {
     }
 }
 
+ATX_FN void load_any_chunk(const char *base, const atx_i64 *each, int bytes, atx_vi32 *low,
+                           atx_vi32 *high) {
+    switch (bytes) {
+    case 1: load_chunk(base, each, 1, low, high); break;
+    case 2: load_chunk(base, each, 2, low, high); break;
+    case 3: load_chunk(base, each, 3, low, high); break;
+    case 4: load_chunk(base, each, 4, low, high); break;
+    default: load_chunk(base, each, 8, low, high); break;
+    }
+}
+
 /* Taps that each have their own offsets. */
 STAGE void load_taps(const char *base, const atx_voffsets *offsets, int taps, int bytes,
                      atx_vi32 (*words)[ATX_VIEW_TAPS]) {
-    for (int tap = 0; tap < taps; tap++) {
-        atx_vi32 *low = &words[0][tap], *high = &words[1][tap];
-        switch (bytes) {
-        case 1: load_chunk(base, offsets[tap].each, 1, low, high); break;
-        case 2: load_chunk(base, offsets[tap].each, 2, low, high); break;
-        case 3: load_chunk(base, offsets[tap].each, 3, low, high); break;
-        case 4: load_chunk(base, offsets[tap].each, 4, low, high); break;
-        default: load_chunk(base, offsets[tap].each, 8, low, high); break;
-        }
-    }
+    for (int tap = 0; tap < taps; tap++)
+        load_any_chunk(base, offsets[tap].each, bytes, &words[0][tap], &words[1][tap]);
 }
 
 #endif

@@ -31,6 +31,7 @@ ATX_FN bool place_each(packet *k, const atx_view *view, const atx_points *p, int
     const atx_quick quick = view->quick;
     const atx_axis axes[ATX_VIEW_RANK] = {view->axis[0], view->axis[1], view->axis[2]};
     const float *const position[ATX_VIEW_RANK] = {p->position[0], p->position[1], p->position[2]};
+    const bool on_grid = view->coords == ATX_GRID;
     atx_vi32 found = atx_vi32_splat(-1);
     for (int v = 0; v < count / ATX_WIDTH; v++) {
         atx_vi32 offset = {0};
@@ -45,7 +46,8 @@ ATX_FN bool place_each(packet *k, const atx_view *view, const atx_points *p, int
                          (atx_vf32_is_interior(spot, &axes[a]) | -(axes[a].address == ATX_CLAMP));
                 spot = atx_vf32_clamp_spot(spot, axes[a].size);
             } else {
-                x = atx_vf32_sub(x, atx_vf32_splat(quick.first_centre));
+                x = on_grid ? atx_vf32_grid_index(x, &view->units[a])
+                            : atx_vf32_sub(x, atx_vf32_splat(quick.first_centre));
                 found &= atx_vf32_clamp_index(x, &quick, a, &spot);
             }
             k->spots[v][a].frac = spot.frac;

@@ -47,11 +47,32 @@ ATX_FN void ATX_R(settle_each)(footprint *f, lanes_work *w, const atx_axis *axes
     }
 }
 
+/* Under a cubic filter, every vector that is not wholly outside goes on the edge list. */
+STAGE void ATX_R(settle_cubic_each)(footprint *f, lanes_work *w, const atx_view *view) {
+    const int rank = view->form.rank;
+    for (int n = 0; n < f->unsettled_count; n++) {
+        const int v = f->unsettled[n];
+        atx_spot *spots = w->spots[v];
+        bool moved = false;
+        for (int a = 0; a < rank; a++)
+            if (!atx_vi32_all(ATX_R(is_interior)(spots[a], &view->axis[a]))) {
+                spots[a] = ATX_R(settle_cubic)(spots[a], &view->axis[a], view->form.filter);
+                moved = true;
+            }
+        if (moved && atx_vi32_all(ATX_R(is_outside)(spots, rank) & ~ATX_R(is_invalid)(spots, rank)))
+            f->outside[f->outside_count++] = v;
+        else
+            f->edge[f->edge_count++] = v;
+    }
+}
+
 /* Settles the unsettled vectors, and sorts them into the other lists. */
 STAGE void ATX_R(settle_listed)(footprint *f, lanes_work *w, const atx_view *view) {
     f->edge_count = f->outside_count = 0;
     if (view->form.filter == ATX_LINEAR)
         WITH_RANK(view->form.rank, ATX_R(settle_each)(f, w, view->axis, rank, ATX_LINEAR));
+    else if (view->form.filter != ATX_NEAREST)
+        ATX_R(settle_cubic_each)(f, w, view);
     else
         WITH_RANK(view->form.rank, ATX_R(settle_each)(f, w, view->axis, rank, ATX_NEAREST));
 }
@@ -82,19 +103,6 @@ ATX_FN void ATX_R(finish_sorting)(const sorter *s, lanes_work *w, const atx_view
     s->footprint->inner_count = s->inner_count;
     s->footprint->unsettled_count = s->unsettled_count;
     ATX_R(settle_listed)(s->footprint, w, view);
-}
-
-/* The value of the channel that starts `byte` bytes into a chunk. */
-ATX_FN atx_real ATX_R(unpack)(const atx_int *low, const atx_int *high, int byte, atx_type type) {
-#if ATX_BITS == 64
-    if (type == ATX_F64)
-        return atx_vf64_from_words(*low, *high);
-#endif
-    const atx_int word = *(byte < 4 ? low : high);
-    if (type == ATX_U8)
-        return ATX_R(from_small)(atx_vi32_byte(word, byte % 4));
-    return ATX_R(decode)(atx_type_bytes(type) < 4 ? ATX_I(shift_right)(word, byte % 4 * 8) : word,
-                         type);
 }
 
 /* Blends one channel of the inner vectors. Returns false if a result may need the careful blend. */
@@ -159,6 +167,7 @@ ATX_FN void ATX_R(read_edge)(lanes_work *w, int v, const atx_view *view, chunk c
     const atx_int outside = ATX_R(is_outside)(spots, rank),
                   invalid = ATX_R(is_invalid)(spots, rank);
     const atx_type type = view->form.type;
+    const bool extrapolates = view_extrapolates(view);
     for (int i = 0; i < c.channels; i++) {
         const atx_real border = ATX_R(border)(view, c.first + i);
         atx_real taps[ATX_VIEW_TAPS];
@@ -168,7 +177,7 @@ ATX_FN void ATX_R(read_edge)(lanes_work *w, int v, const atx_view *view, chunk c
             taps[tap] = atx_select(is_border[tap], border, texel);
         }
         atx_real value = ATX_R(blend)(taps, spots, axes, 0);
-        if (!atx_vi32_all(ATX_R(is_finite)(value) | outside))
+        if (extrapolates || !atx_vi32_all(ATX_R(is_finite)(value) | outside))
             value = ATX_R(blend)(taps, spots, axes, 1);
         w->values[(c.first + i) % GROUP][v] =
             atx_select(invalid, atx_splat(view->invalid), atx_select(outside, border, value));
@@ -184,6 +193,17 @@ STAGE void ATX_R(read_edges)(const footprint *f, lanes_work *w, const atx_view *
     }
 }
 
+STAGE void ATX_R(read_cubics)(const footprint *f, lanes_work *w, const atx_view *view, chunk c) {
+    sum_plan plan;
+    plan_sums(&plan, view, view->more, false);
+    for (int n = 0; n < f->edge_count; n++) {
+        lanes_sums sums[GROUP];
+        ATX_R(sum_vector)(&plan, w->spots[f->edge[n]], c, sums);
+        for (int i = 0; i < c.channels; i++)
+            w->values[(c.first + i) % GROUP][f->edge[n]] = sums[i].part[0];
+    }
+}
+
 /* The vectors that are not inner. */
 static void ATX_R(read_rest)(const footprint *f, lanes_work *w, const atx_view *view, chunk c) {
     for (int channel = c.first; channel < c.first + c.channels; channel++) {
@@ -191,7 +211,9 @@ static void ATX_R(read_rest)(const footprint *f, lanes_work *w, const atx_view *
         for (int n = 0; n < f->outside_count; n++)
             w->values[channel % GROUP][f->outside[n]] = border;
     }
-    if (f->edge_count > 0)
+    if (f->edge_count > 0 && atx_filter_is_cubic(view->form.filter))
+        ATX_R(read_cubics)(f, w, view, c);
+    else if (f->edge_count > 0)
         ATX_R(read_edges)(f, w, view, c);
 }
 

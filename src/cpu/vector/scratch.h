@@ -8,14 +8,20 @@
 #include "cpu/vector/fetch.h"
 
 #define ATX_BITS 32
+#include "cpu/vector/sums.h"
+
 #include "cpu/vector/formula.h"
+#include "cpu/vector/lookup.h"
 #include "cpu/vector/read.h"
 #include "cpu/vector/split.h"
 #include "cpu/vector/write.h"
 #undef ATX_BITS
 
 #define ATX_BITS 64
+#include "cpu/vector/sums.h"
+
 #include "cpu/vector/formula.h"
+#include "cpu/vector/lookup.h"
 #include "cpu/vector/read.h"
 #include "cpu/vector/split.h"
 #include "cpu/vector/write.h"

@@ -131,12 +131,47 @@ ATX_FN void ATX_R(locate_each)(footprint *f, lanes_work *w, atx_vf32_work *narro
         ATX_R(finish_sorting)(&s, w, view);
 }
 
+/* The same on a grid with knots, which are searched lane by lane. */
+STAGE void ATX_R(locate_on_knots)(footprint *f, lanes_work *w, atx_vf32_work *narrow,
+                                  const lanes_plane *planes, int vectors, const atx_view *view) {
+    const int rank = view->form.rank;
+    for (int v = 0; v < vectors; v++) {
+        for (int a = 0; a < rank; a++) {
+            atx_scalar fracs[ATX_WIDTH], rate = 0;
+            for (int lane = 0; lane < ATX_WIDTH; lane++) {
+                const ATX_JOIN(atx_, f, ATX_BITS, _spot) one = ATX_JOIN(atx_, f, ATX_BITS, _place)(
+                    planes[a].lane[v * ATX_WIDTH + lane], ATX_GRID, &view->axis[a], &view->units[a],
+                    &rate);
+                w->spots[v][a].cell[lane] = one.cell;
+                fracs[lane] = one.frac;
+            }
+            memcpy(&w->spots[v][a].frac, fracs, sizeof fracs);
+#if ATX_BITS == 64
+            if (narrow)
+                narrow->spots[v][a] = atx_vf32_from_wide_spot(w->spots[v][a]);
+#endif
+        }
+        f->unsettled[v] = v;
+    }
+    const sorter s = {.footprint = f, .unsettled_count = vectors};
+    if (narrow)
+        atx_vf32_finish_sorting(&s, narrow, view);
+    else
+        ATX_R(finish_sorting)(&s, w, view);
+}
+
 /* Splits and sorts positions: into `narrow` if they are for a float32 blend, and into `w` if not.
  */
-STAGE void ATX_R(locate)(footprint *f, lanes_work *w, atx_vf32_work *narrow,
-                         const lanes_plane *planes, int vectors, atx_coords coords,
-                         const atx_view *view) {
-    if (coords == ATX_INDEX)
+STAGE void ATX_R(locate)(footprint *f, lanes_work *w, atx_vf32_work *narrow, lanes_plane *planes,
+                         int vectors, atx_coords coords, const atx_view *view) {
+    if (coords == ATX_GRID && atx_view_has_knots(view)) {
+        ATX_R(locate_on_knots)(f, w, narrow, planes, vectors, view);
+        return;
+    }
+    for (int a = 0; coords == ATX_GRID && a < view->form.rank; a++)
+        for (int v = 0; v < vectors; v++)
+            planes[a].vector[v] = ATX_R(grid_index)(planes[a].vector[v], &view->units[a]);
+    if (coords == ATX_INDEX || coords == ATX_GRID)
         WITH_RANK(view->form.rank,
                   ATX_R(locate_each)(f, w, narrow, planes, vectors, ATX_INDEX, view, rank));
     else if (coords == ATX_TEXEL)

@@ -1,0 +1,22 @@
+/* Samplers: their checks and defaults. */
+#ifndef ANYTEX_CORE_SAMPLER_H
+#define ANYTEX_CORE_SAMPLER_H
+
+#include <stdbool.h>
+
+#include "anytex/anytex.h"
+
+/* Reads and checks a sampler for texels of that rank and size, and fills in its coordinates, keys_a
+ * and steps. An axis with knots gets the first as its origin and a step of their sign; if it has
+ * one texel, it loses them. */
+atx_status atx_sampler_read(const atx_sampler *given, int rank, const int64_t *size,
+                            atx_sampler *sampler);
+
+double atx_sampler_border(const atx_sampler *sampler, int64_t channel, int64_t channels);
+
+bool atx_sampler_has_knots(const atx_sampler *sampler);
+
+/* Refuses the filters that only atx_resize has. Messages call the texture `name`. */
+atx_status atx_filter_check_samples(const char *name, atx_filter filter);
+
+#endif

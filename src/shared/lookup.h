@@ -1,0 +1,65 @@
+/* A look-up, one point at a time. This is the portable CPU path and the GPU's general one, and the
+ * plain twin of every faster one. */
+#ifndef ANYTEX_SHARED_LOOKUP_H
+#define ANYTEX_SHARED_LOOKUP_H
+
+#include "shared/one_texel.h"
+
+/* Whether positions are split in float32. */
+ATX_FN int atx_lookup_is_narrow(const atx_lookup *l) {
+    return !l->wide && l->points.data && l->points.type == ATX_F32;
+}
+
+/* Component `a` of the position of the output at `index`. */
+ATX_FN atx_f64 atx_lookup_position(const atx_lookup *l, const atx_i32 *index, int a) {
+    if (l->points.data) {
+        const char *at = atx_grid_address(&l->points, index) + a * l->points.channel_stride;
+        return l->points.type == ATX_F32 ? atx_f64_unpack(atx_load_bits(at, 4), ATX_F32)
+                                         : atx_f64_unpack(atx_load_bits(at, 8), ATX_F64);
+    }
+    atx_f64 p[ATX_JOB_RANK];
+    ATX_UNROLL
+    for (int b = 0; b < ATX_JOB_RANK; b++)
+        p[b] = l->origin[b] + index[b];
+    return atx_f64_snap(atx_f64_step_row(l->matrix[a], p, ATX_JOB_RANK), l->slack[a]);
+}
+
+ATX_FN atx_f64_spot atx_f64_lookup_spot(const atx_lookup *l, const atx_i32 *index, int a,
+                                        atx_f64 *rate) {
+    return atx_f64_place(atx_lookup_position(l, index, a), l->coords,
+                         atx_axis_of(&l->source, &l->more, a),
+                         atx_units_of(&l->source, &l->more, a), rate);
+}
+
+ATX_FN atx_f32_spot atx_f32_lookup_spot(const atx_lookup *l, const atx_i32 *index, int a,
+                                        atx_f32 *rate) {
+    if (atx_lookup_is_narrow(l))
+        return atx_f32_place((atx_f32)atx_lookup_position(l, index, a), l->coords,
+                             atx_axis_of(&l->source, &l->more, a),
+                             atx_units_of(&l->source, &l->more, a), rate);
+    atx_f64 wide_rate = 0;
+    const atx_f64_spot wide = atx_f64_lookup_spot(l, index, a, &wide_rate);
+    *rate = (atx_f32)wide_rate;
+    return atx_f32_from_wide_spot(wide);
+}
+
+#define ATX_LANES atx_
+#define ATX_BITS 32
+#include "shared/lookup_point.h"
+#undef ATX_BITS
+#define ATX_BITS 64
+#include "shared/lookup_point.h"
+#undef ATX_BITS
+#undef ATX_LANES
+
+/* `rank` is the texture's. A GPU is much quicker if it is a constant. */
+ATX_FN void atx_lookup_point(const atx_lookup *l, int rank, const atx_i32 *index) {
+    atx_form form = l->source.form;
+    form.rank = rank;
+    if (l->wide)
+        atx_f64_lookup_point(l, form, index);
+    else
+        atx_f32_lookup_point(l, form, index);
+}
+
+#endif
