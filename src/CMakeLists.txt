@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 
 add_library(anytex_objects OBJECT
   one_point.c registry.c
+  core/adjoint.c core/pairs.c core/prefilter.c core/spline.c cpu/adjoint.c cpu/prefilter.c
   core/array.c core/batch.c core/bounds.c core/copy.c core/descriptor.c core/device.c core/error.c
   core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c core/sampler.c
   core/texture.c core/view.c core/walk.c core/warp.c core/warp_table.c core/watch.c
@@ -18,8 +19,9 @@ set_target_properties(anytex_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
 set(have_avx2 OFF)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   set(have_avx2 ON)
-  target_sources(anytex_objects PRIVATE cpu/avx2.c)
-  set_source_files_properties(cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c;-fwrapv")
+  set(avx2_sources cpu/adjoint_avx2.c cpu/avx2.c cpu/prefilter_avx2.c)
+  target_sources(anytex_objects PRIVATE ${avx2_sources})
+  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c;-fwrapv")
 endif()
 target_compile_definitions(anytex_objects PRIVATE ATX_HAVE_AVX2=$<BOOL:${have_avx2}>)
 

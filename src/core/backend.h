@@ -3,6 +3,7 @@
 #ifndef ANYTEX_CORE_BACKEND_H
 #define ANYTEX_CORE_BACKEND_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -12,6 +13,8 @@
 #include "shared/job.h"
 
 typedef struct atx_backend atx_backend;
+typedef struct atx_spline atx_spline;
+typedef struct atx_adjoint_call atx_adjoint_call;
 
 struct atx_device {
     const atx_backend *backend;
@@ -28,6 +31,9 @@ struct atx_image {
     bool wrapped, writable;
     _Atomic(uint64_t) checksum; /* of wrapped texels that are being watched, or 0 */
     int64_t bytes;
+    atx_spline *spline;  /* if these are a spline's coefficients */
+    atx_spline *splines; /* those that follow these texels */
+    pthread_mutex_t splines_lock;
     void *state;
 };
 
@@ -78,12 +84,20 @@ struct atx_backend {
     atx_status (*check_array)(atx_device *device, const char *name, const atx_array *array,
                               void *stream);
 
-    /* Allocates an owned image and fills it, or takes note of a wrapped one. */
+    /* Allocates an owned image and copies in any `texels`, or takes note of a wrapped one. */
     atx_status (*create_image)(atx_image *image, const atx_array *texels,
                                const atx_image_options *options);
     atx_status (*copy_region)(atx_image *image, const int64_t *offset, const atx_array *texels,
                               atx_direction direction, void *stream);
     void (*destroy_image)(atx_image *image);
+
+    /* Fills a spline's coefficients from its source: at the start, with a check of the texels, and
+     * after each update that `screen` has let through. Each returns when the work is done. */
+    atx_status (*start_spline)(const atx_spline *spline);
+    atx_status (*screen)(atx_device *device, const atx_array *texels, const atx_options *options);
+    atx_status (*refresh_spline)(const atx_spline *spline, const atx_options *options);
+
+    atx_status (*adjoint)(const atx_adjoint_call *call);
 
     /* Sets the view's storage and strides, and the texture's path and reason. Then, if the view
      * needs the texture's block, it gives atx_texture_move_block a place in the device's memory. */
@@ -106,6 +120,13 @@ atx_status atx_device_new(const atx_backend *backend, int ordinal, atx_device **
 /* atx_array_read, and then the back end's check. */
 atx_status atx_device_read_array(atx_device *device, const char *name, const atx_array *given,
                                  atx_array_role role, void *stream, atx_array *array);
+
+/* An owned, read-only image of that shape and type, whose texels are not set. */
+atx_status atx_image_blank(atx_device *device, const atx_array *shape, atx_precision precision,
+                           atx_image **image);
+
+/* The caller's image: this one, or the one of which it holds a spline's coefficients. */
+atx_image *atx_image_source(atx_image *image);
 
 /* Points a view at texels in memory. */
 void atx_view_set_memory(atx_view *view, const atx_array *texels);

@@ -26,7 +26,7 @@ atx_status atx_batch_open(atx_batch *batch, atx_texture *texture, const atx_opti
 atx_status atx_batch_read_output(const atx_batch *batch, const char *name, const atx_array *given,
                                  atx_array_role role, int64_t channels, const char *rule,
                                  atx_array *output) {
-    const atx_image *image = batch->texture->image;
+    const atx_image *image = atx_image_source(batch->texture->image);
     ATX_TRY(atx_device_read_array(image->device, name, given, role, batch->options.stream, output));
     if (output->channels != channels)
         return ATX_BAD("%s.channels is %" PRId64 "; it must be %s, %" PRId64, name,

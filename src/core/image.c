@@ -4,7 +4,38 @@
 
 #include "core/backend.h"
 #include "core/descriptor.h"
+#include "core/spline.h"
 #include "core/watch.h"
+
+static atx_status new_image(atx_device *device, const atx_array *shape, const atx_array *texels,
+                            const atx_image_options *options, bool wrapped, atx_image **image) {
+    atx_image *made = calloc(1, sizeof *made);
+    if (!made)
+        return ATX_OUT_OF_MEMORY("an image");
+    made->device = device;
+    made->wrapped = wrapped;
+    made->writable = options->access == ATX_WRITABLE;
+    made->texels = wrapped ? *shape : atx_array_packed(shape, NULL, device->backend->memory);
+    atomic_init(&made->references, 1);
+    const atx_status status = device->backend->create_image(made, texels, options);
+    if (status != ATX_OK) {
+        free(made);
+        return status;
+    }
+    pthread_mutex_init(&made->splines_lock, NULL);
+    atomic_fetch_add(&device->references, 1);
+    *image = made;
+    return ATX_OK;
+}
+
+atx_status atx_image_blank(atx_device *device, const atx_array *shape, atx_precision precision,
+                           atx_image **image) {
+    return new_image(device, shape, NULL, &ATX_IMAGE_OPTIONS(.precision = precision), false, image);
+}
+
+atx_image *atx_image_source(atx_image *image) {
+    return image->spline ? image->spline->source : image;
+}
 
 static atx_status make(atx_device *device, const atx_array *given,
                        const atx_image_options *given_options, bool wrapped, atx_image **image) {
@@ -28,21 +59,9 @@ static atx_status make(atx_device *device, const atx_array *given,
     if (wrapped && options.access == ATX_WRITABLE)
         ATX_TRY(atx_array_check_writable("texels", &texels));
 
-    atx_image *made = calloc(1, sizeof *made);
-    if (!made)
-        return ATX_OUT_OF_MEMORY("an image");
-    made->device = device;
-    made->wrapped = wrapped;
-    made->writable = options.access == ATX_WRITABLE;
-    made->texels = wrapped ? texels : atx_array_packed(&texels, NULL, device->backend->memory);
-    atomic_init(&made->references, 1);
-    atx_status status = device->backend->create_image(made, &texels, &options);
-    if (status != ATX_OK) {
-        free(made);
-        return status;
-    }
-    atomic_fetch_add(&device->references, 1);
-    status = atx_watch_accept(made, options.stream);
+    atx_image *made = NULL;
+    ATX_TRY(new_image(device, &texels, &texels, &options, wrapped, &made));
+    const atx_status status = atx_watch_accept(made, options.stream);
     if (status == ATX_OK)
         *image = made;
     else
@@ -63,7 +82,10 @@ atx_status atx_image_wrap(atx_device *device, const atx_array *texels,
 void atx_image_release(atx_image *image) {
     if (!image || atomic_fetch_sub(&image->references, 1) != 1)
         return;
+    if (image->spline)
+        atx_spline_destroy(image->spline);
     image->device->backend->destroy_image(image);
+    pthread_mutex_destroy(&image->splines_lock);
     atx_device_release(image->device);
     free(image);
 }
@@ -94,7 +116,7 @@ static atx_status copy_region(atx_image *image, const int64_t *given_offset, con
         if (given)
             return ATX_BAD("texels is not NULL, but the image is wrapped; change its memory "
                            "yourself, and pass NULL");
-        return atx_watch_accept(image, options.stream);
+        return atx_splines_update(image, NULL, NULL, &options);
     }
     atx_array texels;
     ATX_TRY(atx_device_read_array(image->device, "texels", given, ATX_ROLE_TEXELS, options.stream,
@@ -103,8 +125,9 @@ static atx_status copy_region(atx_image *image, const int64_t *given_offset, con
     if (given_offset)
         memcpy(offset, given_offset, sizeof *offset * image->texels.rank);
     ATX_TRY(check_region(&image->texels, offset, &texels));
-    if (direction == ATX_OUT_OF_IMAGE)
-        ATX_TRY(atx_array_check_writable("texels", &texels));
+    if (direction == ATX_INTO_IMAGE)
+        return atx_splines_update(image, offset, &texels, &options);
+    ATX_TRY(atx_array_check_writable("texels", &texels));
     if (image->wrapped) {
         const atx_array region = atx_array_part(&image->texels, offset, texels.size);
         ATX_TRY(atx_array_check_apart("texels", &texels, "the wrapped image", &region));

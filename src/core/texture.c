@@ -5,6 +5,7 @@
 
 #include "anytex/detail/sampling.h"
 #include "core/descriptor.h"
+#include "core/spline.h"
 
 /* The integer type with the same bits as an f16 or normalized one. */
 static atx_type stored_type(atx_type type) {
@@ -203,21 +204,15 @@ void atx_lookup_set_source(atx_lookup *lookup, const atx_texture *texture, atx_f
         place_axis(&lookup->more.axis[a - ATX_VIEW_RANK], part->offset[a], part->whole[a]);
 }
 
-atx_status atx_texture_create(atx_image *image, const atx_sampler *given, atx_texture **texture) {
-    ATX_NEED(texture, "the address of a handle");
-    *texture = NULL;
-    ATX_NEED(image, "an image");
+static atx_status make(atx_image *image, const atx_sampler *sampler, atx_texture **texture) {
     const atx_array *texels = &image->texels;
-    atx_sampler sampler;
-    ATX_TRY(atx_sampler_read(given, texels->rank, texels->size, &sampler));
-
     atx_texture *made = calloc(1, sizeof *made);
     if (!made)
         return ATX_OUT_OF_MEMORY("a texture");
     made->image = image;
-    made->precision = sampler.precision;
-    made->view = atx_view_of(texels, &sampler);
-    atx_status status = make_block(made, texels, &sampler);
+    made->precision = sampler->precision;
+    made->view = atx_view_of(texels, sampler);
+    atx_status status = make_block(made, texels, sampler);
     if (status == ATX_OK)
         status = image->device->backend->create_texture(made);
     if (status != ATX_OK) {
@@ -228,6 +223,21 @@ atx_status atx_texture_create(atx_image *image, const atx_sampler *given, atx_te
     atomic_fetch_add(&image->references, 1);
     *texture = made;
     return ATX_OK;
+}
+
+atx_status atx_texture_create(atx_image *image, const atx_sampler *given, atx_texture **texture) {
+    ATX_NEED(texture, "the address of a handle");
+    *texture = NULL;
+    ATX_NEED(image, "an image");
+    atx_sampler sampler;
+    ATX_TRY(atx_sampler_read(given, image->texels.rank, image->texels.size, &sampler));
+    if (sampler.filter != ATX_SPLINE)
+        return make(image, &sampler, texture);
+    atx_image *coefficients = NULL;
+    ATX_TRY(atx_spline_create(image, &sampler, &coefficients));
+    const atx_status status = make(coefficients, &sampler, texture);
+    atx_image_release(coefficients);
+    return status;
 }
 
 void atx_texture_release(atx_texture *texture) {
@@ -241,7 +251,8 @@ void atx_texture_release(atx_texture *texture) {
 
 atx_status atx_texture_info(const atx_texture *texture, atx_texture_details *details) {
     ATX_NEED(texture, "a texture");
-    const atx_array *texels = &texture->image->texels;
+    const atx_image *image = atx_image_source(texture->image);
+    const atx_array *texels = &image->texels;
     atx_texture_details info = {
         .type = texels->type,
         .rank = texels->rank,
@@ -249,8 +260,8 @@ atx_status atx_texture_info(const atx_texture *texture, atx_texture_details *det
         .last_path = atomic_load_explicit(&texture->last_path, memory_order_relaxed),
         .last_fused = atomic_load_explicit(&texture->last_fused, memory_order_relaxed),
         .channels = texels->channels,
-        .image_bytes = texture->image->bytes,
-        .copy_bytes = texture->copy_bytes,
+        .image_bytes = image->bytes,
+        .copy_bytes = texture->copy_bytes + (texture->image->spline ? texture->image->bytes : 0),
     };
     memcpy(info.size, texels->size, sizeof *info.size * texels->rank);
     (void)snprintf(info.reason, sizeof info.reason, "%s", texture->reason);

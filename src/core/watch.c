@@ -69,6 +69,7 @@ atx_status atx_watch_accept(atx_image *image, void *stream) {
 }
 
 atx_status atx_watch_check(atx_image *image, const char *name, void *stream) {
+    image = atx_image_source(image);
     const uint64_t accepted = atomic_load(&image->checksum);
     uint64_t sum = UNKNOWN;
     if (accepted != UNKNOWN)

@@ -34,7 +34,8 @@ atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
         madvise(stored->data, (size_t)bytes, MADV_HUGEPAGE);
 #endif
     image->bytes = bytes;
-    atx_array_copy(stored, texels);
+    if (texels)
+        atx_array_copy(stored, texels);
     return ATX_OK;
 }
 

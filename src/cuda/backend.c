@@ -55,12 +55,15 @@ static atx_status set_up(atx_gpu *gpu) {
                         "%s; the kernels need compute capability %d.%d and a driver for CUDA %d",
                         atx_last_error(), OLDEST_CAPABILITY / 10, OLDEST_CAPABILITY % 10,
                         CUDA_VERSION / 1000);
+    ATX_TRY(atx_gpu_open_pool(gpu));
     return ATX_CU(cuStreamCreate, &gpu->stream, CU_STREAM_NON_BLOCKING);
 }
 
 static atx_status tear_down(atx_gpu *gpu) {
     atx_pending_close(&gpu->pending);
     atx_staging_free(atomic_load(&gpu->spare_staging));
+    if (gpu->pool)
+        atx_cu.cuMemPoolDestroy(gpu->pool);
     if (gpu->stream)
         atx_cu.cuStreamDestroy(gpu->stream);
     if (gpu->module)
@@ -200,6 +203,10 @@ const atx_backend atx_cuda_backend = {
     .create_image = atx_cuda_create_image,
     .copy_region = atx_cuda_copy_region,
     .destroy_image = atx_cuda_destroy_image,
+    .start_spline = atx_cuda_start_spline,
+    .screen = atx_cuda_screen,
+    .refresh_spline = atx_cuda_refresh_spline,
+    .adjoint = atx_cuda_adjoint,
     .create_texture = atx_cuda_create_texture,
     .destroy_texture = atx_cuda_destroy_texture,
     .run = atx_cuda_run,

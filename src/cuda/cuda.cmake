@@ -32,6 +32,7 @@ add_custom_command(OUTPUT ${fatbin} VERBATIM
           ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}
   COMMAND_EXPAND_LISTS
   DEPENDS ${device_headers} cuda/kernels.cu cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh
+          cuda/items.cuh cuda/items.h cuda/one_segment.h
   COMMENT "Compiling the CUDA kernels")
 
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
@@ -41,4 +42,5 @@ anytex_embed(${embedded} ${fatbin} ${device_headers})
 target_sources(anytex_objects PRIVATE ${embedded} ${fatbin}
   cuda/backend.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/lookup.c cuda/nvrtc.c cuda/run.c
   cuda/staging.c cuda/streams.c cuda/texture.c cuda/tile.c)
+target_sources(anytex_objects PRIVATE cuda/adjoint.c cuda/prefilter.c cuda/workspace.c)
 target_include_directories(anytex_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -19,6 +19,8 @@
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuArray3DCreate) X(cuArrayDestroy)                 \
     X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)        \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamIsCapturing)             \
+    X(cuMemPoolCreate) X(cuMemPoolDestroy) X(cuMemPoolSetAttribute) X(cuMemPoolTrimTo)             \
+    X(cuMemAllocFromPoolAsync) X(cuMemFreeAsync) X(cuMemsetD8Async) X(cuCtxSynchronize)            \
     X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)
 /* clang-format on */

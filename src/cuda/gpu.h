@@ -44,6 +44,7 @@ typedef struct atx_gpu {
     CUfunction narrow[ATX_NARROW_KERNELS], plain[ATX_PLAIN_COUNT];
     atx_pending pending;
     _Atomic(atx_staging *) spare_staging;
+    CUmemoryPool pool;          /* for workspaces; NULL if the GPU has no pools */
     pthread_mutex_t fused_lock; /* for adding to the list */
     _Atomic(atx_fused *) fused;
     char *nvrtc_setting; /* ANYTEX_NVRTC, or NULL */
@@ -132,6 +133,10 @@ atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_
                             CUstream stream, CUfunction *kernel);
 void atx_fused_free(atx_fused *list);
 
+/* ---- workspace.c ---- */
+
+atx_status atx_gpu_open_pool(atx_gpu *gpu);
+
 /* ---- image.c and texture.c: these enter the context themselves ---- */
 
 atx_status atx_cuda_create_image(atx_image *image, const atx_array *texels,
@@ -144,6 +149,13 @@ void atx_cuda_destroy_texture(atx_texture *texture);
 
 /* The copy in cells that the texture reads, or NULL. This needs no context. */
 const char *atx_texture_cells(const atx_texture *texture);
+
+/* ---- prefilter.c and adjoint.c: these too ---- */
+
+atx_status atx_cuda_start_spline(const atx_spline *spline);
+atx_status atx_cuda_screen(atx_device *device, const atx_array *texels, const atx_options *options);
+atx_status atx_cuda_refresh_spline(const atx_spline *spline, const atx_options *options);
+atx_status atx_cuda_adjoint(const atx_adjoint_call *call);
 
 extern const atx_backend atx_cuda_backend;
 

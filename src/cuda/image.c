@@ -139,8 +139,9 @@ static atx_status fill(atx_image *image, const atx_array *texels,
                        const atx_image_options *options) {
     const atx_gpu *gpu = image->device->state;
     atx_gpu_image *held = image->state;
-    ATX_TRY(atx_refuse_capture(options->stream, "the creation of an image",
-                               "create it first, and capture an update"));
+    if (texels)
+        ATX_TRY(atx_refuse_capture(options->stream, "the creation of an image",
+                                   "create it first, and capture an update"));
     const char *reason = NULL;
     const atx_storage storage =
         atx_best_storage(gpu, image, options->precision == ATX_FAST, &reason);
@@ -148,6 +149,8 @@ static atx_status fill(atx_image *image, const atx_array *texels,
     image->bytes = held->layouts[0].bytes;
     if (image->writable)
         image->texels = held->layouts[0].memory;
+    if (!texels)
+        return ATX_OK;
     ATX_TRY(copy_region((region_copy){image, origin, ATX_INTO_IMAGE, options->stream}, texels));
     return ATX_CU(cuStreamSynchronize, options->stream);
 }
@@ -160,7 +163,7 @@ atx_status atx_cuda_create_image(atx_image *image, const atx_array *texels,
     pthread_mutex_init(&held->lock, NULL);
     atx_status status = ATX_OK;
     if (image->wrapped)
-        held->layouts[0].memory = *texels;
+        held->layouts[0].memory = image->texels;
     else
         ATX_IN_CONTEXT(status, image->device->state, fill(image, texels, options));
     if (status != ATX_OK)

@@ -1,5 +1,6 @@
 /* The kernels that are built into the library. */
 #include "cuda/cubic.cuh"
+#include "cuda/items.cuh"
 #include "cuda/lookup.cuh"
 #include "cuda/transfer.cuh"
 #include "cuda/warp.cuh"
@@ -58,3 +59,16 @@ atx_pack_cells(float4 *cells, const float *texels, atx_i32 width, atx_i32 height
 ATX_KERNEL(1) atx_transfer_texels(ATX_ARGUMENT atx_transfer transfer) {
     atx_run_transfer(transfer);
 }
+
+#define ITEMS(name, argument)                                                                      \
+    ATX_KERNEL(1) atx_##name(ATX_ARGUMENT argument given, atx_i64 first, atx_i64 end) {            \
+        const atx_i64 item = first + (blockIdx.x * ATX_BLOCK_THREADS + threadIdx.x);               \
+        if (item < end)                                                                            \
+            atx_item_##name(given, item);                                                          \
+    }
+ITEMS(convert_values, atx_conversion)
+ITEMS(screen_values, atx_screening)
+ITEMS(filter_f32, atx_pass)
+ITEMS(filter_f64, atx_pass)
+ITEMS(scale_lines, atx_end_scaling)
+ITEMS(scatter_points, atx_scatter)

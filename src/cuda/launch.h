@@ -54,11 +54,13 @@ typedef struct atx_variant {
 #define ATX_KERNELS(X) ATX_KERNELS_OF(X, affine) ATX_KERNELS_OF(X, vectors)
 
 /* The other built-in kernels. Those of ranks 1 to 3 stand together. */
+/* clang-format off */
 #define ATX_PLAIN_KERNELS(X)                                                                       \
-    X(general_1)                                                                                   \
-    X(general_2) X(general_3) X(cubic_1) X(cubic_2) X(cubic_3) X(cubic_tiles) X(lookup_1)          \
-        X(lookup_2) X(lookup_3) X(lookup_many) X(table_f32) X(table_cells) X(table_f64)            \
-            X(pack_cells) X(transfer_texels)
+    X(general_1) X(general_2) X(general_3) X(cubic_1) X(cubic_2) X(cubic_3) X(cubic_tiles)         \
+    X(lookup_1) X(lookup_2) X(lookup_3) X(lookup_many) X(table_f32) X(table_cells) X(table_f64)    \
+    X(pack_cells) X(transfer_texels)                                                               \
+    X(convert_values) X(screen_values) X(filter_f32) X(filter_f64) X(scale_lines) X(scatter_points)
+/* clang-format on */
 
 /* A block of the tile kernel makes ATX_TILE_WIDTH x ATX_TILE_HEIGHT x depth outputs. */
 #define ATX_TILE_WIDTH 16

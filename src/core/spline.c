@@ -1,0 +1,98 @@
+#include "core/spline.h"
+
+#include <stdlib.h>
+
+#include "core/watch.h"
+
+static atx_spline *new_spline(atx_image *source, const atx_sampler *sampler) {
+    const size_t bytes = sampler->channel_border ? sizeof(double) * source->texels.channels : 0;
+    atx_spline *spline = calloc(1, sizeof *spline + bytes);
+    if (!spline)
+        return NULL;
+    spline->source = source;
+    memcpy(spline->extension.address, sampler->address, sizeof(atx_address) * source->texels.rank);
+    spline->extension.border = sampler->border;
+    if (sampler->channel_border)
+        spline->extension.channel_border =
+            memcpy(spline->channel_border, sampler->channel_border, bytes);
+    return spline;
+}
+
+static atx_status fill_and_attach(atx_spline *spline) {
+    atx_image *source = spline->source;
+    pthread_mutex_lock(&source->splines_lock);
+    const atx_status status = source->device->backend->start_spline(spline);
+    if (status == ATX_OK) {
+        spline->next = source->splines;
+        source->splines = spline->coefficients->spline = spline;
+        atomic_fetch_add(&source->references, 1);
+    }
+    pthread_mutex_unlock(&source->splines_lock);
+    return status;
+}
+
+atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
+                             atx_image **coefficients) {
+    if (source->writable)
+        return ATX_BAD("sampler.filter is spline, whose coefficients would not follow a kernel's "
+                       "stores to this writable image; use catmull-rom or bspline, or a read-only "
+                       "image and atx_image_update");
+    ATX_TRY(atx_watch_check(source, "image", NULL));
+    atx_spline *spline = new_spline(source, sampler);
+    if (!spline)
+        return ATX_OUT_OF_MEMORY("a texture");
+    atx_array shape = source->texels;
+    shape.type = atx_type_is_wide(shape.type) ? ATX_F64 : ATX_F32;
+    atx_status status =
+        atx_image_blank(source->device, &shape, sampler->precision, &spline->coefficients);
+    if (status == ATX_OK)
+        status = fill_and_attach(spline);
+    if (status != ATX_OK) {
+        atx_image_release(spline->coefficients);
+        free(spline);
+        return status;
+    }
+    *coefficients = spline->coefficients;
+    return ATX_OK;
+}
+
+void atx_spline_destroy(atx_spline *spline) {
+    atx_image *source = spline->source;
+    pthread_mutex_lock(&source->splines_lock);
+    atx_spline **link = &source->splines;
+    while (*link != spline)
+        link = &(*link)->next;
+    *link = spline->next;
+    pthread_mutex_unlock(&source->splines_lock);
+    atx_image_release(source);
+    free(spline);
+}
+
+static atx_status change_texels(atx_image *image, const int64_t *offset, const atx_array *texels,
+                                void *stream) {
+    if (image->wrapped)
+        return atx_watch_accept(image, stream);
+    return image->device->backend->copy_region(image, offset, texels, ATX_INTO_IMAGE, stream);
+}
+
+static atx_status change_and_refresh(atx_image *image, const int64_t *offset,
+                                     const atx_array *texels, const atx_options *options) {
+    const atx_backend *backend = image->device->backend;
+    ATX_TRY(backend->screen(image->device, image->wrapped ? &image->texels : texels, options));
+    ATX_TRY(change_texels(image, offset, texels, options->stream));
+    for (const atx_spline *spline = image->splines; spline; spline = spline->next)
+        ATX_TRY(backend->refresh_spline(spline, options));
+    return ATX_OK;
+}
+
+atx_status atx_splines_update(atx_image *image, const int64_t *offset, const atx_array *texels,
+                              const atx_options *options) {
+    pthread_mutex_lock(&image->splines_lock);
+    if (!image->splines) { /* updates of separate regions may then run side by side */
+        pthread_mutex_unlock(&image->splines_lock);
+        return change_texels(image, offset, texels, options->stream);
+    }
+    const atx_status status = change_and_refresh(image, offset, texels, options);
+    pthread_mutex_unlock(&image->splines_lock);
+    return status;
+}

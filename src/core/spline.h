@@ -1,0 +1,26 @@
+/* A spline texture's image holds coefficients, which follow the texels of the caller's image. */
+#ifndef ANYTEX_CORE_SPLINE_H
+#define ANYTEX_CORE_SPLINE_H
+
+#include "core/backend.h"
+#include "core/prefilter.h"
+
+struct atx_spline {
+    atx_image *source, *coefficients;
+    atx_spline *next; /* of the same source */
+    atx_extension extension;
+    double channel_border[];
+};
+
+/* The image of coefficients, with one reference. It keeps the source alive. */
+atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
+                             atx_image **coefficients);
+
+/* For the release of that image. */
+void atx_spline_destroy(atx_spline *spline);
+
+/* Does a checked update, and refreshes the image's splines. `texels` is NULL if it is wrapped. */
+atx_status atx_splines_update(atx_image *image, const int64_t *offset, const atx_array *texels,
+                              const atx_options *options);
+
+#endif

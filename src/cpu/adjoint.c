@@ -1,0 +1,86 @@
+/* The adjoint on the CPU. */
+#include "core/adjoint.h"
+
+#include <stdlib.h>
+
+#include "core/pairs.h"
+#include "cpu/prefilter.h"
+#include "cpu/slabs.h"
+
+void atx_scatter_slab_scalar(void *slabs, int64_t number, void *scratch) {
+    (void)scratch;
+    atx_scatter_slab(slabs, number);
+}
+
+static atx_pool_work slab_scatter(const atx_cpu *cpu) {
+#if ATX_HAVE_AVX2
+    if (cpu->path == ATX_PATH_AVX2)
+        return atx_scatter_slab_avx2;
+#endif
+    (void)cpu;
+    return atx_scatter_slab_scalar;
+}
+
+/* Slabs across the widest stride share the fewest cache lines, but thin ones share many points. */
+static int slab_axis(const atx_array *sums, int threads) {
+    int longest = 0, widest = -1;
+    for (int a = 0; a < sums->rank; a++) {
+        longest = sums->size[a] >= sums->size[longest] ? a : longest;
+        if (sums->size[a] >= 4 * threads &&
+            (widest < 0 || llabs(sums->stride[a]) > llabs(sums->stride[widest])))
+            widest = a;
+    }
+    return widest < 0 ? longest : widest;
+}
+
+static atx_status scatter(const atx_cpu *cpu, const atx_adjoint_call *call, const atx_array *sums) {
+    const int threads = atx_cpu_threads_for(cpu, atx_array_count(&call->points),
+                                            &call->texture->view.form, call->options.threads);
+    const int axis = slab_axis(sums, threads);
+    atx_slabs slabs = {atx_scatter_of(call, &call->points, &call->values, sums), sums->size[axis],
+                       axis, atx_i32_min(threads, (int)sums->size[axis])};
+    if (!atx_pool_run(cpu->pool, threads, slabs.count, slab_scatter(cpu), &slabs))
+        return ATX_OUT_OF_MEMORY("a thread's workspace");
+    return ATX_OK;
+}
+
+static void clear(const atx_array *sums) {
+    static const double zero;
+    const atx_pairs values = atx_pair_values(sums, sums);
+    for (int64_t first = 0; first < values.count; first += values.size[0])
+        atx_copy_run(atx_pair_at(&values, first).at[0], values.stride[0][0], (const char *)&zero, 0,
+                     values.size[0], atx_type_bytes(sums->type));
+}
+
+static void scale_ends(const atx_array *array, const atx_extension *extension, bool undo) {
+    for (int a = 0; a < array->rank; a++) {
+        const double weight = atx_end_weight(extension->address[a], array->size[a]);
+        const atx_pass pass = atx_pass_of(array, array, extension, a);
+        for (int64_t line = 0; weight != 1 && line < pass.lines.count; line++)
+            atx_scale_ends(&pass, line, undo ? 1 / weight : weight);
+    }
+}
+
+static atx_status through_prefilter(const atx_cpu *cpu, const atx_adjoint_call *call,
+                                    const atx_array *sums) {
+    ATX_TRY(scatter(cpu, call, sums));
+    scale_ends(sums, &call->extension, false);
+    ATX_TRY(atx_cpu_prefilter(cpu, &call->texels, sums, &call->extension, call->options.threads));
+    scale_ends(&call->texels, &call->extension, true);
+    return ATX_OK;
+}
+
+atx_status atx_cpu_adjoint(const atx_adjoint_call *call) {
+    const atx_cpu *cpu = call->texture->image->device->state;
+    if (!call->is_spline) {
+        clear(&call->texels);
+        return scatter(cpu, call, &call->texels);
+    }
+    void *memory = calloc(1, (size_t)atx_array_bytes(&call->texels));
+    if (!memory)
+        return ATX_OUT_OF_MEMORY("the sums of a spline's coefficients");
+    const atx_array sums = atx_array_packed(&call->texels, memory, ATX_HOST);
+    const atx_status status = through_prefilter(cpu, call, &sums);
+    free(memory);
+    return status;
+}

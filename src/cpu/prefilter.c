@@ -1,0 +1,98 @@
+/* The prefilter on the CPU: its passes over the threads, and its portable code. */
+#include "cpu/prefilter.h"
+
+#include "core/pairs.h"
+#include "cpu/bundle.h"
+
+#define SCREENED_AT_ONCE 65536
+/* With this many lines, cutting them would gain nothing. */
+#define MANY_LINES 256
+#define LONG_STRAND (8 * ATX_CHUNK)
+
+#define ATX_LANES atx_
+#define ATX_BITS 32
+#include "cpu/window.h"
+#undef ATX_BITS
+#define ATX_BITS 64
+#include "cpu/window.h"
+#undef ATX_BITS
+
+void atx_filter_bundle_scalar(void *strands, int64_t number, void *scratch) {
+    if (((const atx_strands *)strands)->pass.type[ATX_TO] == ATX_F64)
+        atx_f64_filter_bundle(strands, number, scratch);
+    else
+        atx_f32_filter_bundle(strands, number, scratch);
+}
+
+static const atx_form one_value = {.rank = 1, .channels = 1};
+
+static atx_pool_work bundle_filter(const atx_cpu *cpu) {
+#if ATX_HAVE_AVX2
+    if (cpu->path == ATX_PATH_AVX2)
+        return atx_filter_bundle_avx2;
+#endif
+    (void)cpu;
+    return atx_filter_bundle_scalar;
+}
+
+static atx_strands strands_of(const atx_pass *pass, bool in_place) {
+    const int whole = pass->segments * pass->length;
+    const bool cut = !in_place && pass->lines.count < MANY_LINES && whole > LONG_STRAND;
+    const int span = cut ? LONG_STRAND : whole;
+    return (atx_strands){*pass, pass->lines.count * ((whole + span - 1) / span), span,
+                         pass->inner >= ATX_WIDE_BUNDLE ? ATX_WIDE_BUNDLE : ATX_NARROW_BUNDLE};
+}
+
+atx_status atx_cpu_prefilter(const atx_cpu *cpu, const atx_array *to, const atx_array *from,
+                             const atx_extension *extension, int asked) {
+    const int threads =
+        atx_cpu_threads_for(cpu, atx_array_count(to) * to->channels, &one_value, asked);
+    int axes[ATX_MAX_RANK];
+    const int passes = atx_prefilter_axes(to, extension, axes);
+    for (int i = 0; i < passes; i++) {
+        const atx_pass pass = atx_pass_of(to, i == 0 ? from : to, extension, axes[i]);
+        atx_strands strands = strands_of(&pass, i > 0);
+        const int64_t bundles = (strands.count + strands.lanes - 1) / strands.lanes;
+        if (!atx_pool_run(cpu->pool, threads, bundles, bundle_filter(cpu), &strands))
+            return ATX_OUT_OF_MEMORY("a thread's workspace");
+    }
+    return ATX_OK;
+}
+
+typedef struct {
+    atx_pairs values;
+    atx_type type;
+    _Atomic(uint64_t) verdict;
+} screening;
+
+static void screen_piece(void *context, int64_t number, void *scratch) {
+    (void)scratch;
+    screening *s = context;
+    const int64_t first = number * SCREENED_AT_ONCE, end = first + SCREENED_AT_ONCE;
+    const uint64_t verdict =
+        atx_screen(&s->values, s->type, first, end < s->values.count ? end : s->values.count);
+    uint64_t known = atomic_load(&s->verdict);
+    while (verdict < known && !atomic_compare_exchange_weak(&s->verdict, &known, verdict))
+        continue;
+}
+
+atx_status atx_cpu_screen(atx_device *device, const atx_array *texels, const atx_options *options) {
+    const atx_cpu *cpu = device->state;
+    screening s = {atx_pair_values(texels, texels), texels->type, ATX_ALL_FIT};
+    const int threads = atx_cpu_threads_for(cpu, s.values.count, &one_value, options->threads);
+    const int64_t pieces = (s.values.count + SCREENED_AT_ONCE - 1) / SCREENED_AT_ONCE;
+    if (!atx_pool_run(cpu->pool, threads, pieces, screen_piece, &s))
+        return ATX_OUT_OF_MEMORY("a thread's workspace");
+    return atx_verdict_status(texels, s.verdict);
+}
+
+atx_status atx_cpu_refresh_spline(const atx_spline *spline, const atx_options *options) {
+    return atx_cpu_prefilter(spline->source->device->state, &spline->coefficients->texels,
+                             &spline->source->texels, &spline->extension, options->threads);
+}
+
+atx_status atx_cpu_start_spline(const atx_spline *spline) {
+    const atx_options defaults = {0};
+    ATX_TRY(atx_cpu_screen(spline->source->device, &spline->source->texels, &defaults));
+    return atx_cpu_refresh_spline(spline, &defaults);
+}

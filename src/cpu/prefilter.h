@@ -1,0 +1,13 @@
+/* The prefilter between arrays in host memory. */
+#ifndef ANYTEX_CPU_PREFILTER_H
+#define ANYTEX_CPU_PREFILTER_H
+
+#include "core/spline.h"
+#include "cpu/cpu.h"
+
+/* `to` is f64 if `from` has a wide type, else f32, and lies apart from it. `asked` is as
+ * options.threads. */
+atx_status atx_cpu_prefilter(const atx_cpu *cpu, const atx_array *to, const atx_array *from,
+                             const atx_extension *extension, int asked);
+
+#endif

@@ -1,0 +1,129 @@
+/* The adjoint on a GPU: a thread for each point, which adds its terms with atomics. */
+#include "core/adjoint.h"
+
+#include "core/walk.h"
+#include "cuda/prefilter.h"
+
+typedef struct {
+    const atx_adjoint_call *call;
+    atx_workspace workspace;
+    atx_array sums; /* of the type ATX_EXACT_SUMS, or else of the texels' */
+    int limb_bits;
+    bool measuring;
+} adjoint;
+
+static atx_status scatter_piece(void *context, const atx_box *box, const atx_array *list) {
+    (void)box;
+    const adjoint *a = context;
+    atx_scatter s = atx_scatter_of(a->call, &list[ATX_POINTS], &list[ATX_VALUES], &a->sums);
+    if (a->sums.type == ATX_EXACT_SUMS)
+        s.action = a->measuring ? ATX_MEASURE : ATX_ADD_EXACTLY;
+    s.limb_bits = a->limb_bits;
+    return atx_run_items(&a->workspace, ATX_KERNEL_scatter_points, &s, s.list.count);
+}
+
+static atx_status scatter_box(void *context, const atx_array *list) {
+    const atx_workspace *w = &((const adjoint *)context)->workspace;
+    return atx_stage(w->gpu, w->stream, list, 2, 2, scatter_piece, context);
+}
+
+static atx_status scatter(adjoint *a) {
+    const atx_array list[] = {[ATX_POINTS] = a->call->points, [ATX_VALUES] = a->call->values};
+    return atx_array_count(list) > 0 ? atx_walk(list, 2, scatter_box, a) : ATX_OK;
+}
+
+static atx_status sum_in_any_order(adjoint *a, const atx_array *totals) {
+    atx_array zeros = a->sums = *totals;
+    zeros.type = ATX_ZEROS;
+    ATX_TRY(atx_convert(&a->workspace, totals, &zeros, 0));
+    return scatter(a);
+}
+
+/* All the taps of all the points may meet in one texel. */
+static int log_terms(const atx_adjoint_call *call) {
+    const atx_form *form = &call->texture->view.form;
+    int log_points = 0;
+    while ((int64_t)1 << log_points < atx_array_count(&call->points))
+        log_points++;
+    return log_points + atx_filter_taps(form->filter) / 2 * form->rank;
+}
+
+static atx_status sum_exactly(adjoint *a, const atx_array *totals) {
+    const int64_t scale = sizeof(atx_exact_sum) / atx_type_bytes(totals->type);
+    const int64_t bytes = atx_array_bytes(totals) * scale;
+    a->sums = atx_array_packed(totals, NULL, ATX_DEVICE);
+    a->sums.type = ATX_EXACT_SUMS;
+    a->sums.channel_stride *= scale;
+    for (int axis = 0; axis < ATX_MAX_RANK; axis++)
+        a->sums.stride[axis] *= scale;
+    a->limb_bits = atx_exact_limb_bits(log_terms(a->call));
+    ATX_TRY(atx_workspace_take(&a->workspace, bytes, &a->sums.data));
+    ATX_TRY(ATX_CU(cuMemsetD8Async, atx_device_address(a->sums.data), 0, (size_t)bytes,
+                   a->workspace.stream));
+    a->measuring = true;
+    ATX_TRY(scatter(a));
+    a->measuring = false;
+    ATX_TRY(scatter(a));
+    return atx_convert(&a->workspace, totals, &a->sums, a->limb_bits);
+}
+
+static atx_status scale_ends(const adjoint *a, const atx_array *array, bool undo) {
+    const atx_extension *extension = &a->call->extension;
+    for (int axis = 0; axis < array->rank; axis++) {
+        const double weight = atx_end_weight(extension->address[axis], array->size[axis]);
+        const atx_end_scaling s = {atx_pass_of(array, array, extension, axis),
+                                   undo ? 1 / weight : weight};
+        if (weight != 1)
+            ATX_TRY(atx_run_items(&a->workspace, ATX_KERNEL_scale_lines, &s, s.pass.lines.count));
+    }
+    return ATX_OK;
+}
+
+/* `totals` may move to another array of the workspace. */
+static atx_status transpose_prefilter(adjoint *a, atx_array *totals) {
+    atx_relay relay = {.latest = *totals, .other = *totals};
+    ATX_TRY(atx_workspace_array(&a->workspace, totals, &relay.spare));
+    ATX_TRY(scale_ends(a, totals, false));
+    ATX_TRY(atx_cuda_prefilter(&a->workspace, &a->call->extension, &relay));
+    *totals = relay.latest;
+    return scale_ends(a, totals, true);
+}
+
+/* The arrays are the totals and the texels. */
+static atx_status deliver_piece(void *workspace, const atx_box *box, const atx_array *arrays) {
+    (void)box;
+    return atx_convert(workspace, &arrays[1], &arrays[0], 0);
+}
+
+static atx_status deliver_box(void *workspace, const atx_array *arrays) {
+    const atx_workspace *w = workspace;
+    return atx_stage(w->gpu, w->stream, arrays, 1, 2, deliver_piece, workspace);
+}
+
+static atx_status run(adjoint *a) {
+    const atx_adjoint_call *call = a->call;
+    const bool to_host = call->texels.memory == ATX_HOST, direct = !to_host && !call->is_spline;
+    const bool from_host = atx_array_count(&call->points) > 0 &&
+                           (call->points.memory == ATX_HOST || call->values.memory == ATX_HOST);
+    if (to_host || from_host) /* before any of the work joins the graph */
+        ATX_TRY(atx_refuse_capture(a->workspace.stream, "a call on host memory",
+                                   "put every array on the device"));
+    atx_array totals = call->texels;
+    if (!direct)
+        ATX_TRY(atx_workspace_array(&a->workspace, &call->texels, &totals));
+    ATX_TRY(call->options.deterministic ? sum_exactly(a, &totals) : sum_in_any_order(a, &totals));
+    if (call->is_spline)
+        ATX_TRY(transpose_prefilter(a, &totals));
+    if (!direct)
+        ATX_TRY(atx_walk((atx_array[]){totals, call->texels}, 2, deliver_box, &a->workspace));
+    return from_host ? ATX_CU(cuStreamSynchronize, a->workspace.stream) : ATX_OK;
+}
+
+atx_status atx_cuda_adjoint(const atx_adjoint_call *call) {
+    adjoint a = {
+        .call = call,
+        .workspace = {.gpu = call->texture->image->device->state, .stream = call->options.stream}};
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, a.workspace.gpu, atx_workspace_close(&a.workspace, run(&a)));
+    return status;
+}

@@ -1,0 +1,131 @@
+/* The prefilter on a GPU, and the splines that it fills. */
+#include "cuda/prefilter.h"
+
+#include "core/pairs.h"
+
+static const int64_t origin[ATX_MAX_RANK];
+
+atx_status atx_cuda_prefilter(const atx_workspace *w, const atx_extension *extension,
+                              atx_relay *relay) {
+    const atx_plain_kernel kernel =
+        relay->spare.type == ATX_F64 ? ATX_KERNEL_filter_f64 : ATX_KERNEL_filter_f32;
+    int axes[ATX_MAX_RANK];
+    const int passes = atx_prefilter_axes(&relay->spare, extension, axes);
+    for (int i = 0; i < passes; i++) {
+        const atx_pass pass = atx_pass_of(&relay->spare, &relay->latest, extension, axes[i]);
+        ATX_TRY(atx_run_items(w, kernel, &pass, pass.lines.count * pass.segments));
+        *relay = (atx_relay){relay->spare, relay->other, relay->spare};
+    }
+    return ATX_OK;
+}
+
+static atx_status find_verdict(atx_workspace *w, const atx_array *texels, uint64_t *verdict) {
+    atx_screening s = {.values = atx_pair_values(texels, texels), .type = texels->type};
+    if (texels->memory == ATX_HOST) { /* earlier work on the stream may still be writing it */
+        ATX_TRY(ATX_CU(cuStreamSynchronize, w->stream));
+        *verdict = atx_screen(&s.values, s.type, 0, s.values.count);
+        return ATX_OK;
+    }
+    void *memory = NULL;
+    ATX_TRY(atx_workspace_take(w, sizeof *verdict, &memory));
+    s.verdict = memory;
+    ATX_TRY(ATX_CU(cuMemsetD8Async, atx_device_address(memory), 0xff, sizeof *verdict, w->stream));
+    ATX_TRY(atx_run_items(w, ATX_KERNEL_screen_values, &s, s.values.count));
+    ATX_TRY(
+        ATX_CU(cuMemcpyDtoHAsync, verdict, atx_device_address(memory), sizeof *verdict, w->stream));
+    return ATX_CU(cuStreamSynchronize, w->stream);
+}
+
+static atx_status screen(atx_workspace *w, const atx_array *texels) {
+    uint64_t verdict = ATX_ALL_FIT;
+    if (!atx_type_is_integer(texels->type))
+        ATX_TRY(find_verdict(w, texels, &verdict));
+    return atx_verdict_status(texels, verdict);
+}
+
+static atx_status screen_update(atx_workspace *w, const atx_array *texels) {
+    ATX_TRY(atx_refuse_capture(w->stream, "an update under a spline texture",
+                               "update outside the graph, or use another filter"));
+    return atx_workspace_close(w, screen(w, texels));
+}
+
+atx_status atx_cuda_screen(atx_device *device, const atx_array *texels,
+                           const atx_options *options) {
+    atx_workspace w = {.gpu = device->state, .stream = options->stream};
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, w.gpu, screen_update(&w, texels));
+    return status;
+}
+
+static atx_status upload_borders(atx_workspace *w, int64_t channels, atx_extension *extension) {
+    const size_t bytes = sizeof(double) * channels;
+    void *memory = NULL;
+    ATX_TRY(atx_workspace_take(w, (int64_t)bytes, &memory));
+    ATX_TRY(ATX_CU(cuMemcpyHtoDAsync, atx_device_address(memory), extension->channel_border, bytes,
+                   w->stream));
+    extension->channel_border = memory;
+    return ATX_OK;
+}
+
+/* An owned image may be a CUDA array, so its texels are copied out. They fit in `spare`. */
+static atx_status load_signal(atx_workspace *w, atx_image *source, bool screens, atx_relay *relay) {
+    const bool converts = source->texels.type != relay->other.type;
+    atx_array texels = source->texels;
+    if (!source->wrapped) {
+        texels =
+            atx_array_packed(&texels, (converts ? relay->spare : relay->other).data, ATX_DEVICE);
+        ATX_TRY(atx_cuda_copy_region(source, origin, &texels, ATX_OUT_OF_IMAGE, w->stream));
+    }
+    if (screens)
+        ATX_TRY(screen(w, &texels));
+    relay->latest = converts ? relay->other : texels;
+    return converts ? atx_convert(w, &relay->other, &texels, 0) : ATX_OK;
+}
+
+static atx_status fill(atx_workspace *w, const atx_spline *spline, bool screens) {
+    const atx_array *shape = &spline->coefficients->texels;
+    atx_extension extension = spline->extension;
+    atx_relay relay;
+    ATX_TRY(atx_workspace_array(w, shape, &relay.spare));
+    ATX_TRY(atx_workspace_array(w, shape, &relay.other));
+    if (extension.channel_border)
+        ATX_TRY(upload_borders(w, shape->channels, &extension));
+    ATX_TRY(load_signal(w, spline->source, screens, &relay));
+    ATX_TRY(atx_cuda_prefilter(w, &extension, &relay));
+    return atx_cuda_copy_region(spline->coefficients, origin, &relay.latest, ATX_INTO_IMAGE,
+                                w->stream);
+}
+
+/* It waits, so that the fills of one spline from several streams cannot cross. */
+static atx_status fill_and_wait(const atx_spline *spline, CUstream stream, bool screens) {
+    atx_workspace w = {.gpu = spline->source->device->state, .stream = stream};
+    const atx_status status = atx_workspace_close(&w, fill(&w, spline, screens));
+    const CUresult waited = atx_cu.cuStreamSynchronize(stream);
+    return status == ATX_OK ? atx_driver_status(waited, "cuStreamSynchronize") : status;
+}
+
+atx_status atx_cuda_refresh_spline(const atx_spline *spline, const atx_options *options) {
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, spline->source->device->state,
+                   fill_and_wait(spline, options->stream, false));
+    return status;
+}
+
+/* Creation has no stream of the caller's, and any stream may still be writing wrapped memory. A
+ * texture that is never updated has no more use for the workspace, so the pool lets it go. */
+static atx_status start(atx_gpu *gpu, const atx_spline *spline) {
+    if (spline->source->wrapped)
+        ATX_TRY(atx_driver_status(atx_cu.cuCtxSynchronize(), "cuCtxSynchronize"));
+    ATX_TRY(atx_pending_wait(&gpu->pending));
+    const atx_status status = fill_and_wait(spline, gpu->stream, true);
+    if (gpu->pool)
+        atx_cu.cuMemPoolTrimTo(gpu->pool, 0);
+    return status;
+}
+
+atx_status atx_cuda_start_spline(const atx_spline *spline) {
+    atx_gpu *gpu = spline->source->device->state;
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, gpu, start(gpu, spline));
+    return status;
+}

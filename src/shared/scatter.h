@@ -1,0 +1,133 @@
+/* The transpose of sampling, one point at a time. Weights are float64 at every type. */
+#ifndef ANYTEX_SHARED_SCATTER_H
+#define ANYTEX_SHARED_SCATTER_H
+
+#include "shared/exact_sum.h"
+#include "shared/prefilter.h"
+
+enum { ATX_POINTS, ATX_VALUES };
+
+/* What is done with each term: it is added to an f32 or f64, or goes to an atx_exact_sum. */
+enum { ATX_ADD_F32, ATX_ADD_F64, ATX_MEASURE, ATX_ADD_EXACTLY };
+
+typedef struct atx_scatter {
+    atx_view view;  /* for its sizes and sampler alone */
+    atx_pairs list; /* at ATX_POINTS and at ATX_VALUES */
+    atx_i64 channel_step[2];
+    atx_type type[2];
+    char *sums;
+    atx_i64 stride[ATX_MAX_RANK], channel_stride; /* of the sums */
+    atx_i32 narrow;                               /* positions are split in float32 */
+    atx_i32 action;
+    atx_i32 limb_bits; /* of an exact sum */
+} atx_scatter;
+
+/* The texels first .. end - 1 on one axis, to which a caller keeps. */
+typedef struct atx_slab {
+    atx_i32 axis, first, end;
+} atx_slab;
+
+/* The taps of one axis that have a share of the value. */
+typedef struct atx_shares {
+    atx_i64 offset[4];
+    atx_f64 weight[4];
+    int count;
+} atx_shares;
+
+ATX_FN atx_f64_spot atx_scatter_spot(const atx_scatter *s, const char *point, int a) {
+    const atx_axis *axis = atx_axis_of(&s->view, s->view.more, a);
+    const atx_units *units = atx_units_of(&s->view, s->view.more, a);
+    const atx_f64 x = atx_load_real(point + a * s->channel_step[ATX_POINTS],
+                                    s->type[ATX_POINTS] == ATX_F64 ? ATX_F64 : ATX_F32);
+    atx_f64_spot spot;
+    if (s->narrow) {
+        atx_f32 rate = 0;
+        const atx_f32_spot narrow = atx_f32_place((atx_f32)x, s->view.coords, axis, units, &rate);
+        spot.cell = narrow.cell;
+        spot.frac = narrow.frac;
+    } else {
+        atx_f64 rate = 0;
+        spot = atx_f64_place(x, s->view.coords, axis, units, &rate);
+    }
+    return atx_f64_settle_axis(spot, axis, s->view.form.filter);
+}
+
+ATX_FN void atx_find_shares(const atx_scatter *s, const char *point, int a, atx_slab slab,
+                            atx_shares *shares) {
+    const atx_filter filter = s->view.form.filter;
+    const atx_f64_spot spot = atx_scatter_spot(s, point, a);
+    shares->count = 0;
+    if (atx_f64_is_invalid(&spot, 1) || atx_f64_is_outside(&spot, 1))
+        return;
+    atx_f64_taps taps;
+    atx_f64_find_taps(&taps, spot, atx_axis_of(&s->view, s->view.more, a), filter, s->view.keys_a,
+                      0);
+    if (!atx_filter_is_cubic(filter)) {
+        taps.weight[1] = filter == ATX_LINEAR ? taps.frac : 0;
+        taps.weight[0] = atx_f64_sub(1, taps.weight[1]);
+    }
+    ATX_UNROLL
+    for (int j = 0; j < 4; j++) {
+        const int kept =
+            a != slab.axis || (taps.index[j] >= slab.first && taps.index[j] < slab.end);
+        if (taps.weight[j] == 0 || taps.is_border[j] || !kept)
+            continue;
+        shares->offset[shares->count] = taps.index[j] * s->stride[a];
+        shares->weight[shares->count++] = taps.weight[j];
+    }
+}
+
+/* On a GPU, other threads may be adding to the same sum. */
+ATX_FN void atx_add_term(const atx_scatter *s, char *sum, atx_f64 term) {
+    if (s->action == ATX_ADD_F32)
+        ATX_ON_CUDA(atomicAdd((atx_f32 *)sum, (atx_f32)term),
+                    atx_store_real(sum, ATX_F32, atx_load_real(sum, ATX_F32) + term));
+    else if (!ATX_CUDA || s->action == ATX_ADD_F64)
+        ATX_ON_CUDA(atomicAdd((atx_f64 *)sum, term),
+                    atx_store_real(sum, ATX_F64, atx_load_real(sum, ATX_F64) + term));
+    else if (s->action == ATX_MEASURE)
+        atx_exact_measure((atx_exact_sum *)sum, term);
+    else
+        atx_exact_add((atx_exact_sum *)sum, term, s->limb_bits);
+}
+
+/* Adds one channel's terms, with x fastest. */
+ATX_FN void atx_spread(const atx_scatter *s, const atx_shares *shares, char *sums, atx_f64 value) {
+    const int rank = s->view.form.rank;
+    int digits = 0; /* two bits for each axis */
+    for (int turned = 0; turned < rank;) {
+        char *row = sums;
+        atx_f64 share = value;
+        for (int a = 1; a < rank; a++) {
+            row += shares[a].offset[digits >> 2 * a & 3];
+            share = atx_f64_mul(share, shares[a].weight[digits >> 2 * a & 3]);
+        }
+        for (int j = 0; j < shares[0].count; j++)
+            atx_add_term(s, row + shares[0].offset[j], atx_f64_mul(share, shares[0].weight[j]));
+        for (turned = 1; turned < rank && (digits >> 2 * turned & 3) == shares[turned].count - 1;
+             turned++)
+            digits &= ~(3 << 2 * turned);
+        digits += 1 << 2 * turned;
+    }
+}
+
+/* The slab's axis is tried first, as most points miss a thin slab. */
+ATX_FN void atx_scatter_point(const atx_scatter *s, atx_i64 number, atx_slab slab) {
+    const atx_pair pair = atx_pair_at(&s->list, number);
+    const int rank = s->view.form.rank;
+    atx_shares shares[ATX_MAX_RANK];
+    ATX_ROLLED
+    for (int i = 0; i < rank; i++) {
+        const int a = i == 0 ? slab.axis : i - (i <= slab.axis);
+        atx_find_shares(s, pair.at[ATX_POINTS], a, slab, &shares[a]);
+        if (shares[a].count == 0)
+            return;
+    }
+    ATX_ROLLED
+    for (atx_i32 c = 0; c < s->view.form.channels; c++)
+        atx_spread(s, shares, s->sums + c * s->channel_stride,
+                   atx_load_real(pair.at[ATX_VALUES] + c * s->channel_step[ATX_VALUES],
+                                 s->type[ATX_VALUES]));
+}
+
+#endif
