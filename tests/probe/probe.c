@@ -35,6 +35,16 @@ PART atx_vec4 sample_at(const atx_view *v, int call, int rank, const double *q) 
         return only(BY_RANK(atx_sample1_as(v, ATX_NEAREST, ATX_I16, x),
                             atx_sample2_as(v, ATX_NEAREST, ATX_I16, x, y),
                             atx_sample3_as(v, ATX_NEAREST, ATX_I16, x, y, z)));
+    case TYPED_SPLINE:
+        return only(BY_RANK(atx_sample1_as(v, ATX_SPLINE, ATX_F32, x),
+                            atx_sample2_as(v, ATX_SPLINE, ATX_F32, x, y),
+                            atx_sample3_as(v, ATX_SPLINE, ATX_F32, x, y, z)));
+    case GRADIENT: {
+        const atx_vec4 g =
+            BY_RANK(atx_gradient1(v, x), atx_gradient2(v, x, y), atx_gradient3(v, x, y, z));
+        const atx_vec4 value_first = {g.w, g.x, g.y, g.z};
+        return value_first;
+    }
     case DIFFERENCE:
         return BY_RANK(atx_difference1(v, x), atx_difference2(v, x, y),
                        atx_difference3(v, x, y, z));
@@ -115,20 +125,30 @@ PART void probe_group(const probe *p, int first) {
             p->results[(long long)p->width * (first + i) + c] = out[c * n + i];
 }
 
-PART void evaluate(const probe *p, const atx_view *view, const double *q, double *results) {
-    const float at[] = {(float)q[0] * PROBE_FACTOR, (float)q[1] * PROBE_FACTOR,
-                        (float)q[2] * PROBE_FACTOR};
-    if (p->call == EVAL_F64) {
-        const double position[] = {q[0] * PROBE_FACTOR, q[1] * PROBE_FACTOR, q[2] * PROBE_FACTOR};
-        atx_eval_f64(view, position, results, 0);
-    } else if (p->call == EVAL_F32) {
-        float values[8] = {0};
-        atx_eval_f32(view, at, values, 0);
-        for (int c = 0; c < p->width; c++)
-            results[c] = values[c];
-    } else {
-        put(p, sample_at(view, p->call, p->rank, q), results);
-    }
+PART void evaluate_f64(const probe *p, const atx_view *view, const double *q, double *results) {
+    double at[ATX_MAX_RANK] = {0};
+    for (int axis = 0; axis < p->rank; axis++)
+        at[axis] = q[axis] * PROBE_FACTOR;
+    double *jacobian = p->slopes ? results + p->width / (1 + p->rank) : 0;
+    if (p->call == EVAL_4D_F64)
+        atx_eval_f64_as(view, 4, ATX_LINEAR, ATX_F64, 1, at, results, jacobian);
+    else
+        atx_eval_f64(view, at, results, jacobian);
+}
+
+PART void evaluate_f32(const probe *p, const atx_view *view, const double *q, double *results) {
+    float at[ATX_MAX_RANK] = {0}, values[PROBE_CHANNELS * (1 + ATX_MAX_RANK)] = {0};
+    for (int axis = 0; axis < p->rank; axis++)
+        at[axis] = (float)q[axis] * PROBE_FACTOR;
+    float *jacobian = p->slopes ? values + p->width / (1 + p->rank) : 0;
+    if (p->call == EVAL_5D_F32)
+        atx_eval_f32_as(view, 5, ATX_LINEAR, ATX_F32, 2, at, values, jacobian);
+    else if (p->call == EVAL_2D_KEYS_U8)
+        atx_eval_f32_as(view, 2, ATX_KEYS, ATX_U8, 3, at, values, jacobian);
+    else
+        atx_eval_f32(view, at, values, jacobian);
+    for (int c = 0; c < p->width; c++)
+        results[c] = values[c];
 }
 
 PART void fetch(const probe *p, const atx_view *v, int i, int j, int k, double *results) {
@@ -145,17 +165,21 @@ PART void fetch(const probe *p, const atx_view *v, int i, int j, int k, double *
 
 PART void probe_point(const probe *p, int point) {
     const atx_view view = p->views[point % 2];
-    const double *q = p->numbers + 3 * (long long)point;
+    const double *q = p->numbers + PROBE_NUMBERS(p->rank) * (long long)point;
     double *results = p->results + (long long)p->width * point;
     if (p->call == MANY || p->call == MANY_V || p->call == DIFFERENCE_MANY) {
         if (point % GROUP == 0)
             probe_group(p, point);
-    } else if (p->call >= LOAD) {
+    } else if (p->call == EVAL_F64 || p->call == EVAL_4D_F64) {
+        evaluate_f64(p, &view, q, results);
+    } else if (p->call == EVAL_F32 || p->call == EVAL_5D_F32 || p->call == EVAL_2D_KEYS_U8) {
+        evaluate_f32(p, &view, q, results);
+    } else if (p->call >= LOAD && p->call <= FETCH_STORE_FETCH) {
         use_surface(p, (int)q[0], (int)q[1], (int)q[2], results);
     } else if (p->call >= FETCH && p->call <= FETCH_RAW) {
         fetch(p, &view, (int)q[0], (int)q[1], (int)q[2], results);
     } else {
-        evaluate(p, &view, q, results);
+        put(p, sample_at(&view, p->call, p->rank, q), results);
     }
 }
 

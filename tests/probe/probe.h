@@ -13,7 +13,8 @@ enum {
     TYPED_F32,
     TYPED_U8_V,
     TYPED_NEAREST_I16,
-    EVAL_F32,
+    TYPED_SPLINE,
+    EVAL_F32, /* these two give the Jacobian too, as those below do */
     EVAL_F64,
     /* these a texel by its index, */
     FETCH,
@@ -31,12 +32,23 @@ enum {
     STORE,
     STORE_V,
     STORE_RAW,
-    FETCH_STORE_FETCH /* at rank 1: adds 1 to the texel four times, and gives the last sample */
+    FETCH_STORE_FETCH, /* at rank 1: adds 1 to the texel four times, and gives the last sample */
+    /* These give every channel's value, and then the Jacobian if `slopes` is set, */
+    EVAL_5D_F32,     /* linear, 2 channels */
+    EVAL_4D_F64,     /* linear, 1 channel */
+    EVAL_2D_KEYS_U8, /* 3 channels */
+    /* and this the first channel's value and slopes. */
+    GRADIENT
 };
 
 /* A position is this times the number given, so that a compiler has a product that it could fuse.
  * An index is the number itself. */
 #define PROBE_FACTOR 3
+
+/* The numbers for each point. */
+#define PROBE_NUMBERS(rank) ((rank) > 3 ? (rank) : 3)
+/* The most channels of an evaluation. */
+#define PROBE_CHANNELS 8
 
 /* A raw call has a texel's bytes at the start of the point's results. */
 typedef struct probe {
@@ -47,6 +59,7 @@ typedef struct probe {
     int call, rank, count;
     int width; /* results for each point; the channels of a raw call */
     atx_type raw_type;
+    int slopes;
 } probe;
 
 /* Each returns ATX_KERNEL_EXACT. */

@@ -178,11 +178,9 @@ static void release_waits_for_queued_work(const target *t) {
 static void capture_case(const target *t, scene *s, rng *r, int number) {
     static const atx_map_kind kinds[] = {ATX_MAP_AFFINE, ATX_MAP_PERSPECTIVE, ATX_MAP_FIELD,
                                          ATX_MAP_DISPLACEMENT};
-    draw_texture(s, r, SMALL);
-    if (number % 3 == 0) {
+    draw_any_texture(s, r, SMALL);
+    if (number % 3 == 0)
         s->sampler.precision = ATX_FAST;
-        s->sampler.filter = ATX_LINEAR;
-    }
     if (number % 5 == 4) {
         draw_plain_points(s, r, 500, ATX_F32);
     } else {

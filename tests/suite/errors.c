@@ -1,6 +1,8 @@
 /* Bad arguments. Each gives a status and a message that names the field, and changes nothing. */
 #include <math.h>
+#include <string.h>
 
+#include "anytex/detail/view.h"
 #include "support/judge.h"
 
 /* A valid call of each kind, of which each check spoils one thing. */
@@ -165,6 +167,10 @@ static void sampler_checks(fixture *f) {
     refuse_sampler(f, &ATX_SAMPLER(.coords = 77), "coords 77");
     refuse_sampler(f, &ATX_SAMPLER(.precision = 77), "precision 77");
     refuse_sampler(f, &ATX_SAMPLER(.address = {ATX_WRAP, 77}), "address[1] 77");
+    refuse_sampler(f, &ATX_SAMPLER(.filter = ATX_KEYS, .keys_a = NAN), "keys_a");
+    for (atx_filter filter = ATX_NEAREST; filter < FILTERS; filter++)
+        refuse_sampler(f, &ATX_SAMPLER(.filter = filter, .address = {0, ATX_EXTRAPOLATE}),
+                       "extrapolate linear");
     context_set("the other arguments");
     atx_texture *texture;
     CHECK_ERROR(atx_texture_create(NULL, NULL, &texture), ATX_ERROR_ARGUMENT, "image");
@@ -172,6 +178,36 @@ static void sampler_checks(fixture *f) {
     CHECK_ERROR(atx_texture_info(NULL, &ATX_TEXTURE_DETAILS()), ATX_ERROR_ARGUMENT, "texture");
     CHECK_ERROR(atx_texture_info(f->texture, NULL), ATX_ERROR_ARGUMENT, "details");
 }
+
+static void refuse_knots(fixture *f, const double *knots, const char *words) {
+    refuse_sampler(f, &ATX_SAMPLER(.coords = ATX_GRID, .knots = {NULL, knots}), words);
+}
+
+static void grid_checks(fixture *f) {
+    const double *good = VALUES(1, 2, 4, 8, 16);
+    refuse_knots(f, VALUES(1, 2, 4, 3, 16), "knots[1]");
+    refuse_knots(f, VALUES(5, 4, 3, 2, 2), "knots[1]");
+    refuse_knots(f, VALUES(1, 1, 2, 3, 4), "knots[1]");
+    refuse_knots(f, VALUES(1, 2, NAN, 8, 16), "knots[1]");
+    refuse_knots(f, VALUES(1, 2, 4, 8, INFINITY), "knots[1]");
+    refuse_knots(f, VALUES(-INFINITY, 2, 4, 8, 16), "knots[1]");
+    for (atx_address mode = ATX_WRAP; mode <= ATX_MIRROR_101; mode++)
+        refuse_sampler(
+            f, &ATX_SAMPLER(.coords = ATX_GRID, .knots = {NULL, good}, .address = {0, mode}),
+            atx_address_name(mode));
+    for (atx_filter filter = ATX_BSPLINE; filter <= ATX_KEYS; filter++)
+        refuse_sampler(f, &ATX_SAMPLER(.filter = filter, .coords = ATX_GRID, .knots = {NULL, good}),
+                       "knots");
+    for (atx_coords coords = ATX_COORDS_DEFAULT; coords < ATX_GRID; coords++) {
+        refuse_sampler(f, &ATX_SAMPLER(.coords = coords, .origin = {0, 1}), "origin grid");
+        refuse_sampler(f, &ATX_SAMPLER(.coords = coords, .step = {2}), "step grid");
+        refuse_sampler(f, &ATX_SAMPLER(.coords = coords, .knots = {NULL, good}), "knots grid");
+    }
+    refuse_sampler(f, &ATX_SAMPLER(.coords = ATX_GRID, .origin = {NAN}), "origin[0]");
+    refuse_sampler(f, &ATX_SAMPLER(.coords = ATX_GRID, .step = {1, INFINITY}), "step[1]");
+}
+
+static void bad_grids_are_refused(const target *t) { with_fixture(t, grid_checks); }
 
 static void bad_samplers_are_refused(const target *t) { with_fixture(t, sampler_checks); }
 
@@ -199,6 +235,113 @@ static void sample_checks(fixture *f) {
 }
 
 static void bad_samples_are_refused(const target *t) { with_fixture(t, sample_checks); }
+
+static void gradient_checks(fixture *f) {
+    buffer slopes = buffer_blank(grid_shape(ATX_F32, 4, 2, SIZES(6, 5)),
+                                 (placement){.memory = target_memory(f->target)});
+    const atx_array in = f->points.array, out = f->rig.output.array, good = slopes.array;
+    atx_texture *t = f->texture;
+    atx_array a;
+    REFUSE(atx_gradient(NULL, &in, &out, &good, NULL), "texture");
+    REFUSE(atx_gradient(t, NULL, &out, &good, NULL), "points");
+    REFUSE(atx_gradient(t, EDITED(a, in, a.channels = 1), NULL, &good, NULL), "points channels");
+    REFUSE(atx_gradient(t, &in, EDITED(a, out, a.channels = 1), &good, NULL), "values channels");
+    REFUSE(atx_gradient(t, &in, &out, NULL, NULL), "jacobian");
+    REFUSE(atx_gradient(t, &in, &out, EDITED(a, good, a.data = NULL), NULL), "jacobian data");
+    REFUSE(atx_gradient(t, &in, &out, EDITED(a, good, a.type = ATX_I32), NULL), "jacobian type");
+    REFUSE(atx_gradient(t, &in, &out, EDITED(a, good, a.channels = 2), NULL), "jacobian channels");
+    REFUSE(atx_gradient(t, &in, &out, EDITED(a, good, a.size[1] = 4), NULL), "jacobian size 4");
+    buffer_check_blank(&slopes);
+    buffer_free(&slopes);
+}
+
+static void bad_gradients_are_refused(const target *t) { with_fixture(t, gradient_checks); }
+
+static void resizing_filter_checks(fixture *f) {
+    buffer slopes = buffer_blank(grid_shape(ATX_F32, 4, 2, SIZES(6, 5)),
+                                 (placement){.memory = target_memory(f->target)});
+    const atx_array *in = &f->points.array, *out = &f->rig.output.array;
+    for (atx_filter filter = ATX_AREA; filter <= ATX_LANCZOS; filter++) {
+        const atx_sampler sampler = ATX_SAMPLER(.filter = filter);
+        const char *name = atx_filter_name(filter);
+        atx_texture *t;
+        atx_view view;
+        if (!CHECK_OK(atx_texture_create(f->image, &sampler, &t)))
+            continue;
+        REFUSE(atx_sample(t, in, out, NULL), name);
+        REFUSE(atx_warp(t, NULL, out, NULL), name);
+        REFUSE(atx_gradient(t, in, out, &slopes.array, NULL), name);
+        REFUSE(atx_texture_view(t, &view), name);
+        REFUSE(atx_view_from_array(&f->texels.array, &sampler, &view), name);
+        atx_texture_release(t);
+    }
+    buffer_free(&slopes);
+}
+
+static void only_resize_takes_area_and_lanczos(const target *t) {
+    with_fixture(t, resizing_filter_checks);
+}
+
+static void spline_checks(fixture *f) {
+    const atx_sampler spline = ATX_SAMPLER(.filter = ATX_SPLINE);
+    const atx_options in_part = ATX_OPTIONS(.source_part = &ATX_PART(.rank = 2, .whole = {9, 9}));
+    const atx_array *out = &f->rig.output.array;
+    atx_texture *t = NULL;
+    if (CHECK_OK(atx_texture_create(f->image, &spline, &t))) {
+        REFUSE(atx_warp(t, NULL, out, &in_part), "spline source_part");
+        REFUSE(atx_sample(t, &f->points.array, out, &in_part), "spline source_part");
+    }
+    atx_texture_release(t);
+    atx_image *image = NULL;
+    if (CHECK_OK(atx_image_create(f->target->device, &f->texels.array,
+                                  &ATX_IMAGE_OPTIONS(.access = ATX_WRITABLE), &image)))
+        REFUSE(atx_texture_create(image, &spline, &t), "spline writable");
+    atx_image_release(image);
+    atx_view view;
+    REFUSE(atx_view_from_array(&f->texels.array, &spline, &view), "spline");
+}
+
+static void a_spline_needs_all_its_texels_to_stay_as_they_are(const target *t) {
+    with_fixture(t, spline_checks);
+}
+
+static void knot_checks(fixture *f) {
+    const atx_sampler knotted =
+        ATX_SAMPLER(.coords = ATX_GRID, .knots = {NULL, VALUES(1, 2, 4, 8, 16)});
+    const atx_array *out = &f->rig.output.array;
+    atx_map map = ATX_MAP(.kind = ATX_MAP_AFFINE, .matrix = VALUES(1, 0, 0, 0, 1, 0));
+    atx_texture *t = NULL;
+    if (CHECK_OK(atx_texture_create(f->image, &knotted, &t))) {
+        REFUSE(atx_warp(t, &map, out, NULL), "knots");
+        map.coords = ATX_GRID;
+        REFUSE(atx_warp(t, &map, out, NULL), "knots");
+    }
+    atx_texture_release(t);
+    atx_view view;
+    REFUSE(atx_view_from_array(&f->texels.array, &knotted, &view), "knots");
+}
+
+static void maps_and_views_of_arrays_refuse_knots(const target *t) { with_fixture(t, knot_checks); }
+
+static void a_table_takes_only_affine_maps_and_views_of_textures(const target *t) {
+    for (atx_map_kind kind = ATX_MAP_PERSPECTIVE; kind <= ATX_MAP_CALLBACK; kind++) {
+        scene *s = scene_with_texels(ATX_F32, 1, 4, SIZES(2, 3, 2, 2));
+        scene_set_output(s, s->texels.size, ATX_F32);
+        step *m = scene_add(s, kind, ATX_COORDS_DEFAULT);
+        m->matrix[24] = 1;
+        strcpy(m->formula, "u, v, w, u");
+        if (kind == ATX_MAP_FIELD || kind == ATX_MAP_DISPLACEMENT)
+            m->field = grid_zeros(grid_shape(ATX_F32, 4, 4, s->texels.size));
+        rig r;
+        if (rig_open(&r, t, s) && REFUSE(rig_call(&r, &r.output.array, NULL), "affine"))
+            buffer_check_blank(&r.output);
+        rig_close(&r);
+        scene_free(s);
+    }
+    atx_view view;
+    const atx_array table = ATX_ARRAY(.data = &(float){0}, .rank = 4, .size = {1, 1, 1, 1});
+    REFUSE(atx_view_from_array(&table, NULL, &view), "rank 4");
+}
 
 static void refuse_map(fixture *f, const atx_map *map, const char *words) {
     REFUSE(atx_warp(f->texture, map, &f->rig.output.array, NULL), words);
@@ -342,7 +485,13 @@ const test error_tests[] = {
     TEST(the_wrong_memory_or_too_much_is_refused, ON_ALL),
     TEST(bad_regions_are_refused, ON_ALL),
     TEST(bad_samplers_are_refused, ON_ALL),
+    TEST(bad_grids_are_refused, ON_ALL),
     TEST(bad_samples_are_refused, ON_ALL),
+    TEST(bad_gradients_are_refused, ON_ALL),
+    TEST(only_resize_takes_area_and_lanczos, ON_ALL),
+    TEST(a_spline_needs_all_its_texels_to_stay_as_they_are, ON_ALL),
+    TEST(maps_and_views_of_arrays_refuse_knots, ON_ALL),
+    TEST(a_table_takes_only_affine_maps_and_views_of_textures, ON_ALL),
     TEST(bad_warps_are_refused, ON_ALL),
     TEST(bad_parts_are_refused, ON_ALL),
     TEST(wild_matrices_cause_no_fault, ON_ALL),

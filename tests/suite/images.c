@@ -85,6 +85,7 @@ static void check_texture(rig *handles, atx_texture *texture) {
 /* One image under a `full` and a `fast` texture, which may read different layouts of it. */
 static void update_case(const target *t, scene *s, rng *r, int number) {
     draw_texture(s, r, number % 8 ? SMALL : LARGE);
+    draw_settings(s, r, draw_filter(r), MAYBE_KNOTS);
     draw_plain_points(s, r, 400, draw_result_type(s, r));
     s->texel_storage = (storage){.wrapped = number % 4 == 3, .hint = number / 4 % 2};
     s->texel_storage.place = draw_placement(r);
@@ -92,6 +93,7 @@ static void update_case(const target *t, scene *s, rng *r, int number) {
     atx_sampler samplers[2] = {s->sampler, s->sampler};
     samplers[1].precision = ATX_FAST;
     samplers[1].filter = ATX_LINEAR;
+    samplers[1].keys_a = 0;
     rig handles;
     atx_texture *fast = NULL;
     if (rig_open(&handles, t, s) &&

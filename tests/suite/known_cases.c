@@ -140,6 +140,10 @@ static void a_nan_border_stays_outside(const target *t) {
     s->sampler.address[0] = ATX_BORDER;
     s->sampler.border = NAN;
     check_at(t, s, 4, VALUES(3.5, 0, 7, 7.25), VALUES(4.5, 1, 8, NAN), 0);
+    s->sampler.filter = ATX_CATMULL_ROM;
+    check_at(t, s, 5, VALUES(3.5, 0, 7, 0.5, 6.5), VALUES(4.5, 1, 8, NAN, NAN), 8 * 4e-6);
+    s->sampler.filter = ATX_SPLINE;
+    check_at(t, s, 4, VALUES(3.5, 1, 0.5, 6.5), VALUES(4.5, 2, NAN, NAN), 8 * 4e-6);
     scene_free(s);
 }
 
@@ -244,6 +248,40 @@ static void wide_integers_keep_their_digits(const target *t) {
     scene_free(s);
 }
 
+static void a_cubic_clamps_its_taps_and_not_its_position(const target *t) {
+    scene *s = ROW(ATX_F32, 8, 24, 24, 24);
+    s->sampler.filter = ATX_CATMULL_ROM;
+    check_at(t, s, 1, VALUES(-0.5), VALUES(7), 24 * 4e-6);
+    scene_free(s);
+}
+
+static void each_cubic_is_the_one_that_it_names(const target *t) {
+    static const struct {
+        atx_filter filter;
+        double a, expected[2];
+    } cubics[] = {
+        {ATX_BSPLINE, 0, {4, 2.875}},   {ATX_CATMULL_ROM, 0, {6, 3.375}}, {ATX_KEYS, 0, {6, 3.375}},
+        {ATX_KEYS, -0.75, {6, 3.5625}}, {ATX_KEYS, -0.0, {6, 3}},
+    };
+    scene *s = ROW(ATX_F32, 0, 0, 6, 0, 0);
+    for (int i = 0; i < COUNT(cubics); i++) {
+        s->sampler.filter = cubics[i].filter;
+        s->sampler.keys_a = cubics[i].a;
+        check_at(t, s, 2, VALUES(2, 2.5), cubics[i].expected, 6 * 4e-6);
+    }
+    s->sampler = ATX_SAMPLER(.filter = ATX_SPLINE, .coords = ATX_INDEX);
+    check_at(t, s, 3, VALUES(1, 2, 3), VALUES(0, 6, 0), 6 * 4e-6);
+    scene_free(s);
+}
+
+static void a_table_blends_along_every_axis(const target *t) {
+    scene *s = scene_of(grid_zeros(grid_shape(ATX_F32, 1, 4, SIZES(2, 2, 2, 2))));
+    for (int i = 0; i < 16; i++)
+        grid_set(&s->texels, i, i + 16 * (i == 15));
+    check_at(t, s, 1, VALUES(0.5, 0.25, 0.75, 0.5), VALUES(8.75), 0);
+    scene_free(s);
+}
+
 /* ---- The examples in docs/sampling.md, which tie the oracle's reading to the text ---- */
 
 static void address_modes_look_as_documented(const target *t) {
@@ -260,6 +298,42 @@ static void address_modes_look_as_documented(const target *t) {
         if (s->sampler.filter != ATX_BSPLINE)
             check_at(t, s, 7, VALUES(-2, -1, 0, 1, 2, 3, 4), expected[i % ADDRESS_MODES],
                      s->sampler.filter == ATX_SPLINE ? 9 * 4e-6 : 0);
+    }
+    scene_free(s);
+}
+
+static void extrapolate_continues_the_edge_cells(const target *t) {
+    scene *s = ROW(ATX_F32, 2, 4, 10);
+    s->sampler.address[0] = ATX_EXTRAPOLATE;
+    check_at(t, s, 5, VALUES(-3, 0.5, 4.5, INFINITY, -INFINITY), VALUES(-4, 3, 25, NAN, NAN), 0);
+    s->texels.size[0] = 1;
+    check_at(t, s, 2, VALUES(-30, 4.5), VALUES(2, 2), 0);
+    scene_free(s);
+}
+
+static void a_grid_is_in_the_users_units(const target *t) {
+    scene *s = ROW(ATX_F32, 2, 4, 10);
+    s->sampler.coords = ATX_GRID;
+    s->sampler.origin[0] = 100;
+    check_at(t, s, 2, VALUES(100, 101.5), VALUES(2, 7), 0);
+    s->sampler.step[0] = -4;
+    check_at(t, s, 3, VALUES(104, 98, 92), VALUES(2, 3, 10), 0);
+    scene_free(s);
+}
+
+static void knots_rise_or_fall_and_their_end_cells_go_on(const target *t) {
+    scene *s = ROW(ATX_F32, 2, 4, 10);
+    s->sampler.border = 100;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        scene_set_knots(s, 0, VALUES(sign, 2 * sign, 10 * sign));
+        const double points[] = {0.75 * sign, 1.5 * sign, 6 * sign, 14 * sign};
+        s->sampler.filter = ATX_LINEAR;
+        s->sampler.address[0] = ATX_EXTRAPOLATE;
+        check_at(t, s, 4, points, VALUES(1.5, 3, 7, 13), 0);
+        s->sampler.address[0] = ATX_BORDER;
+        check_at(t, s, 4, points, VALUES(26.5, 3, 7, 55), 0);
+        s->sampler.filter = ATX_NEAREST;
+        check_at(t, s, 4, points, VALUES(2, 4, 10, 100), 0);
     }
     scene_free(s);
 }
@@ -304,7 +378,13 @@ const test known_case_tests[] = {
     TEST(three_channels_read_only_their_own_bytes, ON_ALL),
     TEST(float64_keeps_its_digits, ON_ALL),
     TEST(wide_integers_keep_their_digits, ON_ALL),
+    TEST(a_cubic_clamps_its_taps_and_not_its_position, ON_ALL),
+    TEST(each_cubic_is_the_one_that_it_names, ON_ALL),
+    TEST(a_table_blends_along_every_axis, ON_ALL),
     TEST(address_modes_look_as_documented, ON_ALL),
+    TEST(extrapolate_continues_the_edge_cells, ON_ALL),
+    TEST(a_grid_is_in_the_users_units, ON_ALL),
+    TEST(knots_rise_or_fall_and_their_end_cells_go_on, ON_ALL),
     TEST(nearest_takes_the_floor_of_the_exact_position, ON_ALL),
     TEST(integer_results_round_to_even_and_saturate, ON_ALL),
     {0},

@@ -8,7 +8,7 @@
 #include "support/scene.h"
 
 /* How many of the file's cases have a meaning that the library has. */
-enum { CASES_IN_SCOPE = 22, NOT_OURS = -1, MAX_FILE = 1 << 20 };
+enum { CASES_IN_SCOPE = 37, NOT_OURS = -1, MAX_FILE = 1 << 20 };
 
 static char *read_cases(void) {
     FILE *file = fopen("../shared/data/cases.json", "rb");
@@ -25,16 +25,20 @@ static char *read_cases(void) {
 static atx_filter filter_of(const char *params) {
     const char *mode = json_member(params, "mode"), *order = json_member(params, "order");
     if (order)
-        return json_number(order) == 1 ? ATX_LINEAR : NOT_OURS;
+        return json_number(order) == 1   ? ATX_LINEAR
+               : json_number(order) == 3 ? ATX_SPLINE
+                                         : NOT_OURS;
     if (json_is_true(json_member(params, "antialias")) ||
         json_number(json_member(params, "antialias")) == 1)
         return NOT_OURS;
     if (json_is(mode, "linear") || json_is(mode, "bilinear"))
         return ATX_LINEAR;
+    if (json_is(mode, "cubic") || json_is(mode, "bicubic"))
+        return ATX_KEYS;
     return json_is(mode, "nearest") ? ATX_NEAREST : NOT_OURS;
 }
 
-/* SciPy's "wrap" and "constant" have no counterpart. */
+/* SciPy's "wrap" has no counterpart. Its "constant" is mirror-101 between the outer centres. */
 static atx_address address_of(const char *op, const char *params) {
     const char *mode = json_member(params, "mode"), *padding = json_member(params, "padding_mode");
     if (json_is(op, "resize"))
@@ -43,6 +47,8 @@ static atx_address address_of(const char *op, const char *params) {
         return json_is_true(json_member(params, "align_corners")) ? ATX_MIRROR_101 : ATX_MIRROR;
     if (padding)
         return json_is(padding, "zeros") ? ATX_BORDER : ATX_CLAMP;
+    if (json_is(mode, "constant"))
+        return ATX_MIRROR_101;
     static const char *const scipy[] = {
         [ATX_CLAMP] = "nearest",     [ATX_WRAP] = "grid-wrap",       [ATX_MIRROR] = "reflect",
         [ATX_MIRROR_101] = "mirror", [ATX_BORDER] = "grid-constant",
@@ -89,6 +95,30 @@ static bool is_tie(const scene *s, int64_t element) {
     return tie;
 }
 
+static bool is_past_the_centres(const scene *s, int64_t element) {
+    bool past = false;
+    for (int axis = 0; axis < s->texels.rank; axis++) {
+        double p = grid_get(&s->points, element * s->texels.rank + axis);
+        past = past || p < 0 || p > (double)s->texels.size[axis] - 1;
+    }
+    return past;
+}
+
+static void compare(const scene *s, const char *item, const grid *result) {
+    bool inside_only = json_is(json_member(json_member(item, "params"), "mode"), "constant");
+    grid expected = read_grid(json_member(item, "expected"), ATX_F64);
+    int compared = 0;
+    for (int64_t i = 0; result->bytes && i < grid_values(result); i++) {
+        if (is_tie(s, i) || (inside_only && is_past_the_centres(s, i)))
+            continue;
+        check_near(__FILE__, __LINE__, grid_where(result, i), grid_get(result, i),
+                   grid_get(&expected, i), json_number(json_member(item, "atol")));
+        compared++;
+    }
+    CHECK(compared > 0, "no value was compared");
+    grid_free(&expected);
+}
+
 static bool check_case(const target *t, const char *item) {
     const char *params = json_member(item, "params"), *input = json_member(item, "input");
     atx_filter filter = filter_of(params);
@@ -103,19 +133,19 @@ static bool check_case(const target *t, const char *item) {
         s->sampler.address[axis] = address;
     if (json_member(params, "cval"))
         s->sampler.border = json_number(json_member(params, "cval"));
-    scene_set_points(s, read_points(json_member(item, "index_coords"), s->texels.rank), type);
+    const char *a = json_member(params, "cubic_coeff_a");
+    if (filter == ATX_KEYS)
+        s->sampler.keys_a = a ? json_number(a) : -0.75;
+    bool whole = json_is(json_member(json_member(item, "expected"), "dtype"), "int64");
+    scene_set_points(s, read_points(json_member(item, "index_coords"), s->texels.rank),
+                     whole ? ATX_I32 : type);
 
     const char *id = json_member(item, "id");
     context_set("case %.*s", (int)(json_next(id) - id), id);
     scene_describe(s);
-    grid expected = read_grid(json_member(item, "expected"), ATX_F64);
     grid result = scene_run(t, s, NULL);
-    for (int64_t i = 0; result.bytes && i < grid_values(&result); i++)
-        if (!is_tie(s, i))
-            check_near(__FILE__, __LINE__, grid_where(&result, i), grid_get(&result, i),
-                       grid_get(&expected, i), json_number(json_member(item, "atol")));
+    compare(s, item, &result);
     grid_free(&result);
-    grid_free(&expected);
     scene_free(s);
     return true;
 }

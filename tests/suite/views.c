@@ -6,6 +6,7 @@
 #include "support/draw.h"
 #include "support/judge.h"
 #include "support/probing.h"
+#include "support/slopes.h"
 
 /* The exported calls, declared as an FFI would. */
 float atx_sample2(const atx_view *view, float x, float y);
@@ -15,7 +16,7 @@ int atx_size(const atx_view *view, int axis);
 int atx_rank(const atx_view *view);
 int atx_channels(const atx_view *view);
 
-enum { POINTS = 300, MOST_CHANNELS = 8 };
+enum { POINTS = 300, MOST_CHANNELS = PROBE_CHANNELS };
 
 /* What each call that gives values needs of its texture. */
 static const struct {
@@ -31,6 +32,7 @@ static const struct {
     [TYPED_F32] = {1, true, ATX_LINEAR, ATX_F32},
     [TYPED_U8_V] = {4, true, ATX_LINEAR, ATX_U8},
     [TYPED_NEAREST_I16] = {1, true, ATX_NEAREST, ATX_I16},
+    [TYPED_SPLINE] = {1, true, ATX_SPLINE, ATX_I16}, /* whose coefficients are f32 */
     [EVAL_F32] = {.channels = MOST_CHANNELS},
     [EVAL_F64] = {.channels = MOST_CHANNELS},
     [FETCH] = {.channels = 1},
@@ -43,12 +45,12 @@ static bool is_fetch(int call) { return call >= FETCH && call <= FETCH_RAW; }
 /* Sets the scene's points to the positions that the probe will make of the numbers it returns. */
 static grid draw_numbers(scene *s, rng *r, int call) {
     const int rank = s->texels.rank;
-    const atx_type type = call == EVAL_F64 ? ATX_F64 : ATX_F32;
+    const atx_type type = call == EVAL_F64 || call == EVAL_4D_F64 ? ATX_F64 : ATX_F32;
     const bool several = call == MANY || call == MANY_V || call == DIFFERENCE_MANY;
     draw_points(s, r, type, several && one_in(r, 8) ? LARGE : SMALL,
                 s->sampler.precision == ATX_FULL);
     const int64_t count = grid_elements(&s->points);
-    grid numbers = probe_rows(3, count);
+    grid numbers = probe_rows(PROBE_NUMBERS(rank), count);
     grid points = grid_zeros(grid_shape(is_fetch(call) ? ATX_F64 : type, rank, 1, SIZES(count)));
     for (int64_t i = 0; i < count * rank; i++) {
         const int64_t size = s->texels.size[i % rank];
@@ -58,7 +60,7 @@ static grid draw_numbers(scene *s, rng *r, int call) {
                                                        : random_int(r, -size - 2, 2 * size + 2));
         else if (type == ATX_F32)
             position = (float)number * PROBE_FACTOR;
-        grid_set(&numbers, i / rank * 3 + i % rank, number);
+        grid_set(&numbers, i / rank * PROBE_NUMBERS(rank) + i % rank, number);
         grid_set(&points, i, position);
     }
     grid_free(&s->points);
@@ -91,7 +93,11 @@ static bool hold_view(const target *t, scene *s, rng *r, const atx_sampler *samp
     s->texel_storage = (storage){.wrapped = one_in(r, 3),
                                  .access = one_in(r, 6) ? ATX_WRITABLE : ATX_READ_ONLY,
                                  .place = draw_placement(r)};
-    const bool from_array = s->texel_storage.wrapped && s->texels.channels <= 4 && one_in(r, 2);
+    if (sampler->filter == ATX_SPLINE)
+        s->texel_storage.access = ATX_READ_ONLY;
+    const bool inline_only = s->texels.channels <= 4 && s->texels.rank <= RANKS &&
+                             sampler->filter != ATX_SPLINE && !scene_has_knots(s);
+    const bool from_array = s->texel_storage.wrapped && inline_only && one_in(r, 2);
     scene_describe(s);
     context_add("\n    call %d%s", p->call, from_array ? ", on a view from an array" : "");
     const bool ready =
@@ -102,6 +108,18 @@ static bool hold_view(const target *t, scene *s, rng *r, const atx_sampler *samp
     return ready;
 }
 
+/* The sampler that reads at an index what a fetch does. Past an edge, extrapolate fetches as clamp.
+ */
+static atx_sampler fetching(const atx_sampler *sampler) {
+    atx_sampler same =
+        ATX_SAMPLER(.filter = ATX_NEAREST, .coords = ATX_INDEX, .border = sampler->border,
+                    .channel_border = sampler->channel_border);
+    for (int axis = 0; axis < ATX_MAX_RANK; axis++)
+        if (sampler->address[axis] != ATX_EXTRAPOLATE)
+            same.address[axis] = sampler->address[axis];
+    return same;
+}
+
 static void call_case(const target *t, scene *s, rng *r, int number) {
     const int call = number % VALUE_CALLS, rank = (int)random_int(r, 1, ATX_VIEW_RANK);
     const int channels = (int)random_int(r, 1, needs[call].channels);
@@ -110,19 +128,17 @@ static void call_case(const target *t, scene *s, rng *r, int number) {
                                             : draw_type(r);
     draw_texels(s, r, type, channels, rank, one_in(r, 3) ? TINY : SMALL);
     draw_sampler(s, r);
-    if (needs[call].typed)
-        s->sampler.filter = needs[call].filter;
-    const bool fast = s->sampler.filter == ATX_LINEAR && one_in(r, 4);
-    s->sampler.precision = fast ? ATX_FAST : ATX_FULL;
     if (one_in(r, 3))
         memset(s->sampler.address, 0, sizeof s->sampler.address);
+    const atx_filter filter = is_fetch(call) ? draw_local_filter(r) : draw_filter(r);
+    draw_settings(s, r, needs[call].typed ? needs[call].filter : filter, MAYBE_KNOTS);
+    const bool fast = s->sampler.filter != ATX_NEAREST && !is_fetch(call) && one_in(r, 4);
+    s->sampler.precision = fast ? ATX_FAST : ATX_FULL;
     if (!fast && one_in(r, 4))
         draw_special_texels(s, r);
     const atx_sampler sampler = s->sampler;
-    if (is_fetch(call)) {
-        s->sampler.filter = ATX_NEAREST;
-        s->sampler.coords = ATX_INDEX;
-    }
+    if (is_fetch(call))
+        s->sampler = fetching(&sampler);
     probe p = {.call = call,
                .rank = rank,
                .width = needs[call].channels == 4 ? 4 : channels,
@@ -140,7 +156,111 @@ static void call_case(const target *t, scene *s, rng *r, int number) {
 }
 
 static void kernel_calls_give_what_batch_calls_do(const target *t) {
-    for_cases(t, 80 * VALUE_CALLS, call_case);
+    for_cases(t, 100 * VALUE_CALLS, call_case);
+}
+
+static grid columns_of(const grid *rows, int64_t first, int64_t count, atx_type type) {
+    grid part = grid_zeros(grid_shape(type, count, 1, rows->size));
+    for (int64_t i = 0; i < grid_values(&part); i++)
+        grid_set(&part, i, grid_get(rows, i / count * rows->channels + first + i % count));
+    return part;
+}
+
+/* Runs a call that gives values and perhaps slopes, and holds it to the oracle and the batch calls.
+ */
+static void check_evaluation(const target *t, scene *s, rng *r, int call, bool slopes) {
+    const int rank = s->texels.rank, channels = (int)s->texels.channels;
+    probe p = {
+        .call = call, .rank = rank, .width = channels * (1 + slopes * rank), .slopes = slopes};
+    grid numbers = draw_numbers(s, r, call), results = probe_rows(p.width, numbers.size[0]);
+    memset(results.bytes, 0x55, grid_bytes(&results));
+    held_texture held = {0};
+    if (hold_view(t, s, r, &s->sampler, &held, &p)) {
+        const bool exact = run_probe(t, p, &numbers, &results);
+        grid values = columns_of(&results, 0, channels, s->output.type);
+        grid jacobian = columns_of(&results, channels, p.width - channels, s->output.type);
+        judge_gradient(s, &values, slopes ? &jacobian : NULL);
+        if (exact)
+            judge_by_reference(s, &values);
+        if (exact && slopes)
+            judge_slopes_by_reference(s, true, &jacobian);
+        grid_free(&values);
+        grid_free(&jacobian);
+    }
+    drop_texture(&held);
+    grid_free(&numbers);
+    grid_free(&results);
+}
+
+static void slope_case(const target *t, scene *s, rng *r, int number) {
+    const int call = number % 3 == 0 ? GRADIENT : number % 3 == 1 ? EVAL_F32 : EVAL_F64;
+    const int64_t channels = call == GRADIENT ? 1 : random_int(r, 1, MOST_CHANNELS);
+    const atx_type type = one_in(r, 3) ? ATX_F32 : draw_type(r);
+    draw_texels(s, r, type, channels, 1 + number / 3 % RANKS, one_in(r, 3) ? TINY : SMALL);
+    draw_sampler(s, r);
+    draw_settings(s, r, draw_filter(r), MAYBE_KNOTS);
+    if (one_in(r, 6))
+        draw_special_texels(s, r);
+    check_evaluation(t, s, r, call, true);
+}
+
+static void kernel_slopes_are_those_of_the_batch_call(const target *t) {
+    for_cases(t, 240, slope_case);
+}
+
+static void table_case(const target *t, scene *s, rng *r, int number) {
+    const int rank = RANKS + 1 + number % (ATX_MAX_RANK - RANKS);
+    const atx_filter filter = rank > 6 && number > 20 ? ATX_LINEAR : draw_filter(r);
+    draw_table(s, r, rank, filter);
+    check_evaluation(t, s, r, number / 2 % 2 ? EVAL_F64 : EVAL_F32, number % 2);
+}
+
+static void kernels_evaluate_any_table(const target *t) { for_cases(t, 100, table_case); }
+
+static const struct typed_form {
+    int call, rank;
+    atx_filter filter;
+    atx_type type;
+    int channels;
+} typed_forms[] = {{EVAL_5D_F32, 5, ATX_LINEAR, ATX_F32, 2},
+                   {EVAL_4D_F64, 4, ATX_LINEAR, ATX_F64, 1},
+                   {EVAL_2D_KEYS_U8, 2, ATX_KEYS, ATX_U8, 3}};
+
+static void typed_case(const target *t, scene *s, rng *r, int number) {
+    const struct typed_form *form = &typed_forms[number / 2 % COUNT(typed_forms)];
+    draw_texels(s, r, form->type, form->channels, form->rank, SMALL);
+    if (!one_in(r, 3))
+        draw_sampler(s, r);
+    draw_settings(s, r, form->filter, MAYBE_KNOTS);
+    if (one_in(r, 6))
+        draw_special_texels(s, r);
+    check_evaluation(t, s, r, form->call, number % 2);
+}
+
+static void typed_evaluations_give_what_batch_calls_do(const target *t) {
+    for_cases(t, 40 * COUNT(typed_forms), typed_case);
+}
+
+/* Under wrap, texels of 1 and -1 in turn are what the kernel (1 4 1) / 6 makes of 3 and -3. */
+static void a_fetch_from_a_spline_gives_its_coefficients(const target *t) {
+    grid texels = grid_of(grid_shape(ATX_I8, 1, 1, SIZES(4)), VALUES(1, -1, 1, -1));
+    grid numbers = probe_rows(3, 6), results = probe_rows(1, 6);
+    for (int i = 0; i < 6; i++)
+        grid_set(&numbers, 3 * i, i - 1);
+    held_texture held;
+    probe p = {.call = FETCH, .rank = 1, .width = 1};
+    if (hold_texture(t, &texels, (storage){0},
+                     &ATX_SAMPLER(.filter = ATX_SPLINE, .address = {ATX_WRAP}), &held) &&
+        CHECK_OK(atx_texture_view(held.texture, &p.views[0]))) {
+        p.views[1] = p.views[0];
+        run_probe(t, p, &numbers, &results);
+        for (int i = 0; i < 6; i++)
+            CHECK_NEAR(grid_get(&results, i), i % 2 ? 3 : -3, 3 * 4e-6);
+    }
+    drop_texture(&held);
+    grid_free(&texels);
+    grid_free(&numbers);
+    grid_free(&results);
 }
 
 /* The texels are 2x + 3y^2 - z, whose central differences are 2, 6y and -1 at any interior y. */
@@ -186,6 +306,7 @@ static void differences_are_slopes_in_the_samplers_units(const target *t) {
 static void difference_twins_case(const target *t, scene *s, rng *r, int number) {
     draw_texels(s, r, draw_type(r), draw_channels(r), 1 + number % 3, SMALL);
     draw_sampler(s, r);
+    draw_settings(s, r, draw_filter(r), MAYBE_KNOTS);
     probe p = {.call = DIFFERENCE_MANY, .rank = s->texels.rank, .width = s->texels.rank};
     grid numbers = draw_numbers(s, r, p.call);
     grid many = probe_rows(p.width, numbers.size[0]), one = grid_zeros(many);
@@ -272,7 +393,9 @@ static void a_wrong_view_gives_nan_and_reads_nothing(const target *t) {
                            none);
         }
         probe p = {.views = {right, right}, .rank = 3, .raw_type = ATX_F64};
-        for (p.call = TYPED_U8_V; p.call <= TYPED_NEAREST_I16; p.call++)
+        for (p.call = TYPED_U8_V; p.call <= TYPED_SPLINE; p.call++)
+            check_pair(t, p, NAN, NAN);
+        for (p.call = EVAL_5D_F32; p.call <= EVAL_2D_KEYS_U8; p.call++)
             check_pair(t, p, NAN, NAN);
         p.call = FETCH_RAW;
         check_pair(t, p, 0, 0);
@@ -307,6 +430,10 @@ static void the_one_point_calls_are_exported(const target *t) {
 
 const test view_tests[] = {
     TEST(kernel_calls_give_what_batch_calls_do, ON_ALL),
+    TEST(kernel_slopes_are_those_of_the_batch_call, ON_ALL),
+    TEST(kernels_evaluate_any_table, ON_ALL),
+    TEST(typed_evaluations_give_what_batch_calls_do, ON_ALL),
+    TEST(a_fetch_from_a_spline_gives_its_coefficients, ON_ALL),
     TEST(differences_are_slopes_in_the_samplers_units, ON_ALL),
     TEST(differences_of_several_points_are_those_of_one, ON_AVX2 | ON_CUDA),
     TEST(views_may_differ_by_lane_and_see_updates, ON_ALL),

@@ -156,12 +156,12 @@ void draw_settings(scene *s, rng *r, atx_filter filter, knots_choice knots) {
 void draw_table(scene *s, rng *r, int rank, atx_filter filter) {
     atx_type type = one_in(r, 3) ? draw_type(r) : one_in(r, 2) ? ATX_F32 : ATX_F64;
     bool costly = is_cubic(filter) && rank > 5;
-    int64_t channels = costly ? random_int(r, 1, 2) : draw_channels(r);
+    int64_t channels = one_in(r, 2) ? 1 : random_int(r, 1, costly ? 2 : 8);
     draw_texels(s, r, type, channels, rank, one_in(r, 5) ? TINY : SMALL);
     draw_sampler(s, r);
-    /* A spline's coefficients go on beyond an axis that does not repeat, which takes room. */
+    /* The oracle's work on a spline grows with each axis that does not repeat. */
     for (int axis = 0, others = 0; filter == ATX_SPLINE && axis < rank; axis++)
-        if (!repeats(s->sampler.address[axis]) && ++others > 3)
+        if (!repeats(s->sampler.address[axis]) && ++others > 5)
             s->sampler.address[axis] = (atx_address)random_int(r, ATX_WRAP, ATX_MIRROR_101);
     draw_settings(s, r, filter, MAYBE_KNOTS);
 }

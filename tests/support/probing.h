@@ -6,11 +6,11 @@
 #include "probe/probe.h"
 #include "support/scene.h"
 
-/* Runs the probe on three numbers a point. `results` is f64 with p.width channels, and is replaced.
- * Returns whether the kernel claims to be exact. */
+/* Runs the probe on PROBE_NUMBERS numbers a point. `results` is f64 with p.width channels, and is
+ * replaced. Returns whether the kernel claims to be exact. */
 bool run_probe(const target *t, probe p, const grid *numbers, grid *results);
 
-/* Zeros in the shape of a probe's numbers (a width of 3) or results. */
+/* Zeros in the shape of a probe's numbers or results. */
 grid probe_rows(int width, int64_t count);
 
 #endif

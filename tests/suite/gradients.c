@@ -1,0 +1,85 @@
+/* atx_gradient, against the derivatives of the oracle's weights. */
+#include "support/draw.h"
+#include "support/judge.h"
+#include "support/slopes.h"
+
+static void check_gradient(const target *t, scene *s, rng *r) {
+    atx_type type = one_in(r, 3) ? ATX_F64 : ATX_F32;
+    bool with_values = !one_in(r, 5);
+    draw_arrangement(s, r);
+    placement place = draw_placement(r);
+    scene_describe(s);
+    context_add("\n    slopes  %s%s", types[type].name, with_values ? "" : ", and no values");
+    placement_describe(place);
+
+    grid values = s->output,
+         jacobian = scene_gradient(t, s, type, place, with_values ? &values : NULL);
+    judge_gradient(s, with_values ? &values : NULL, &jacobian);
+    /* An f64 Jacobian widens the blend, which atx_sample would not. */
+    if (with_values && (type == ATX_F32 || blends_in_f64(s->texels.type, values.type)))
+        judge_by_reference(s, &values);
+    judge_slopes_by_reference(s, with_values, &jacobian);
+    grid_free(&values);
+    grid_free(&jacobian);
+}
+
+static void gradient_case(const target *t, scene *s, rng *r, int number) {
+    draw_any_texture(s, r, number % 3 ? SMALL : TINY);
+    draw_points(s, r, draw_result_type(s, r), number % 40 ? SMALL : LARGE, false);
+    check_gradient(t, s, r);
+}
+
+static void gradients_follow_the_rules(const target *t) { for_cases(t, 400, gradient_case); }
+
+static void special_case(const target *t, scene *s, rng *r, int number) {
+    draw_any_texture(s, r, SMALL);
+    if (number % 2)
+        draw_special_texels(s, r);
+    draw_points(s, r, draw_result_type(s, r), SMALL, number % 2 == 0);
+    check_gradient(t, s, r);
+}
+
+static void gradients_of_non_finite_input_follow_the_rules(const target *t) {
+    for_cases(t, 160, special_case);
+}
+
+/* Every half texel from well before an axis to well after it, so each edge, seam and kink. */
+static void seam_case(const target *t, scene *s, rng *r, int number) {
+    enum { MODES = ADDRESS_MODES + 1 };
+    atx_address mode = number % MODES;
+    int64_t n = 1 + number / MODES % 4, count = 10 * n + 13;
+    s->texels = grid_random(grid_shape(ATX_F32, 1, 2, SIZES(n, 3)), r);
+    s->sampler.filter = mode == ATX_EXTRAPOLATE ? ATX_LINEAR : number / (MODES * 4);
+    s->sampler.coords = one_in(r, 2) ? ATX_INDEX : ATX_TEXEL;
+    s->sampler.address[0] = mode;
+    s->sampler.border = 2.5;
+    grid points = grid_zeros(grid_shape(ATX_F32, 2, 1, &count));
+    for (int64_t i = 0; i < count; i++) {
+        grid_set(&points, 2 * i, (double)i / 2 - 2 * (double)n - 3);
+        grid_set(&points, 2 * i + 1, random_real(r, 0, 2.5));
+    }
+    scene_set_points(s, points, ATX_F32);
+    check_gradient(t, s, r);
+}
+
+static void gradients_are_right_at_edges_and_seams(const target *t) {
+    for_cases(t, (ADDRESS_MODES + 1) * 4 * FILTERS, seam_case);
+}
+
+static void table_case(const target *t, scene *s, rng *r, int number) {
+    int rank = RANKS + 1 + number % (ATX_MAX_RANK - RANKS);
+    atx_filter filter = draw_filter(r);
+    draw_table(s, r, rank, rank > 6 && number > 10 ? ATX_LINEAR : filter);
+    draw_points(s, r, draw_result_type(s, r), SMALL, number % 4 == 0);
+    check_gradient(t, s, r);
+}
+
+static void table_gradients_follow_the_rules(const target *t) { for_cases(t, 100, table_case); }
+
+const test gradient_tests[] = {
+    TEST(gradients_follow_the_rules, ON_ALL),
+    TEST(gradients_of_non_finite_input_follow_the_rules, ON_ALL),
+    TEST(gradients_are_right_at_edges_and_seams, ON_ALL),
+    TEST(table_gradients_follow_the_rules, ON_ALL),
+    {0},
+};
