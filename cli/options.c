@@ -36,6 +36,8 @@ static const option options[OPTION_COUNT] = {
                         .help = "an expression per axis in u v w (0 to 1), x y z and W H D;\n"
                                 "its result is normalized unless --coords is given"},
     [OPTION_OUTPUT] = {"--output", "OUT", .help = "the file to write", .alias = "-o"},
+    [OPTION_GRADIENT] = {"--gradient",
+                         .help = "after the values, each channel's slope along each axis"},
     [OPTION_VIEW] = {"--view", "AZIMUTH,ELEVATION",
                      .help = "where the viewer stands, in degrees: 0,0 is on +y, 90,0 on +x,\n"
                              "and 0,90 on +z (default 35,15, or facing a thin slab)"},
@@ -57,8 +59,19 @@ static const option options[OPTION_COUNT] = {
     [OPTION_CHANNELS] = {"--channels", .help = "an .npy input's last axis is the channels, not x"},
     [OPTION_COORDS] = {"--coords", "KIND", .help = "the kind of coordinates (default index)",
                        .choice_name = atx_coords_name, .first_choice = ATX_TEXEL},
+    [OPTION_ORIGIN] = {"--origin", "X[,Y...]",
+                       .help = "the grid coordinate of the first texel's centre, for all axes\n"
+                               "or for each (default 0)"},
+    [OPTION_STEP] = {"--step", "X[,Y...]",
+                     .help = "the distance to the next texel, likewise (default 1)"},
+    [OPTION_KNOTS] = {"--knots", "FILE[,FILE...]",
+                      .help = "each texel's grid coordinate, as CSV or .npy, for all axes\n"
+                              "or for each; - leaves an axis to --origin and --step"},
     [OPTION_FILTER] = {"--filter", "FILTER", .help = "how texels are blended (default linear)",
                        .choice_name = atx_filter_name},
+    [OPTION_KEYS_A] = {"--keys-a", "A",
+                       .help = "the parameter of the keys filter (default -0.5; OpenCV and\n"
+                               "PyTorch use -0.75)"},
     [OPTION_ADDRESS] = {"--address", "MODE[,MODE...]",
                         .help = "what lies outside, for all axes or for each (default clamp)",
                         .choice_name = atx_address_name},

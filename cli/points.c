@@ -60,13 +60,6 @@ typedef struct table {
     size_t first_line;           /* of the first point */
 } table;
 
-static bool is_heading_row(const csv_reader *csv) {
-    for (size_t i = 0; i < csv->count; i++)
-        if (csv_is_value(csv->cells[i]))
-            return false;
-    return true;
-}
-
 /* The axis that a heading such as "X" or "y (px)" names, or -1. */
 static int named_axis(csv_cell cell) {
     size_t name = strcspn(cell.text, "([");
@@ -81,13 +74,6 @@ static int named_axis(csv_cell cell) {
     return -1;
 }
 
-static size_t first_filled(const csv_reader *csv) {
-    size_t column = 0;
-    while (csv->cells[column].length == 0)
-        column++;
-    return column;
-}
-
 /* Image tools that write "row,col" list y first, so position must not decide. */
 static bool lists_rows_first(const csv_reader *csv) {
     for (size_t i = 0; i + 1 < csv->count; i++)
@@ -97,11 +83,18 @@ static bool lists_rows_first(const csv_reader *csv) {
     return false;
 }
 
+/* A table has axes with no name, so a heading cannot reorder its columns. */
+static bool refuse_order(const table *rows, size_t line) {
+    return FAIL("%s:%zu: the columns of a %d-D table are read in order, x, y and z first, and the "
+                "heading puts them elsewhere; reorder or rename them",
+                rows->csv.path, line, rows->rank);
+}
+
 /* A heading row that names every axis picks their columns. One that names some of them, such as
  * "x,y,time", must agree with their positions. */
 static bool read_headings(table *rows) {
     const csv_reader *csv = &rows->csv;
-    size_t column[NAMED_AXES] = {0}, first = first_filled(csv);
+    size_t column[NAMED_AXES] = {0}, first = csv_first_filled(csv);
     bool named[NAMED_AXES] = {false}, in_place = true;
     int count = 0, highest = 0;
     for (size_t i = first; i < csv->count; i++) {
@@ -117,6 +110,8 @@ static bool read_headings(table *rows) {
         highest = axis + 1 > highest ? axis + 1 : highest;
         count++;
     }
+    if (rows->rank > NAMED_AXES && !in_place)
+        return refuse_order(rows, csv->line);
     if (highest > rows->rank || (count < rows->rank && !in_place))
         return FAIL("%s:%zu: the header names %d of x, y and z, which does not fit: %s", csv->path,
                     csv->line, count, source_rank_text(rows->input, highest).text);
@@ -132,6 +127,13 @@ static bool read_headings(table *rows) {
                 csv->path, csv->line);
 }
 
+static csv_cell next_word(const char **at) {
+    *at += strspn(*at, ",;| \t");
+    csv_cell word = {*at, strcspn(*at, ",;| \t\r\n")};
+    *at += word.length;
+    return word;
+}
+
 /* NumPy's savetxt writes its header as a comment, such as "# z,y,x". One that starts with each
  * axis's name gives their order. */
 static void read_order_from_comment(table *rows) {
@@ -139,16 +141,26 @@ static void read_order_from_comment(table *rows) {
     bool named[NAMED_AXES] = {false};
     const char *at = rows->csv.comment;
     for (int i = 0; i < rows->rank; i++) {
-        at += strspn(at, ",;| \t");
-        csv_cell word = {at, strcspn(at, ",;| \t\r\n")};
-        int axis = named_axis(word);
+        int axis = named_axis(next_word(&at));
         if (axis < 0 || axis >= rows->rank || named[axis])
             return;
         named[axis] = true;
         column[axis] = rows->margin + (size_t)i;
-        at += word.length;
     }
     memcpy(rows->column, column, sizeof column);
+}
+
+/* Whether a comment of one word for each axis puts x, y or z out of its place. */
+static bool comment_reorders(const table *rows) {
+    const char *at = rows->csv.comment;
+    bool moved = false;
+    for (int i = 0; i <= rows->rank; i++) {
+        csv_cell word = next_word(&at);
+        if (word.length == 0)
+            return moved && i == rows->rank;
+        moved = moved || (named_axis(word) >= 0 && named_axis(word) != i);
+    }
+    return false;
 }
 
 /* Stops on the first row of values, having settled which column holds each axis. */
@@ -160,7 +172,7 @@ static bool find_first_point(table *rows) {
         if (csv->count == 0)
             return FAIL("%s: the file holds no points; give %d number%s on each line", csv->path,
                         rows->rank, plural(rows->rank));
-        if (!is_heading_row(csv))
+        if (!csv_is_heading_row(csv))
             break;
         if (!read_headings(rows))
             return false;
@@ -169,9 +181,11 @@ static bool find_first_point(table *rows) {
     if (rows->header_line)
         return true;
     /* A spreadsheet's table need not start in its first column. */
-    rows->margin = csv->count > (size_t)rows->rank ? first_filled(csv) : 0;
+    rows->margin = csv->count > (size_t)rows->rank ? csv_first_filled(csv) : 0;
     for (int axis = 0; axis < rows->rank; axis++)
         rows->column[axis] = rows->margin + (size_t)axis;
+    if (csv->comment && rows->rank > NAMED_AXES)
+        return !comment_reorders(rows) || refuse_order(rows, csv->line);
     if (csv->comment)
         read_order_from_comment(rows);
     return true;
@@ -184,7 +198,7 @@ static bool check_width(const table *rows) {
                FAIL("%s:%zu: the row has %zu columns, and the header on line %zu has %zu; name "
                     "every column, and quote a cell that holds the delimiter",
                     csv->path, csv->line, csv->count, rows->header_line, rows->header_count);
-    size_t first = first_filled(csv);
+    size_t first = csv_first_filled(csv);
     int64_t count = (int64_t)(csv->count - (first < rows->margin ? first : rows->margin));
     if (count == rows->rank && first >= rows->margin)
         return true;
@@ -195,7 +209,9 @@ static bool check_width(const table *rows) {
             csv->path, csv->line, rows->rank, plural(rows->rank), rows->first_line);
     return FAIL("%s:%zu: the row has %" PRId64 " column%s and needs %d%s, as %s", csv->path,
                 csv->line, count, plural(count), rows->rank,
-                count < rows->rank ? "" : " (or a header that names the axes x, y, z)",
+                count < rows->rank || rows->rank > NAMED_AXES
+                    ? ""
+                    : " (or a header that names the axes x, y, z)",
                 source_rank_text(rows->input, count).text);
 }
 

@@ -1,9 +1,11 @@
 /* The input of a command that samples: its file, and the texture that the options make of it. */
 #include "source.h"
 
+#include "coords.h"
 #include "io/format.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 static phrase rank_text(const grid *texels, int64_t wanted) {
@@ -99,15 +101,33 @@ static bool read_border(const arguments *args, source *input) {
     return true;
 }
 
+static bool read_keys_a(const arguments *args, atx_sampler *sampler) {
+    int64_t count = 0;
+    if (!args->value[OPTION_KEYS_A])
+        return true;
+    if (args->value[OPTION_FILTER] && sampler->filter != ATX_KEYS)
+        return FAIL("--keys-a is for the keys filter; leave out --filter %s",
+                    args->value[OPTION_FILTER]);
+    if (!option_numbers(args, OPTION_KEYS_A, &sampler->keys_a, 1, &count))
+        return false;
+    sampler->filter = ATX_KEYS;
+    if (sampler->keys_a == 0)
+        sampler->keys_a = -0.0; /* the library takes +0 for its default */
+    return (count == 1 && isfinite(sampler->keys_a)) ||
+           FAIL("--keys-a: '%s' is not one finite number; give one such as -0.75",
+                args->value[OPTION_KEYS_A]);
+}
+
 bool source_read(const arguments *args, const char *path, source *input) {
     *input = (source){.path = path,
                       .sampler = ATX_SAMPLER(.coords = ATX_INDEX),
                       .options = ATX_OPTIONS(.threads = 0)};
-    return option_choice(args, OPTION_COORDS, &input->sampler.coords) &&
-           option_choice(args, OPTION_FILTER, &input->sampler.filter) &&
+    return option_choice(args, OPTION_FILTER, &input->sampler.filter) &&
+           read_keys_a(args, &input->sampler) &&
            option_choice(args, OPTION_PRECISION, &input->sampler.precision) &&
            option_count(args, OPTION_THREADS, &input->options.threads) &&
-           read_texels(args, input) && read_address(args, input) && read_border(args, input);
+           read_texels(args, input) && coords_read(args, input) && read_address(args, input) &&
+           read_border(args, input);
 }
 
 bool texture_from_grid(atx_device *device, grid *texels, const atx_sampler *sampler,
@@ -144,5 +164,7 @@ void source_free(source *input) {
     atx_texture_release(input->texture);
     atx_device_release(input->device);
     free(input->borders);
+    for (int axis = 0; axis < ATX_MAX_RANK; axis++)
+        free(input->knots[axis]);
     grid_free(&input->texels);
 }

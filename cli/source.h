@@ -10,13 +10,16 @@
     (OPTION_BIT(OPTION_TYPE) | OPTION_BIT(OPTION_CHANNELS) | OPTION_BIT(OPTION_COORDS) |           \
      OPTION_BIT(OPTION_FILTER) | OPTION_BIT(OPTION_ADDRESS) | OPTION_BIT(OPTION_BORDER) |          \
      OPTION_BIT(OPTION_NORMALIZE) | OPTION_BIT(OPTION_PRECISION) | OPTION_BIT(OPTION_DEVICE) |     \
-     OPTION_BIT(OPTION_THREADS))
+     OPTION_BIT(OPTION_THREADS) | OPTION_BIT(OPTION_KEYS_A))
+/* It reads these too, and --knots, for a command that takes them. */
+#define EVEN_GRID_OPTIONS (OPTION_BIT(OPTION_ORIGIN) | OPTION_BIT(OPTION_STEP))
 
 typedef struct source {
     const char *path;
     grid texels;
     atx_sampler sampler;
-    double *borders;     /* one per channel */
+    double *borders; /* one per channel */
+    double *knots[ATX_MAX_RANK];
     atx_options options; /* for the batch call */
     atx_device *device;
     atx_texture *texture;

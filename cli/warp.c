@@ -80,7 +80,8 @@ static bool read_field(const char *path, atx_map_kind kind, const source *input,
  * other fault, unbalanced parentheses among them. */
 static bool read_formula(const arguments *args, const source *input, warp_plan *plan) {
     const char *formula = args->value[OPTION_FORMULA];
-    atx_coords coords = args->value[OPTION_COORDS] ? input->sampler.coords : ATX_NORMALIZED;
+    bool named = args->value[OPTION_COORDS] || input->sampler.coords == ATX_GRID;
+    atx_coords coords = named ? input->sampler.coords : ATX_NORMALIZED;
     plan->first = ATX_MAP(.kind = ATX_MAP_FORMULA, .formula = formula, .coords = coords);
     int count = 1, depth = 0;
     for (const char *at = formula; *at; at++) {
@@ -159,9 +160,10 @@ static bool run_warp(const arguments *args) {
 const command warp_command = {
     .rules = {"warp",
               {"IN", "OUT"},
-              SOURCE_OPTIONS | OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_AFFINE) |
-                  OPTION_BIT(OPTION_PERSPECTIVE) | OPTION_BIT(OPTION_FIELD) |
-                  OPTION_BIT(OPTION_DISPLACEMENT) | OPTION_BIT(OPTION_FORMULA)},
+              SOURCE_OPTIONS | EVEN_GRID_OPTIONS | OPTION_BIT(OPTION_SIZE) |
+                  OPTION_BIT(OPTION_AFFINE) | OPTION_BIT(OPTION_PERSPECTIVE) |
+                  OPTION_BIT(OPTION_FIELD) | OPTION_BIT(OPTION_DISPLACEMENT) |
+                  OPTION_BIT(OPTION_FORMULA)},
     .summary = "Warp a picture or a volume by a matrix, a field or a formula.",
     .description =
         "IN and OUT are PNG or .npy files. A map takes each output position, x first, to the\n"

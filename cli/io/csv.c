@@ -195,6 +195,20 @@ bool csv_is_value(csv_cell cell) {
     return false;
 }
 
+bool csv_is_heading_row(const csv_reader *reader) {
+    for (size_t i = 0; i < reader->count; i++)
+        if (csv_is_value(reader->cells[i]))
+            return false;
+    return true;
+}
+
+size_t csv_first_filled(const csv_reader *reader) {
+    size_t column = 0;
+    while (reader->cells[column].length == 0)
+        column++;
+    return column;
+}
+
 /* Whether the comma in a number could mark thousands, as in 12,345. */
 static bool may_mark_thousands(csv_cell cell, const char *comma) {
     const char *digits = cell.text + strcspn(cell.text, DIGITS);

@@ -43,6 +43,12 @@ bool csv_check_decimals(const csv_reader *reader);
 /* Whether a cell is a value, even a mistyped or missing one, and so cannot be a heading. */
 bool csv_is_value(csv_cell cell);
 
+/* Whether the current row has no value in it. */
+bool csv_is_heading_row(const csv_reader *reader);
+
+/* The first cell of the current row that is not empty. */
+size_t csv_first_filled(const csv_reader *reader);
+
 /* Whether a cell is this word, in any case. */
 bool csv_is_word(csv_cell cell, const char *word);
 

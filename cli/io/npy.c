@@ -84,7 +84,9 @@ static bool parse_shape(const char *path, const char *text, int most_axes, heade
         if (!isdigit((unsigned char)*text))
             return damaged(path, "shape");
         if (head->axes == most_axes)
-            return FAIL("%s: the array has more than %d axes; save a part of it", path, most_axes);
+            return FAIL("%s: the array has more than %d axes; save a part of it%s", path, most_axes,
+                        most_axes < MAX_AXES ? ", or add --channels if a ninth is the channels"
+                                             : "");
         char *end;
         head->shape[head->axes++] = strtoll(text, &end, 10);
         text = skip_space(end + (*end == 'L')); /* Python 2 marks long integers */

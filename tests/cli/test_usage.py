@@ -42,6 +42,9 @@ def test_every_example_runs(place):
     saved("flow.npy", np.zeros((6, 8, 2)))
     saved("points.npy", np.zeros((5, 2)))
     written("points.csv", "1,2,3\n")
+    saved("table.npy", noise(2, 3, 4, 3, 2, dtype="f8"))
+    written("mach.csv", "0.3, 0.8, 1.2\n")
+    written("states.csv", "0.5,1,2,3\n")
     lines = examples(MANUAL if place == "manual" else succeeds(place, "--help"))
     assert lines
     for line in lines:

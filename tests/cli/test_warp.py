@@ -150,7 +150,8 @@ def test_a_rank_that_disagrees_suggests_channels(options):
 
 
 def test_a_colour_volume_without_channels_suggests_it():
-    assert "add --channels" in fails("warp", saved("in.npy", noise(2, 4, 5, 3)), "out.npy")
+    words = ["warp", saved("in.npy", noise(2, 4, 5, 3)), "out.npy", "--size", "5x4x2"]
+    assert "add --channels" in fails(*words)
 
 
 def test_a_needless_channels_is_pointed_out():

@@ -1,0 +1,79 @@
+/* Knot files. Headings may stand above the numbers, and a label before them. */
+#include "knots.h"
+
+#include "io/csv.h"
+#include "io/format.h"
+
+typedef struct list {
+    double *knots;
+    int64_t capacity, count;
+} list;
+
+static void append(list *to, double knot) {
+    if (to->count < to->capacity)
+        to->knots[to->count] = knot;
+    to->count++;
+}
+
+/* Takes the shapes (n,), (n, 1) and (1, n). */
+static bool read_array(input_file *file, list *to) {
+    grid stored = {0};
+    const atx_array *array = &stored.array;
+    bool ok = grid_decode(file, true, &stored) &&
+              ((array->rank == 1 && (array->size[0] == 1 || array->channels == 1)) ||
+               FAIL("%s: the array is not one row or one column; save the knots with shape (n,)",
+                    file->path));
+    for (int64_t row = 0; ok && array->channels > 0 && row < array->size[0]; row++)
+        for (int64_t column = 0; column < array->channels; column++)
+            append(to, grid_value(&stored, row, column));
+    grid_free(&stored);
+    return ok;
+}
+
+static bool read_row(csv_reader *csv, list *to) {
+    size_t column = csv_first_filled(csv);
+    if (to->count == 0 && !csv_is_value(csv->cells[column]))
+        column++;
+    for (double knot; column < csv->count; column++) {
+        if (!csv_number(csv, column, &knot))
+            return false;
+        append(to, knot);
+    }
+    return true;
+}
+
+static bool read_rows(csv_reader *csv, list *to) {
+    do {
+        if (!csv_next_row(csv))
+            return false;
+    } while (csv->count > 0 && csv_is_heading_row(csv));
+    for (int64_t rows = 1; csv->count > 0; rows++) {
+        if (!read_row(csv, to))
+            return false;
+        if (rows > 1 && to->count > rows)
+            return FAIL("%s:%zu: the numbers fill several rows and several columns; give one row "
+                        "or one column%s",
+                        csv->path, csv->line,
+                        csv->delimiter == ',' ? ", with decimal points rather than commas" : "");
+        if (!csv_next_row(csv))
+            return false;
+    }
+    return csv_check_decimals(csv);
+}
+
+static bool read_text(input_file *file, list *to) {
+    csv_reader csv;
+    bool ok = csv_open(file, &csv) && read_rows(&csv, to);
+    csv_close(&csv);
+    return ok;
+}
+
+bool knots_read(const char *path, double *knots, int64_t capacity, int64_t *count) {
+    list read = {knots, capacity, 0};
+    input_file file;
+    bool ok = input_read(path, &file) &&
+              (format_of_content(&file) ? read_array : read_text)(&file, &read);
+    input_free(&file);
+    *count = read.count;
+    return ok;
+}
