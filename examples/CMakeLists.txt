@@ -22,6 +22,7 @@ function(add_example name file)
 endfunction()
 
 add_example(sine_warp sine_warp.c)
+add_example(oscillators oscillators.c)
 if(CMAKE_CXX_COMPILER)
   add_example(particles particles.cpp)
 endif()

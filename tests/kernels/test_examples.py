@@ -105,6 +105,24 @@ def test_particles_follow_the_closed_form(build, device):
         assert output == run_example(build, "particles", "cpu")
 
 
+@ON_EACH_DEVICE
+def test_oscillators_follow_the_closed_form(build, device):
+    output = run_example(build, "oscillators", device)
+    x, v, stiffness, damping, *end = np.loadtxt(io.BytesIO(output), delimiter=",").T
+    assert len(x) == 4096 and np.ptp(stiffness) > 7 and np.ptp(damping) > 0.9
+
+    # x'' + damping x' + stiffness x = t is solved by a line and a decaying wave.
+    time, line_at_0 = 2, -damping / stiffness**2
+    root = -damping / 2 + 1j * np.sqrt(stiffness - damping**2 / 4)
+    offset, speed = x - line_at_0, v - 1 / stiffness
+    wave = (offset + 1j * (root.real * offset - speed) / root.imag) * np.exp(root * time)
+    expected = [line_at_0 + time / stiffness + wave.real, 1 / stiffness + (root * wave).real]
+    # The table holds this force exactly, so only float32 and 128 steps of RK4 err.
+    np.testing.assert_allclose(end, expected, 0, 2e-5)
+    if device != "cpu":
+        assert output == run_example(build, "oscillators", "cpu")
+
+
 def test_julia_warps_in_one_call_and_in_its_own_loop(root, build, batch):
     julia = shutil.which("julia") or shutil.which(build / "julia/bin/julia")
     if not julia:
