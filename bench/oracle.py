@@ -1,12 +1,12 @@
 """Holds an output to plain float64 interpolation, at a random subset of its samples."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .machines import Array
-from .problem import Problem
+from .problem import IMAGE_RANKS, Problem
 
 CHECKED_SAMPLES = 20_000
 
@@ -26,16 +26,38 @@ FLOAT32_POSITIONS = Accuracy(position=2**-21)
 SHORT_WEIGHTS = Accuracy(blend=1 / 64, steps=1)  # `fast`, and a texture unit
 
 
+def full_precision(problem: Problem) -> Accuracy:
+    """What Anytex promises under `full`, or EXACT_POSITIONS where that is more."""
+    if problem.texels.dtype == np.float64:
+        return Accuracy(blend=2e-14)
+    further = max(problem.rank - IMAGE_RANKS, 0)
+    promised = 1e-6 + 4e-7 * further if problem.filter == "linear" else 4e-6 + 2e-6 * further
+    return Accuracy(blend=max(promised, EXACT_POSITIONS.blend))
+
+
+def rounded_positions(problem: Problem) -> Accuracy:
+    """The same, for a peer that works on its positions in the texels' floating-point type."""
+    wide = problem.texels.dtype == np.float64
+    return replace(full_precision(problem), position=2**-50 if wide else FLOAT32_POSITIONS.position)
+
+
+def _kernel(problem: Problem, distance: np.ndarray) -> np.ndarray:
+    if problem.filter == "linear":
+        return 1 - distance
+    return ((2 - distance) ** 3 - 4 * np.maximum(1 - distance, 0) ** 3) / 6
+
+
 def interpolate(problem: Problem, positions: np.ndarray) -> np.ndarray:
-    """Blends linearly at each row of positions."""
+    """Blends at each row of positions."""
     last = np.array(problem.size) - 1
     cell = np.floor(positions).astype(np.int64)
     fraction = positions - cell
     total = np.zeros((len(positions), problem.channels))
-    for corner in itertools.product((0, 1), repeat=problem.rank):
+    offsets = range(1 - problem.reach, 1 + problem.reach)
+    for corner in itertools.product(offsets, repeat=problem.rank):
         tap = cell + corner
         nearest = np.clip(tap, 0, last)
-        weight = np.where(corner, fraction, 1 - fraction).prod(axis=1)
+        weight = _kernel(problem, np.abs(fraction - corner)).prod(axis=1)
         if problem.address == "border":
             weight *= (tap == nearest).all(axis=1)
         flat = np.ravel_multi_index(tuple(nearest.T[::-1]), problem.size[::-1])

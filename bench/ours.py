@@ -6,7 +6,7 @@ from ctypes import c_double
 from typing import NamedTuple
 
 from .binding import MAP_KINDS, ArrayDescriptor, Device, Map, Options, Texture, describe
-from .oracle import EXACT_POSITIONS, SHORT_WEIGHTS, Accuracy
+from .oracle import SHORT_WEIGHTS, Accuracy, full_precision
 from .problem import Problem
 from .race import Contender
 
@@ -34,6 +34,7 @@ def create_texture(device: Device, problem: Problem, variant: Variant) -> Textur
         owned=variant.image == "owned",
         precision=variant.precision,
         address=problem.address,
+        filter_name=problem.filter,
     )
 
 
@@ -53,7 +54,7 @@ def _source(device: Device, problem: Problem, handles: ExitStack) -> Map | Array
 def _accuracy(problem: Problem, variant: Variant) -> Accuracy:
     if variant.precision == "fast":
         return SHORT_WEIGHTS
-    return FLOAT32_FORMULA if problem.kind == "formula" else EXACT_POSITIONS
+    return FLOAT32_FORMULA if problem.kind == "formula" else full_precision(problem)
 
 
 def contender(device: Device, problem: Problem, variant: Variant, handles: ExitStack) -> Contender:

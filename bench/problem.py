@@ -13,6 +13,8 @@ from .machines import Array, Machine
 # From an output's indices to positions in index coordinates: an array for each axis, x first.
 Mapping = Callable[[Sequence[Array]], list[Array]]
 
+IMAGE_RANKS = 3
+
 
 @dataclass
 class Problem:
@@ -27,10 +29,20 @@ class Problem:
     points: Array | None = None  # stands in for a mapping
     matrix: np.ndarray | None = None  # the mapping of an affine problem
     formula: str = ""  # the mapping of a formula problem
+    filter: Literal["linear", "bspline"] = "linear"
 
     @property
     def rank(self) -> int:
         return self.texels.ndim - 1
+
+    @property
+    def is_table(self) -> bool:
+        return self.rank > IMAGE_RANKS
+
+    @property
+    def reach(self) -> int:
+        """The taps on each side of a position."""
+        return 1 if self.filter == "linear" else 2
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -54,7 +66,7 @@ class Problem:
 
     @cached_property
     def positions(self) -> Array:
-        """Every position in float32: the field, the points, or a map written out for a peer."""
+        """Every position: the points, or in float32 the field or a map written out for a peer."""
         if self.mapping is None:
             return self.points
         ranges = np.ogrid[tuple(slice(0.0, n) for n in self.shape)]

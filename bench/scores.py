@@ -39,6 +39,18 @@ def quickest(results: Iterable[Result]) -> Result | None:
     return min(finished, key=lambda result: result.seconds, default=None)
 
 
+def _score_margins(scored: Score, margins: dict[str, float], peers: list[Result]) -> None:
+    verdicts = []
+    for name, margin in margins.items():
+        if best := quickest(peer for peer in peers if peer.name == name):
+            speedup = best.seconds / scored.result.seconds
+            verdicts.append(f"{'met' if speedup >= margin else 'missed'} ({speedup:.1f}x)")
+        else:
+            verdicts.append(f"needs {name}")
+    scored.target = ", ".join(f"{margin:g}x {name}" for name, margin in margins.items())
+    scored.verdict = ", ".join(verdicts)
+
+
 def score(
     machine: Machine, plan: Plan, variant: Variant, result: Result, peers: list[Result]
 ) -> Score:
@@ -51,6 +63,8 @@ def score(
         scored.speedup = library.seconds / result.seconds
     if raw:
         scored.of_raw = result.seconds / raw.seconds
+    if plan.margins and variant.precision == "full":
+        _score_margins(scored, plan.margins, peers)
     target = plan.targets.get(variant)
     if target is None:
         return scored

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -72,6 +72,16 @@ def scatter(side: int, machine: Machine, count: int) -> Problem:
     return Problem(machine, "points", random_cube(machine, side, 3), (count,), points=points)
 
 
+def table(side: int, rank: int, dtype: type, machine: Machine, count: int) -> Problem:
+    """Uniform random points, of the texels' own type, in a table."""
+    texels, points = (
+        machine.xp.random.default_rng(seed).random(shape, dtype=dtype)
+        for seed, shape in ((TEXEL_SEED, (side,) * rank + (1,)), (POINT_SEED, (count, rank)))
+    )
+    points = machine.packed(points * (side - 1), dtype)
+    return Problem(machine, "points", machine.packed(texels, dtype), (count,), points=points)
+
+
 def ray_matrix(side: int, across: int, steps: int, spacing: float) -> np.ndarray:
     """From (step, column, row) to a point on parallel rays through the middle of a volume."""
     right = np.cross(OBLIQUE, [0, 0, 1])
@@ -80,12 +90,18 @@ def ray_matrix(side: int, across: int, steps: int, spacing: float) -> np.ndarray
     return _centred(linear, (steps, across, across), side)
 
 
-def rays(machine: Machine, across: int) -> Problem:
+def rays(side: int, steps: int, machine: Machine, across: int) -> Problem:
     """A square of rays, as points listed ray by ray."""
-    side, steps = 512, 64
     mapping = _affine(ray_matrix(side, across, steps, spacing=0.7))
     texels = random_cube(machine, side, 3)
     return Problem(machine, "points", texels, (across, across, steps), mapping=mapping)
+
+
+def cubic(machine: Machine, size: int) -> Problem:
+    """A B-spline: along rays on the CPU, and turning a volume on a GPU."""
+    on_cpu = machine.name == "cpu"
+    linear = rays(256, 256, machine, size) if on_cpu else rotation(OBLIQUE, 3, machine, size)
+    return replace(linear, filter="bspline")
 
 
 @dataclass(frozen=True)
@@ -97,6 +113,8 @@ class Plan:
     # On the CPU, times the speed of the fastest peer; on CUDA, milliseconds on an H100.
     # The keys are a precision and a kind of image.
     targets: dict[tuple[str, str], float]
+    # On the CPU and under `full`, in place of those: times the speed of each named peer.
+    margins: dict[str, float] = field(default_factory=dict)
 
 
 def _speedups(**by_precision: float) -> dict[tuple[str, str], float]:
@@ -124,6 +142,22 @@ class Workload:
 
     def plan(self, machine_name: str) -> Plan | None:
         return self.cpu if machine_name == "cpu" else self.cuda
+
+
+def _tables(side: int, rank: int, milliseconds: float) -> dict[str, Workload]:
+    peers = ("scipy", "interpn")
+    return {
+        f"tables-{rank}d-f32": Workload(
+            partial(table, side, rank, np.float32),
+            cpu=Plan(2**20, peers, {}, {"scipy": 20, "interpn": 1.5}),
+            cuda=Plan(2**23, ("cupy",), _times(milliseconds)),
+        ),
+        f"tables-{rank}d-f64": Workload(
+            partial(table, side, rank, np.float64),
+            cpu=Plan(2**20, peers, {}, {"interpn": 1.5}),
+            cuda=Plan(2**23, ("cupy",), {}),
+        ),
+    }
 
 
 WORKLOADS = {
@@ -157,5 +191,12 @@ WORKLOADS = {
         cpu=Plan(2**22, ("drjit",), _speedups(full=2.5)),
         cuda=Plan(2**25, ("cupy",), _times(3.3)),
     ),
-    "rays": Workload(rays, cpu=Plan(512, ("drjit",), _speedups(full=3))),
+    "rays": Workload(partial(rays, 512, 64), cpu=Plan(512, ("drjit",), _speedups(full=3))),
+    "cubic": Workload(
+        cubic,
+        cpu=Plan(128, ("drjit",), _speedups(full=4)),
+        cuda=Plan(512, ("cupy",), _times(2.5)),
+    ),
+    **_tables(32, 4, milliseconds=0.30),
+    **_tables(12, 6, milliseconds=1.8),
 }

@@ -4,6 +4,7 @@ Results land in memory from Dr.Jit's own cache, which is quicker than scattering
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import metadata
 from typing import Any
 
@@ -60,6 +61,8 @@ def _contender(setting: str, problem: Problem, look_up: Callable[[], Any]) -> Co
 
 
 def contenders(problem: Problem) -> Iterator[Contender]:
+    if problem.is_table:
+        return
     # Dr.Jit has no border mode, so a rim of zeros stands in for it.
     rim = int(problem.address == "border")
     texture = _texture(np.pad(problem.texels, [(rim, rim)] * problem.rank + [(0, 0)]))
@@ -69,6 +72,10 @@ def contenders(problem: Problem) -> Iterator[Contender]:
     normalized = (problem.positions.reshape(-1, problem.rank) + shift) / size.astype(np.float32)
     points = vector(np.ascontiguousarray(normalized.T))
     dr.eval(points)
+    if problem.filter == "bspline":
+        for name in "eval_cubic", "eval_cubic_helper":  # by linear look-ups, and tap by tap
+            yield _contender(name, problem, partial(getattr(texture, name), points))
+        return
     yield _contender("stored positions", problem, lambda: texture.eval(points))
 
     if problem.matrix is not None:

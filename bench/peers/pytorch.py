@@ -40,6 +40,8 @@ def _contender(
 
 
 def contenders(problem: Problem) -> Iterator[Contender]:
+    if problem.is_table or problem.filter != "linear":
+        return
     machine = problem.machine
     size = machine.xp.asarray(problem.size, dtype=np.float32)
     grid = from_dlpack(machine.packed((2 * problem.positions + 1) / size - 1))

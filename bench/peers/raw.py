@@ -81,7 +81,7 @@ def _grid(problem: Problem, block: tuple[int, ...], outputs: int) -> tuple[int, 
 
 def contenders(problem: Problem) -> Iterator[Contender]:
     family = f"{problem.kind}{problem.rank}"
-    if family not in FULL:
+    if family not in FULL or problem.filter != "linear":
         return
     block = BLOCKS[len(problem.shape)]
     for precision, reading, accuracy in (
