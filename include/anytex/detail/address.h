@@ -34,7 +34,7 @@ ATX_FN atx_int ATX_R(nearest_texel)(atx_spot spot) {
 /* The cell becomes the nearest texel, in 0 .. size - 1, or ATX_OUTSIDE. */
 ATX_FN atx_spot ATX_R(settle_nearest)(atx_spot spot, const atx_axis *axis) {
     atx_int texel = ATX_R(nearest_texel)(spot);
-    if (axis->address == ATX_CLAMP) {
+    if (axis->address == ATX_CLAMP || axis->address == ATX_EXTRAPOLATE) {
         texel = ATX_I(min)(ATX_I(max)(texel, ATX_I(splat)(0)), ATX_I(splat)(axis->size - 1));
     } else if (atx_address_repeats(axis->address)) {
         texel = ATX_I(modulo)(texel, atx_axis_period(axis));
