@@ -34,12 +34,26 @@ atx_status atx_sample(atx_texture *texture, const atx_array *given_points, const
     return atx_walk((atx_array[]){batch.output, points}, 2, sample_box, &batch);
 }
 
+static atx_lookup lookup_at(const atx_batch *batch, const atx_array *points,
+                            const atx_array *values, const atx_array *slopes) {
+    atx_lookup lookup = atx_batch_lookup(batch, batch->texture->view.form.filter, values, slopes);
+    lookup.points = atx_grid_of(points);
+    return lookup;
+}
+
 /* The boxes are the Jacobian, the points, and the values if the batch has them. */
 static atx_status gradient_box(void *context, const atx_array *boxes) {
     const atx_batch *batch = context;
-    atx_lookup lookup = atx_batch_lookup(batch, batch->texture->view.form.filter,
-                                         batch->output.data ? &boxes[2] : NULL, &boxes[0]);
-    lookup.points = atx_grid_of(&boxes[1]);
+    const atx_array *values = batch->output.data ? &boxes[2] : NULL;
+    atx_lookup lookup = lookup_at(batch, &boxes[1], values, &boxes[0]);
+    if (values) {
+        /* Values of the texels' own normalized type are blended as stored, and slopes are not. */
+        const atx_lookup alone = lookup_at(batch, &boxes[1], values, NULL);
+        if (alone.wide == lookup.wide && alone.source.form.type != lookup.source.form.type) {
+            ATX_TRY(atx_batch_look_up(batch, &alone));
+            lookup = lookup_at(batch, &boxes[1], NULL, &boxes[0]);
+        }
+    }
     return atx_batch_look_up(batch, &lookup);
 }
 
