@@ -150,7 +150,7 @@ static void widen(taps *t) {
 }
 
 static void apply_address(atx_address mode, int64_t n, taps *t) {
-    bool flat = !repeats(mode);
+    bool flat = true;
     for (int i = 0; i < t->count; i++) {
         t->texel[i] = address(mode, t->texel[i], n);
         flat = flat && t->texel[i] == t->texel[0];
@@ -160,7 +160,7 @@ static void apply_address(atx_address mode, int64_t n, taps *t) {
 }
 
 bool axis_taps(const atx_sampler *s, const grid *texels, int axis, atx_coords coords, double p,
-               taps *out) {
+               double faint, taps *out) {
     atx_address mode = s->address[axis];
     int64_t n = texels->size[axis];
     if (isnan(p) || (isinf(p) && (repeats(mode) || mode == ATX_EXTRAPOLATE)))
@@ -170,6 +170,8 @@ bool axis_taps(const atx_sampler *s, const grid *texels, int axis, atx_coords co
         *out = (taps){.count = 1, .texel = {OUTSIDE}, .weight = {1}};
         return true;
     }
+    if (at.t < faint || at.u < faint)
+        at = (place){at.nearest, at.nearest, 0, 1};
     bool on_last_centre = s->filter == ATX_LINEAR && clamps(mode) && at.cell == n - 1 && at.t == 0;
     if (mode == ATX_EXTRAPOLATE || on_last_centre)
         at = continued(at, coords, n, p);

@@ -41,8 +41,9 @@ int64_t address(atx_address mode, int64_t i, int64_t n);
 estimate index_on_grid(const atx_sampler *s, int axis, int64_t n, estimate p, double ulp);
 
 /* The taps at `p`, which is in texel, index or normalized coordinates. Under `spline` they name
- * coefficients, as oracle/spline.h lays them out. Returns false if the result is NaN. */
+ * coefficients, as oracle/spline.h lays them out. Within `faint` of a centre counts as on it.
+ * Returns false if the result is NaN. */
 bool axis_taps(const atx_sampler *s, const grid *texels, int axis, atx_coords coords, double p,
-               taps *out);
+               double faint, taps *out);
 
 #endif

@@ -16,6 +16,9 @@ static bool is_wide(const reading *r) {
     return blends_in_f64(r->texels->type, r->result) || r->jacobian == ATX_F64;
 }
 
+/* A smaller weight may count as zero. */
+static double resolution(const reading *r) { return is_wide(r) ? 0x1p-53 : 0x1p-24; }
+
 static bool is_spline(const reading *r) { return r->sampler->filter == ATX_SPLINE; }
 
 static const grid *tapped(const reading *r) { return is_spline(r) ? &r->coefficients : r->texels; }
@@ -55,6 +58,7 @@ typedef struct blend {
     double low, high;      /* of every tap */
     int weighted, borders; /* how many taps have a weight, and how many of those are the border */
     bool non_finite, nan;  /* some tap is not finite; one with a weight is NaN */
+    bool any_texel;        /* some tap is not the border */
     double faintest_odd;   /* the least weight on a non-finite tap, zero apart */
 } blend;
 
@@ -62,6 +66,7 @@ static void take_tap(blend *b, int64_t element, double weight) {
     const grid *g = tapped(b->reading);
     double value = element == OUTSIDE ? border_of(b->reading->sampler, b->channel)
                                       : grid_get(g, element * g->channels + b->channel);
+    b->any_texel = b->any_texel || element != OUTSIDE;
     b->low = value < b->low ? value : b->low;
     b->high = value > b->high ? value : b->high;
     b->non_finite = b->non_finite || !isfinite(value);
@@ -149,6 +154,7 @@ typedef struct doubt {
     double between; /* on axes whose two ends are tried */
     double around;  /* on axes where only the middle is */
     bool at_centre; /* one of the latter may be on either side of a centre */
+    bool snapped;   /* a faint weight counts as zero, which moves a slope to the next cell */
 } doubt;
 
 /* No derivative of an axis's weights, up to the third, has magnitudes that sum to more. */
@@ -171,22 +177,36 @@ static bool may_overflow(const blend *b) {
 
 static bool is_open(const blend *b, doubt d) {
     const reading *r = b->reading;
-    return b->faintest_odd < (is_wide(r) ? 0x1p-53 : 0x1p-24) || may_overflow(b) ||
-           (d.at_centre && r->non_finite) || (r->sampler->precision == ATX_FAST && b->non_finite);
+    return b->faintest_odd < resolution(r) || may_overflow(b) || (d.at_centre && r->non_finite) ||
+           (r->sampler->precision == ATX_FAST && b->non_finite);
+}
+
+static bool has_negative_weight(const blend *b) {
+    bool found = false;
+    for (int axis = 0; axis < b->reading->texels->rank; axis++)
+        for (int i = 0; i < b->axes[axis].count; i++)
+            found = found || b->axes[axis].weight[i] < 0;
+    return found;
 }
 
 static void include_blend(const blend *b, doubt d, range *out) {
     const reading *r = b->reading;
     bool slope = b->along != VALUE;
     double sum = (double)b->sum, slack = tolerance(b, d.none) + drift(b, d);
-    if (slope && b->weighted == b->borders && d.around == 0 && (!is_spline(r) || !isfinite(sum))) {
-        sum = slack = 0; /* nothing varies, or only the border counts */
+    /* Weights sum to 1, which their roundings do not. A spline's one odd tap is the border. */
+    if (!slope && b->low == b->high && !b->non_finite)
+        sum = b->low;
+    if (!slope && is_spline(r) && !isfinite(sum))
+        sum = border_of(r->sampler, b->channel);
+    bool flat = !b->any_texel || (b->weighted == 0 && !is_spline(r));
+    if (slope && flat && d.around == 0) {
+        sum = slack = 0;
     } else if (is_open(b, d) || (slope && is_spline(r) && !isfinite(sum))) {
         out->any = true;
         return;
     }
-    /* Infinities under weights of both signs cancel or not, as taps that coincide are grouped. */
-    if (!isfinite(sum) && (slope || (isnan(sum) && !b->nan && is_keys(r->sampler->filter))))
+    /* Infinities under weights of both signs cancel or not, as the sum is grouped. */
+    if (!isfinite(sum) && (slope || (!b->nan && !is_spline(r) && has_negative_weight(b))))
         out->nan = out->infinite = true;
     if (isnan(sum)) {
         out->nan = true;
@@ -203,8 +223,9 @@ static void include(const reading *r, atx_coords coords, const double *position,
     bool number = true, finite = true;
     taps axes[ATX_MAX_RANK];
     for (int axis = 0; axis < r->texels->rank; axis++) {
-        number =
-            number && axis_taps(r->sampler, r->texels, axis, coords, position[axis], &axes[axis]);
+        double faint = d.snapped && axis == along ? resolution(r) : 0;
+        number = number &&
+                 axis_taps(r->sampler, r->texels, axis, coords, position[axis], faint, &axes[axis]);
         finite = finite && isfinite(position[axis]);
     }
     for (int64_t c = 0; c < r->texels->channels; c++) {
@@ -269,7 +290,7 @@ static estimate axis_position(const reading *r, int axis, estimate p) {
 static void evaluate(const reading *r, const estimate *position, int along, range *ranges) {
     double choices[ATX_MAX_RANK][3] = {0};
     int counts[ATX_MAX_RANK] = {0}, combinations = 1;
-    bool vague = false;
+    bool vague = false, has_kinks = along != VALUE && r->sampler->filter == ATX_LINEAR;
     doubt d = {.none = true};
     for (int axis = 0; axis < r->texels->rank; axis++) {
         estimate p = axis_position(r, axis, position[axis]);
@@ -283,7 +304,10 @@ static void evaluate(const reading *r, const estimate *position, int along, rang
         double chosen[ATX_MAX_RANK] = {0};
         for (int axis = 0, rest = i; axis < r->texels->rank; rest /= counts[axis++])
             chosen[axis] = choices[axis][rest % counts[axis]];
-        include(r, r->coords == ATX_GRID ? ATX_INDEX : r->coords, chosen, along, d, ranges);
+        for (int snapped = 0; snapped <= has_kinks; snapped++) {
+            d.snapped = snapped;
+            include(r, r->coords == ATX_GRID ? ATX_INDEX : r->coords, chosen, along, d, ranges);
+        }
     }
 }
 

@@ -135,6 +135,8 @@ static void constant_case(const target *t, scene *s, rng *r, int number) {
     int64_t channels = draw_channels(r);
     draw_texels(s, r, type, channels, (int)random_int(r, 1, RANKS), SMALL);
     draw_sampler(s, r);
+    if (s->sampler.filter == ATX_LINEAR)
+        draw_settings(s, r, ATX_LINEAR, MAYBE_KNOTS);
     double constant = value_random(type, r);
     fill_with(&s->texels, constant);
     s->sampler.border = constant;

@@ -8,7 +8,7 @@
 #include "support/scene.h"
 
 /* How many of the file's cases have a meaning that the library has. */
-enum { CASES_IN_SCOPE = 37, NOT_OURS = -1, MAX_FILE = 1 << 20 };
+enum { CASES_IN_SCOPE = 35, NOT_OURS = -1, MAX_FILE = 1 << 20 };
 
 static char *read_cases(void) {
     FILE *file = fopen("../shared/data/cases.json", "rb");
@@ -104,7 +104,8 @@ static bool is_past_the_centres(const scene *s, int64_t element) {
     return past;
 }
 
-static void compare(const scene *s, const char *item, const grid *result) {
+/* Returns false if every point is one where the other tool has another rule. */
+static bool compare(const scene *s, const char *item, const grid *result) {
     bool inside_only = json_is(json_member(json_member(item, "params"), "mode"), "constant");
     grid expected = read_grid(json_member(item, "expected"), ATX_F64);
     int compared = 0;
@@ -115,8 +116,8 @@ static void compare(const scene *s, const char *item, const grid *result) {
                    grid_get(&expected, i), json_number(json_member(item, "atol")));
         compared++;
     }
-    CHECK(compared > 0, "no value was compared");
     grid_free(&expected);
+    return compared > 0;
 }
 
 static bool check_case(const target *t, const char *item) {
@@ -144,10 +145,10 @@ static bool check_case(const target *t, const char *item) {
     context_set("case %.*s", (int)(json_next(id) - id), id);
     scene_describe(s);
     grid result = scene_run(t, s, NULL);
-    compare(s, item, &result);
+    bool compared = compare(s, item, &result);
     grid_free(&result);
     scene_free(s);
-    return true;
+    return compared;
 }
 
 static void published_values_of_other_tools_are_matched(const target *t) {

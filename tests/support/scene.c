@@ -40,7 +40,7 @@ void scene_set_knots(scene *s, int axis, const double *knots) {
 bool scene_has_knots(const scene *s) {
     bool found = false;
     for (int axis = 0; axis < s->texels.rank; axis++)
-        found = found || s->sampler.knots[axis];
+        found = found || s->knots[axis];
     return found;
 }
 
