@@ -12,6 +12,6 @@ typedef struct command {
     bool (*run)(const arguments *args);
 } command;
 
-extern const command warp_command, sample_command, render_command, devices_command;
+extern const command warp_command, resize_command, sample_command, render_command, devices_command;
 
 #endif

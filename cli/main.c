@@ -7,11 +7,12 @@
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
-static const command *const commands[] = {&warp_command, &sample_command, &render_command,
-                                          &devices_command, NULL};
+static const command *const commands[] = {&warp_command,   &resize_command,  &sample_command,
+                                          &render_command, &devices_command, NULL};
 
 static void print_overview(FILE *stream) {
-    fputs("Warps, samples and draws pictures and volumes (PNG and .npy), on a CPU or a GPU.\n\n"
+    fputs("Warps, resizes, samples and draws pictures and volumes (PNG and .npy), on a CPU or a "
+          "GPU.\n\n"
           "Usage: anytex COMMAND [ARGUMENTS]\n"
           "       anytex COMMAND --help\n"
           "       anytex --version\n\nCommands:\n",

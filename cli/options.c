@@ -24,6 +24,10 @@ typedef struct option {
 
 static const option options[OPTION_COUNT] = {
     [OPTION_SIZE] = {"--size", "WxH[xD]", .help = "the output's size"},
+    [OPTION_SCALE] = {"--scale", "F[,F...]",
+                      .help = "the output's size over the input's, for all axes or for each"},
+    [OPTION_NO_ANTIALIAS] = {"--no-antialias",
+                             .help = "keep the filter at its own width when reducing"},
     [OPTION_AFFINE] = {"--affine", "MATRIX",
                        .help = "rank x (rank+1) numbers, row by row, from output to input"},
     [OPTION_PERSPECTIVE] = {"--perspective", "MATRIX",

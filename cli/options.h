@@ -9,6 +9,8 @@
 /* In the order of the help. */
 typedef enum option_id {
     OPTION_SIZE,
+    OPTION_SCALE,
+    OPTION_NO_ANTIALIAS,
     OPTION_AFFINE,
     OPTION_PERSPECTIVE,
     OPTION_FIELD,

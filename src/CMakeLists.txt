@@ -10,6 +10,7 @@ add_library(anytex_objects OBJECT
   core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c core/sampler.c
   core/texture.c core/view.c core/walk.c core/warp.c core/warp_table.c core/watch.c
   cpu/backend.c cpu/detect.c cpu/lookup.c cpu/many.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
+target_sources(anytex_objects PRIVATE core/resize.c cpu/resize.c)
 target_include_directories(anytex_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(anytex_objects PRIVATE _GNU_SOURCE ATX_IN_LIBRARY)
 target_compile_options(anytex_objects PRIVATE -fno-math-errno)
@@ -19,7 +20,7 @@ set_target_properties(anytex_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
 set(have_avx2 OFF)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   set(have_avx2 ON)
-  set(avx2_sources cpu/adjoint_avx2.c cpu/avx2.c cpu/prefilter_avx2.c)
+  set(avx2_sources cpu/adjoint_avx2.c cpu/avx2.c cpu/prefilter_avx2.c cpu/resize_avx2.c)
   target_sources(anytex_objects PRIVATE ${avx2_sources})
   set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c;-fwrapv")
 endif()

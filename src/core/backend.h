@@ -11,6 +11,7 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "shared/job.h"
+#include "shared/resize/job.h"
 
 typedef struct atx_backend atx_backend;
 typedef struct atx_spline atx_spline;
@@ -108,6 +109,8 @@ struct atx_backend {
                       const atx_options *options, atx_outcome *outcome);
     atx_status (*look_up)(atx_texture *texture, const atx_lookup *lookup,
                           const atx_options *options, atx_outcome *outcome);
+    atx_status (*resize)(atx_texture *texture, const atx_resize_job *r, const atx_options *options,
+                         atx_outcome *outcome);
 };
 
 /* In the order in which devices are listed. `auto` tries them from the last to the first. */

@@ -91,7 +91,7 @@ atx_job atx_batch_job(const atx_batch *batch, const atx_array *output) {
         .wide = output->type == ATX_F64 || atx_type_is_wide(batch->texture->view.form.type)};
 }
 
-static void record(atx_texture *texture, atx_outcome outcome) {
+void atx_batch_record(atx_texture *texture, atx_outcome outcome) {
     atomic_store_explicit(&texture->last_path, outcome.path, memory_order_relaxed);
     atomic_store_explicit(&texture->last_fused, outcome.fused, memory_order_relaxed);
 }
@@ -100,7 +100,7 @@ atx_status atx_batch_run(const atx_batch *batch, const atx_job *job, const atx_c
     atx_texture *texture = batch->texture;
     atx_outcome outcome = {texture->path, false};
     ATX_TRY(texture->image->device->backend->run(texture, job, chain, &batch->options, &outcome));
-    record(texture, outcome);
+    atx_batch_record(texture, outcome);
     return ATX_OK;
 }
 
@@ -124,6 +124,6 @@ atx_status atx_batch_look_up(const atx_batch *batch, const atx_lookup *lookup) {
     atx_texture *texture = batch->texture;
     atx_outcome outcome = {texture->path, false};
     ATX_TRY(texture->image->device->backend->look_up(texture, lookup, &batch->options, &outcome));
-    record(texture, outcome);
+    atx_batch_record(texture, outcome);
     return ATX_OK;
 }

@@ -38,6 +38,9 @@ atx_grid atx_grid_of(const atx_array *array);
 
 atx_status atx_batch_run(const atx_batch *batch, const atx_job *job, const atx_chain *chain);
 
+/* Keeps what a call did, for atx_texture_info. */
+void atx_batch_record(atx_texture *texture, atx_outcome outcome);
+
 /* A look-up with no positions yet. One of the two arrays, which have rank 3, may be NULL. */
 atx_lookup atx_batch_lookup(const atx_batch *batch, atx_filter filter, const atx_array *values,
                             const atx_array *slopes);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cpu/cpu.h"
+#include "cpu/resize.h"
 
 static atx_status describe(int ordinal, atx_device_details *details) {
     if (ordinal != 0)
@@ -79,4 +80,5 @@ const atx_backend atx_cpu_backend = {
     .destroy_texture = destroy_texture,
     .run = atx_cpu_run,
     .look_up = atx_cpu_look_up,
+    .resize = atx_cpu_resize,
 };

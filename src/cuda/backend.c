@@ -50,7 +50,7 @@ static atx_status describe(int ordinal, atx_device_details *details) {
 }
 
 static atx_status set_up(atx_gpu *gpu) {
-    if (atx_gpu_load_kernels(gpu) != ATX_OK)
+    if (atx_gpu_load_kernels(gpu) != ATX_OK || atx_gpu_load_resize(gpu) != ATX_OK)
         return ATX_FAIL(ATX_ERROR_NO_DEVICE,
                         "%s; the kernels need compute capability %d.%d and a driver for CUDA %d",
                         atx_last_error(), OLDEST_CAPABILITY / 10, OLDEST_CAPABILITY % 10,
@@ -68,6 +68,8 @@ static atx_status tear_down(atx_gpu *gpu) {
         atx_cu.cuStreamDestroy(gpu->stream);
     if (gpu->module)
         atx_cu.cuModuleUnload(gpu->module);
+    if (gpu->resize_module)
+        atx_cu.cuModuleUnload(gpu->resize_module);
     atx_fused_free(gpu->fused);
     return ATX_OK;
 }
@@ -211,4 +213,5 @@ const atx_backend atx_cuda_backend = {
     .destroy_texture = atx_cuda_destroy_texture,
     .run = atx_cuda_run,
     .look_up = atx_cuda_look_up,
+    .resize = atx_cuda_resize,
 };

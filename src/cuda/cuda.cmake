@@ -20,27 +20,36 @@ file(GLOB device_headers CONFIGURE_DEPENDS ${include_root}/anytex/detail/*.h sha
 list(APPEND device_headers ${include_root}/anytex/constants.h
      ${CMAKE_CURRENT_LIST_DIR}/launch.h ${CMAKE_CURRENT_LIST_DIR}/warp.cuh)
 
-set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
 list(TRANSFORM ANYTEX_CUDA_ARCHITECTURES PREPEND sm_ OUTPUT_VARIABLE codes)
 list(JOIN codes "," codes)
 set(ANYTEX_CUDA_CODES -arch=compute_75 -code=compute_75,${codes} -Xfatbin=-compress-all --threads 0
     CACHE INTERNAL "What nvcc makes of each kernel")
-add_custom_command(OUTPUT ${fatbin} VERBATIM
-  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 --fmad=false ${ANYTEX_CUDA_CODES}
-          "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>"
-          -I${CMAKE_CURRENT_SOURCE_DIR} -I${include_root}
-          ${CMAKE_CURRENT_LIST_DIR}/kernels.cu -o ${fatbin}
-  COMMAND_EXPAND_LISTS
-  DEPENDS ${device_headers} cuda/kernels.cu cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh
-          cuda/items.cuh cuda/items.h cuda/one_segment.h
-  COMMENT "Compiling the CUDA kernels")
+
+# Makes NAME.cu a fat binary, atx_embedded_NAME. The other arguments are headers of its own.
+function(anytex_add_kernels name)
+  set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+  add_custom_command(OUTPUT ${fatbin} VERBATIM
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 --fmad=false ${ANYTEX_CUDA_CODES}
+            "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>"
+            -I${CMAKE_CURRENT_SOURCE_DIR} -I${include_root}
+            ${CMAKE_CURRENT_SOURCE_DIR}/cuda/${name}.cu -o ${fatbin}
+    COMMAND_EXPAND_LISTS
+    DEPENDS ${device_headers} cuda/${name}.cu ${ARGN}
+    COMMENT "Compiling cuda/${name}.cu")
+  set(fatbins ${fatbins} ${fatbin} PARENT_SCOPE)
+endfunction()
+
+anytex_add_kernels(kernels cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh cuda/items.cuh
+                   cuda/items.h cuda/one_segment.h)
+file(GLOB resize_headers CONFIGURE_DEPENDS shared/resize/*.h)
+anytex_add_kernels(resize ${resize_headers})
 
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
-anytex_embed(${embedded} ${fatbin} ${device_headers})
+anytex_embed(${embedded} "${fatbins}" ${device_headers})
 
-target_sources(anytex_objects PRIVATE ${embedded} ${fatbin}
+target_sources(anytex_objects PRIVATE ${embedded} ${fatbins}
   cuda/backend.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/lookup.c cuda/nvrtc.c cuda/run.c
   cuda/staging.c cuda/streams.c cuda/texture.c cuda/tile.c)
-target_sources(anytex_objects PRIVATE cuda/adjoint.c cuda/prefilter.c cuda/workspace.c)
+target_sources(anytex_objects PRIVATE cuda/adjoint.c cuda/prefilter.c cuda/resize.c cuda/workspace.c)
 target_include_directories(anytex_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,6 +1,6 @@
 # Writes the C file that defines what embedded.h declares. The assembler reads the files themselves.
 
-function(anytex_embed output fatbin)
+function(anytex_embed output fatbins)
   set(text [=[
 /* Written by embed.cmake. */
 #include "cuda/embedded.h"
@@ -11,7 +11,10 @@ function(anytex_embed output fatbin)
     extern const char symbol[]
 
 ]=])
-  string(APPEND text "EMBED(atx_embedded_kernels, \"${fatbin}\");\n")
+  foreach(fatbin IN LISTS fatbins)
+    get_filename_component(name ${fatbin} NAME_WE)
+    string(APPEND text "EMBED(atx_embedded_${name}, \"${fatbin}\");\n")
+  endforeach()
   set(count 0)
   foreach(header IN LISTS ARGN)
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${header})
@@ -25,5 +28,5 @@ function(anytex_embed output fatbin)
                      "const char *const atx_embedded_headers[] = {${symbols}};\n"
                      "const int atx_embedded_header_count = ${count};\n")
   file(GENERATE OUTPUT ${output} CONTENT "${text}")
-  set_source_files_properties(${output} PROPERTIES GENERATED ON OBJECT_DEPENDS "${fatbin};${ARGN}")
+  set_source_files_properties(${output} PROPERTIES GENERATED ON OBJECT_DEPENDS "${fatbins};${ARGN}")
 endfunction()

@@ -2,8 +2,9 @@
 #ifndef ANYTEX_CUDA_EMBEDDED_H
 #define ANYTEX_CUDA_EMBEDDED_H
 
-/* kernels.cu, as a fat binary. */
+/* Each .cu file, as a fat binary. */
 extern const char atx_embedded_kernels[];
+extern const char atx_embedded_resize[];
 
 /* The headers that a fused kernel includes, under the names by which it includes them. */
 extern const char *const atx_embedded_header_names[];

@@ -12,6 +12,7 @@
 
 #define ATX_ONE_MORE(kind, rank, storage, texels) +1 /* NOLINT(bugprone-macro-parentheses) */
 enum { ATX_NARROW_KERNELS = 0 ATX_KERNELS(ATX_ONE_MORE), ATX_TRACKED_STREAMS = 64 };
+enum { ATX_RESIZE_KERNELS = 6 };
 
 #define ATX_PLAIN_NAME(name) ATX_KERNEL_##name,
 typedef enum { ATX_PLAIN_KERNELS(ATX_PLAIN_NAME) ATX_PLAIN_COUNT } atx_plain_kernel;
@@ -42,6 +43,8 @@ typedef struct atx_gpu {
     CUstream stream; /* for set-up that has no stream of the caller's */
     CUmodule module;
     CUfunction narrow[ATX_NARROW_KERNELS], plain[ATX_PLAIN_COUNT];
+    CUmodule resize_module;
+    CUfunction resize[ATX_RESIZE_KERNELS];
     atx_pending pending;
     _Atomic(atx_staging *) spare_staging;
     CUmemoryPool pool;          /* for workspaces; NULL if the GPU has no pools */
@@ -124,6 +127,12 @@ atx_status atx_cuda_look_up(atx_texture *texture, const atx_lookup *lookup,
 
 /* Returns false if a cubic job is not one for the tile kernel. */
 bool atx_plan_tile(const atx_job *job, atx_tile *tile);
+
+/* ---- resize.c ---- */
+
+atx_status atx_gpu_load_resize(atx_gpu *gpu);
+atx_status atx_cuda_resize(atx_texture *texture, const atx_resize_job *r,
+                           const atx_options *options, atx_outcome *outcome);
 
 /* ---- fuse.c ---- */
 

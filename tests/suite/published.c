@@ -1,26 +1,12 @@
-/* Expected values from the tests of SciPy, PyTorch and ONNX. They are other projects' data, so they
- * are read from shared/data/cases.json, beside or inside the checkout, and not kept here. */
+/* Samples, against the values that SciPy, PyTorch and ONNX publish. */
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
+#include "support/cases.h"
 #include "support/json.h"
 #include "support/scene.h"
 
 /* How many of the file's cases have a meaning that the library has. */
-enum { CASES_IN_SCOPE = 35, NOT_OURS = -1, MAX_FILE = 1 << 20 };
-
-static char *read_cases(void) {
-    FILE *file = fopen("../shared/data/cases.json", "rb");
-    if (!file)
-        file = fopen("shared/data/cases.json", "rb");
-    if (!file)
-        return NULL;
-    char *text = allocate(MAX_FILE);
-    CHECK(fread(text, 1, MAX_FILE - 1, file) < MAX_FILE - 1, "cases.json is too long");
-    fclose(file);
-    return text;
-}
+enum { CASES_IN_SCOPE = 35, NOT_OURS = -1 };
 
 static atx_filter filter_of(const char *params) {
     const char *mode = json_member(params, "mode"), *order = json_member(params, "order");
@@ -59,25 +45,8 @@ static atx_address address_of(const char *op, const char *params) {
     return NOT_OURS;
 }
 
-/* The file lists the fastest axis last. */
-static grid read_grid(const char *array, atx_type type) {
-    int64_t size[ATX_MAX_RANK] = {0};
-    int rank = 0;
-    const char *shape = json_member(array, "shape");
-    for (const char *item = json_first(shape); item; item = json_next(item))
-        rank++;
-    const char *item = json_first(shape);
-    for (int axis = rank - 1; axis >= 0; axis--, item = json_next(item))
-        size[axis] = (int64_t)json_number(item);
-    grid g = grid_zeros(grid_shape(type, 1, rank, size));
-    item = json_first(json_member(array, "data"));
-    for (int64_t i = 0; i < grid_values(&g); i++, item = json_next(item))
-        grid_set(&g, i, json_number(item));
-    return g;
-}
-
 static grid read_points(const char *array, int rank) {
-    grid listed = read_grid(array, ATX_F64);
+    grid listed = case_grid(array, ATX_F64);
     grid points = grid_zeros(grid_shape(ATX_F64, rank, listed.rank - 1, listed.size + 1));
     for (int64_t i = 0; i < grid_values(&points); i++)
         grid_set(&points, i, grid_get(&listed, i - i % rank + (rank - 1 - i % rank)));
@@ -107,7 +76,7 @@ static bool is_past_the_centres(const scene *s, int64_t element) {
 /* Returns false if every point is one where the other tool has another rule. */
 static bool compare(const scene *s, const char *item, const grid *result) {
     bool inside_only = json_is(json_member(json_member(item, "params"), "mode"), "constant");
-    grid expected = read_grid(json_member(item, "expected"), ATX_F64);
+    grid expected = case_grid(json_member(item, "expected"), ATX_F64);
     int compared = 0;
     for (int64_t i = 0; result->bytes && i < grid_values(result); i++) {
         if (is_tie(s, i) || (inside_only && is_past_the_centres(s, i)))
@@ -128,7 +97,7 @@ static bool check_case(const target *t, const char *item) {
         return false;
     atx_type type = json_is(json_member(input, "dtype"), "float32") ? ATX_F32 : ATX_F64;
     scene *s = scene_new();
-    s->texels = read_grid(input, type);
+    s->texels = case_grid(input, type);
     s->sampler = ATX_SAMPLER(.filter = filter, .coords = ATX_INDEX);
     for (int axis = 0; axis < s->texels.rank; axis++)
         s->sampler.address[axis] = address;
@@ -152,17 +121,7 @@ static bool check_case(const target *t, const char *item) {
 }
 
 static void published_values_of_other_tools_are_matched(const target *t) {
-    char *text = read_cases();
-    if (!text) {
-        check_skip("shared", "neither ../shared/data/cases.json nor shared/data/cases.json exists");
-        return;
-    }
-    int checked = 0;
-    for (const char *item = json_first(json_member(text, "cases")); item; item = json_next(item))
-        checked += check_case(t, item);
-    context_set("the whole file");
-    CHECK(checked >= CASES_IN_SCOPE, "only %d cases were in scope", checked);
-    free(text);
+    for_published(t, check_case, CASES_IN_SCOPE);
 }
 
 const test published_tests[] = {TEST(published_values_of_other_tools_are_matched, ON_ALL), {0}};

@@ -280,7 +280,54 @@ ATX_FN void atx_vf32_load_interleaved(const char *at, int components, atx_vf32 *
     each[2] = _mm256_shuffle_ps(early_yz, part[2], _MM_SHUFFLE(3, 0, 3, 1));
 }
 
+/* ATX_WIDTH adjacent numbers, at any alignment. Integers of 1 or 2 bytes get zeros above them. */
+ATX_FN atx_vf32 atx_vf32_load(const char *at) {
+    return (__m256)_mm256_loadu_si256((const __m256i_u *)at);
+}
+ATX_FN atx_vf64 atx_vf64_load(const char *at) {
+    return (atx_vf64){(__m256d)atx_vf32_load(at), (__m256d)atx_vf32_load(at + 32)};
+}
+ATX_FN atx_vi32 atx_vi32_load_packed(const char *at, int bytes) {
+    if (bytes == 1)
+        return (atx_vi32)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i_u *)at));
+    if (bytes == 2)
+        return (atx_vi32)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i_u *)at));
+    return (atx_vi32)atx_vf32_load(at);
+}
+
+/* ---- Transposing ATX_WIDTH vectors in place ---- */
+
+ATX_FN void atx_vf32_transpose(atx_vf32 *rows) {
+    __m256 pairs[8], quads[8];
+    ATX_UNROLL
+    for (int i = 0; i < 8; i += 2) {
+        pairs[i] = _mm256_unpacklo_ps(rows[i], rows[i + 1]);
+        pairs[i + 1] = _mm256_unpackhi_ps(rows[i], rows[i + 1]);
+    }
+    ATX_UNROLL
+    for (int i = 0; i < 8; i += 2) {
+        const int from = i / 4 * 4 + i / 2 % 2;
+        quads[i] = _mm256_shuffle_ps(pairs[from], pairs[from + 2], 0x44);
+        quads[i + 1] = _mm256_shuffle_ps(pairs[from], pairs[from + 2], 0xee);
+    }
+    ATX_UNROLL
+    for (int i = 0; i < 4; i++) {
+        rows[i] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x20);
+        rows[i + 4] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x31);
+    }
+}
+ATX_FN void atx_vf64_transpose(atx_vf64 *rows) {
+    atx_f64 from[ATX_WIDTH][ATX_WIDTH];
+    memcpy(from, rows, sizeof from);
+    ATX_UNROLL
+    for (int i = 0; i < ATX_WIDTH; i++)
+        rows[i] = (atx_vf64){{from[0][i], from[1][i], from[2][i], from[3][i]},
+                             {from[4][i], from[5][i], from[6][i], from[7][i]}};
+}
+
 /* ---- Stores ---- */
+
+ATX_FN void atx_vf32_store(char *to, atx_vf32 a) { _mm256_storeu_si256((__m256i_u *)to, RAW(a)); }
 
 /* The low 1 to 4 bytes of each lane, packed. It may write a whole vector's bytes. */
 ATX_FN void atx_vi32_store_packed(char *to, atx_vi32 words, int bytes) {

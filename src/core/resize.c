@@ -1,0 +1,75 @@
+/* atx_resize: checks the call, and describes each axis's filter in whole numbers. Every choice
+ * rests on the whole sizes alone, so that parts agree. */
+#include "anytex/detail/sampling.h"
+#include "core/batch.h"
+#include "core/descriptor.h"
+#include "core/texture.h"
+#include "shared/resize/job.h"
+
+static int radius_of(atx_filter filter) {
+    return filter == ATX_LANCZOS ? 3 : atx_filter_is_cubic(filter) ? 2 : 1;
+}
+
+static atx_resize_axis axis_of(atx_filter filter, atx_address address, int64_t from, int64_t to,
+                               bool aliased) {
+    if (from == to && !atx_filter_is_bspline(filter))
+        filter = ATX_NEAREST;
+    atx_resize_axis axis = {.from = from, .to = to, .gain = 1, .filter = filter};
+    if (filter == ATX_NEAREST) {
+        axis.unit = axis.reach = to;
+    } else if (filter == ATX_AREA) {
+        axis.unit = 2 * from;
+        axis.reach = from + to;
+    } else {
+        const int64_t width = from > to && !aliased ? from : to;
+        axis.unit = 2 * width;
+        axis.reach = radius_of(filter) * axis.unit;
+        axis.gain = (double)to / (double)width;
+        axis.folds =
+            address == ATX_EXTRAPOLATE || (filter == ATX_SPLINE && !atx_address_repeats(address));
+    }
+    axis.taps = (axis.reach + to - 1) / to;
+    axis.per_unit = 1 / (double)axis.unit;
+    return axis;
+}
+
+static atx_status check_call(const atx_batch *batch) {
+    const atx_form *form = &batch->texture->view.form;
+    if (form->rank > ATX_JOB_RANK)
+        return ATX_FAIL(ATX_ERROR_UNSUPPORTED,
+                        "texture has rank %d, and atx_resize takes ranks 1 to %d; use atx_sample "
+                        "at the new texels' centres",
+                        form->rank, ATX_JOB_RANK);
+    if (batch->output.rank != form->rank)
+        return ATX_BAD("output.rank is %d; it must be the texture's, %d", batch->output.rank,
+                       form->rank);
+    if (batch->options.aliased != 0 && batch->options.aliased != 1)
+        return ATX_BAD("options.aliased is %d; give 1, or 0 to antialias", batch->options.aliased);
+    return ATX_OK;
+}
+
+atx_status atx_resize(atx_texture *texture, const atx_array *output, const atx_options *options) {
+    atx_batch batch;
+    ATX_TRY(atx_batch_start(&batch, texture, "output", output, ATX_ROLE_TEXELS, options));
+    ATX_TRY(check_call(&batch));
+    const atx_view *view = &texture->view;
+    atx_part part;
+    ATX_TRY(atx_part_read("options.output_part", batch.options.output_part, view->form.rank,
+                          batch.output.size, &part));
+
+    atx_resize_job r = {.job = atx_batch_job(&batch, &batch.output)};
+    bool copies = true;
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
+        r.axis[a] =
+            axis_of(a < view->form.rank ? view->form.filter : ATX_NEAREST, view->axis[a].address,
+                    batch.source.whole[a], part.whole[a], batch.options.aliased);
+        r.job.origin[a] = (atx_i32)part.offset[a];
+        r.job.wide |= r.axis[a].taps > ATX_NARROW_TAPS;
+        copies &= r.axis[a].filter == ATX_NEAREST;
+    }
+    atx_job_set_source(&r.job, texture, copies ? ATX_NEAREST : view->form.filter, &batch.source);
+    atx_outcome outcome = {texture->path, false};
+    ATX_TRY(texture->image->device->backend->resize(texture, &r, &batch.options, &outcome));
+    atx_batch_record(texture, outcome);
+    return ATX_OK;
+}

@@ -1,0 +1,95 @@
+/* Cuts a resize into pieces, and gives them to the threads. */
+#include "cpu/resize.h"
+
+#include "cpu/cpu.h"
+#include "shared/resize/patch.h"
+
+#define BOXES_PER_THREAD 4
+#define FEWEST_ROWS 16
+
+_Static_assert(sizeof(atx_f64_patch_memory) <= ATX_SCRATCH_BYTES,
+               "a thread's scratch holds a patch");
+
+typedef struct {
+    const atx_resize_job *r;
+    atx_patching patching; /* of the portable code */
+    atx_pieces pieces;
+    atx_pool_work work;
+} plan;
+
+static void run_patch(void *context, int64_t number, void *scratch) {
+    const plan *p = context;
+    const atx_box box = atx_piece(&p->pieces, number);
+    atx_i32 index[ATX_JOB_RANK];
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        index[a] = (atx_i32)(box.offset[a] / p->patching.size[a]);
+    const atx_patch patch = atx_patch_at(p->r, &p->patching, index, 0, 1);
+#define RUN_IF_CHOSEN(name, bits, type, channels)                                                  \
+    if (p->patching.kind == ATX_PATCH_##name)                                                      \
+        atx_f##bits##_patch_run(&patch, scratch, type, channels);
+    ATX_PATCH_KINDS(RUN_IF_CHOSEN)
+}
+
+static plan portable_plan(const atx_resize_job *r, const int64_t *size) {
+    const atx_patching patching = atx_patching_of(r);
+    const int64_t patch[ATX_JOB_RANK] = {patching.size[0], patching.size[1], patching.size[2]};
+    return (plan){r, patching, atx_pieces_of(size, patch), run_patch};
+}
+
+#if ATX_HAVE_AVX2
+static void run_box(void *context, int64_t number, void *scratch) {
+    const plan *p = context;
+    const atx_box box = atx_piece(&p->pieces, number);
+    atx_resize_box_avx2(p->r, &box, scratch);
+}
+
+/* A box lists its weights along x once, so boxes are as tall and as deep as the threads allow. */
+static bool take_vectors(plan *p, const int64_t *size, int threads) {
+    const int64_t widest = atx_resize_width_avx2(p->r);
+    if (widest == 0)
+        return false;
+    const int64_t across = (size[0] + widest - 1) / widest;
+    int64_t box[ATX_JOB_RANK] = {(size[0] + across - 1) / across, size[1], size[2]};
+    p->pieces = atx_pieces_of(size, box);
+    while (threads > 1 && p->pieces.count < (int64_t)BOXES_PER_THREAD * threads &&
+           (box[2] > 1 || box[1] > FEWEST_ROWS)) {
+        if (box[2] > 1)
+            box[2] = (box[2] + 1) / 2;
+        else
+            box[1] = (box[1] / 2 + FEWEST_ROWS - 1) / FEWEST_ROWS * FEWEST_ROWS;
+        p->pieces = atx_pieces_of(size, box);
+    }
+    p->work = run_box;
+    return true;
+}
+#else
+static bool take_vectors(plan *p, const int64_t *size, int threads) {
+    (void)p;
+    (void)size;
+    (void)threads;
+    return false;
+}
+#endif
+
+/* About how many texels the job reads or writes, whichever is more. */
+static int64_t texels_of(const atx_resize_job *r) {
+    double texels = 1;
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        texels *= (double)atx_i64_max(atx_resize_span(&r->axis[a], r->job.size[a]), r->job.size[a]);
+    return (int64_t)fmin(texels, INT32_MAX);
+}
+
+atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const atx_options *options,
+                          atx_outcome *outcome) {
+    const atx_cpu *cpu = texture->image->device->state;
+    const int64_t size[ATX_JOB_RANK] = {r->job.size[0], r->job.size[1], r->job.size[2]};
+    /* Each of a separable pass's values costs about what a nearest sample does. */
+    const atx_form work = {.channels = r->job.source.form.channels, .filter = ATX_NEAREST};
+    const int threads = atx_cpu_threads_for(cpu, texels_of(r), &work, options->threads);
+    plan p = portable_plan(r, size);
+    const bool vectors = cpu->path == ATX_PATH_AVX2 && take_vectors(&p, size, threads);
+    outcome->path = vectors ? ATX_PATH_AVX2 : ATX_PATH_SCALAR;
+    if (!atx_pool_run(cpu->pool, threads, p.pieces.count, p.work, &p))
+        return ATX_OUT_OF_MEMORY("a thread's workspace");
+    return ATX_OK;
+}

@@ -1,0 +1,118 @@
+/* A resize on vectors of any instruction set.
+ *
+ * A *band* is ATX_WIDTH rows of the output. Each row is summed along y with the source's values in
+ * the lanes. The band is then transposed, so that the sums along x have its rows in the lanes: both
+ * passes are plain loads and one weight for a whole vector, whatever the scale and the channels.
+ *
+ * A volume, or a source whose values are not adjacent, is first summed along z or gathered into a
+ * *ring* of the rows that one output row needs. */
+#ifndef ANYTEX_CPU_RESIZE_VECTOR_H
+#define ANYTEX_CPU_RESIZE_VECTOR_H
+
+#include <stdlib.h>
+
+#include "cpu/pool.h"
+#include "cpu/resize.h"
+#include "shared/resize/weights.h"
+
+#include "cpu/vector/block.h"
+
+#define BAND_BYTES (64 << 10)
+#define RING_BYTES (96 << 10)
+/* In a row. Where there is no ring, a band of float64 takes its memory too. */
+#define MOST_VALUES ((BAND_BYTES + RING_BYTES) / (int)sizeof(atx_vf64))
+#define MOST_COLUMNS 1024
+#define MOST_CHANNELS 16
+#define X_TAPS 3072 /* for all of a box's columns */
+#define Y_TAPS 1024
+#define Z_TAPS 256
+#define STRETCH (4 * ATX_WIDTH) /* columns written at once: whole vectors, even of bytes */
+#define TOGETHER 4              /* sums that share each weight */
+#define BORDER_OFFSET INT64_MIN
+
+/* One box, and the group of channels in hand. A row's values are those channels of each place. */
+typedef struct {
+    const atx_resize_job *r;
+    const atx_box *box;
+    atx_i32 channel;
+    int channels;
+    atx_i64 first; /* the place of a row's first values */
+    int places, vectors;
+    int plain_start, plain_end; /* the vectors whose values are adjacent in the source */
+    bool ringed, holds_constants;
+} strip;
+
+ATX_FN bool values_are_adjacent(atx_i64 stride, atx_i64 channel_stride, int channels, int bytes) {
+    return stride == (atx_i64)channels * bytes && (channels == 1 || channel_stride == bytes);
+}
+
+/* Planes go one at a time. */
+static int channels_together(const atx_resize_job *r) {
+    const atx_view *source = &r->job.source;
+    if (source->axis[0].stride == atx_type_bytes(source->form.type))
+        return 1;
+    return atx_i32_min(source->form.channels, MOST_CHANNELS);
+}
+
+static bool needs_ring(const atx_resize_job *r) {
+    const atx_view *source = &r->job.source;
+    return r->axis[2].taps > 1 ||
+           !values_are_adjacent(source->axis[0].stride, source->channel_stride,
+                                channels_together(r), atx_type_bytes(source->form.type));
+}
+
+static int64_t widest_box(const atx_resize_job *r) {
+    const atx_i64 vector = r->job.wide ? sizeof(atx_vf64) : sizeof(atx_vf32);
+    if (r->axis[1].taps > Y_TAPS || r->axis[2].taps > Z_TAPS)
+        return 0;
+    atx_i64 values = BAND_BYTES / vector;
+    if (needs_ring(r))
+        values = atx_i64_min(values, RING_BYTES / vector / r->axis[1].taps * ATX_WIDTH);
+    else if (r->job.wide)
+        values = MOST_VALUES;
+    return atx_i64_min(atx_resize_outputs_within(&r->axis[0], values / channels_together(r)),
+                       atx_i64_min(X_TAPS / r->axis[0].taps, MOST_COLUMNS));
+}
+
+/* Also finds each value's offset in a row of the source. A border's reads a texel, in vain. */
+static strip strip_of(const atx_resize_job *r, const atx_box *box, atx_i32 channel,
+                      atx_i64 *offsets) {
+    const atx_view *source = &r->job.source;
+    const atx_axis *x = &source->axis[0];
+    strip s = {r,
+               box,
+               channel,
+               atx_i32_min(channels_together(r), source->form.channels - channel),
+               .first = atx_resize_first(r, 0, (atx_i32)box->offset[0]),
+               .ringed = needs_ring(r),
+               .holds_constants =
+                   atx_resize_holds_constants(source->form.type, r->job.output.type)};
+    const atx_i64 last = atx_resize_first(r, 0, (atx_i32)(box->offset[0] + box->size[0] - 1));
+    s.places = (int)(last - s.first + r->axis[0].taps);
+    s.vectors = (s.places * s.channels + ATX_WIDTH - 1) / ATX_WIDTH;
+    for (int v = 0; v < s.vectors * ATX_WIDTH; v++)
+        offsets[v] = atx_i32_max(atx_resize_texel(r, 0, s.first + v / s.channels), 0) * x->stride +
+                     (channel + v % s.channels) * source->channel_stride;
+    if (values_are_adjacent(x->stride, source->channel_stride, s.channels,
+                            atx_type_bytes(source->form.type))) {
+        const atx_i64 start = atx_i64_max(x->first - s.first, 0) * s.channels;
+        const atx_i64 end = atx_i64_max(x->first + x->count - s.first, 0) * s.channels;
+        s.plain_end = (int)atx_i64_min(end / ATX_WIDTH, s.vectors);
+        s.plain_start = (int)atx_i64_min((start + ATX_WIDTH - 1) / ATX_WIDTH, s.plain_end);
+    }
+    return s;
+}
+
+#define ATX_BITS 32
+#include "shared/resize/sum.h"
+
+#include "cpu/resize_stages.h"
+#undef ATX_BITS
+
+#define ATX_BITS 64
+#include "shared/resize/sum.h"
+
+#include "cpu/resize_stages.h"
+#undef ATX_BITS
+
+#endif

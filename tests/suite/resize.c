@@ -1,0 +1,482 @@
+/* atx_resize. A scene's output is the new size, and its maps play no part. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "oracle/resize.h"
+#include "support/capture.h"
+#include "support/cases.h"
+#include "support/draw.h"
+#include "support/json.h"
+#include "support/judge.h"
+
+enum { RESIZE_FILTERS = ATX_LANCZOS + 1, ORACLE_TAPS = 60000, ORACLE_ELEMENTS = 150 };
+
+/* The result has no bytes after a failure. `path` may be NULL. */
+static grid resize_on(const target *t, const scene *s, atx_options options, atx_path *path) {
+    held_texture held;
+    grid result = s->output;
+    options.threads = s->threads;
+    if (hold_texture(t, &s->texels, s->texel_storage, &s->sampler, &held)) {
+        buffer output = buffer_blank(s->output, placement_on(t, s->output_place));
+        if (CHECK_OK(atx_resize(held.texture, &output.array, &options)))
+            result = buffer_read(&output);
+        if (path)
+            *path = texture_details(held.texture).last_path;
+        buffer_free(&output);
+    }
+    drop_texture(&held);
+    return result;
+}
+
+/* Judges the first and last elements, and as many between as the taps allow. */
+static void judge_resize(const scene *s, bool aliased, const grid *result) {
+    resizing z = {
+        .texels = &s->texels, .sampler = &s->sampler, .output = result, .aliased = aliased};
+    resizing_open(&z);
+    int64_t count = grid_elements(result), cost = result->channels, wrong = 0;
+    for (int axis = 0; axis < result->rank; axis++)
+        cost *= 4 * (s->texels.size[axis] / result->size[axis] + 1);
+    int64_t gap = 1 + count / (int64_t)fmin(ORACLE_ELEMENTS, 2 + ORACLE_TAPS / (double)cost);
+    rng r = {(uint64_t)count};
+    for (int64_t i = 0, skip = 0; i < count; i += skip) {
+        int64_t index[ATX_MAX_RANK] = {0};
+        range allowed[MAX_CHANNELS];
+        grid_index(result, i, index);
+        oracle_resize(&z, index, allowed);
+        for (int64_t c = 0, at = i * result->channels; c < result->channels; c++, at++)
+            if (!range_allows(allowed[c], result->type, grid_get(result, at)) && ++wrong <= 3)
+                check_failed(__FILE__, __LINE__, "oracle: %s is %.17g, expected %.17g to %.17g",
+                             grid_where(result, at), grid_get(result, at), allowed[c].low,
+                             allowed[c].high);
+        skip = random_int(&r, 1, 2 * gap - 1);
+        skip = i + 1 < count && i + skip >= count ? count - 1 - i : skip;
+    }
+    resizing_close(&z);
+}
+
+/* Holds the scene to the oracle and to the portable code's bits, and returns its path. */
+static atx_path check_resize(const target *t, const scene *s, bool aliased) {
+    scene_describe(s);
+    context_add("\n    resized%s", aliased ? ", aliased" : "");
+    atx_path path = ATX_PATH_NONE;
+    grid result = resize_on(t, s, ATX_OPTIONS(.aliased = aliased), &path);
+    if (result.bytes)
+        judge_resize(s, aliased, &result);
+    if (result.bytes && s->sampler.precision == ATX_FULL) {
+        scene plain = on_plain_arrays(s);
+        grid expected = resize_on(&reference, &plain, ATX_OPTIONS(.aliased = aliased), NULL);
+        if (expected.bytes)
+            grid_check_same(&result, &expected, "against the portable code");
+        grid_free(&expected);
+    }
+    grid_free(&result);
+    return path;
+}
+
+/* ---- Random cases ---- */
+
+static void draw_resize_filter(scene *s, rng *r, atx_filter filter) {
+    static const double keys[] = {0, -0.75, -1, -0.0, -0.6};
+    s->sampler.filter = filter;
+    s->sampler.keys_a = filter == ATX_KEYS ? PICK(r, keys) : 0;
+    for (int axis = 0; filter == ATX_LINEAR && axis < s->texels.rank; axis++)
+        if (one_in(r, 4))
+            s->sampler.address[axis] = ATX_EXTRAPOLATE;
+}
+
+/* Each axis stays, or goes by a whole factor or by any, either way. */
+static void draw_new_size(scene *s, rng *r, atx_type result) {
+    int64_t size[ATX_MAX_RANK] = {0};
+    for (int axis = 0; axis < s->texels.rank; axis++) {
+        int64_t n = s->texels.size[axis], most = n < 16 ? 3 * n + 4 : n + n / s->texels.rank;
+        int64_t any = random_int(r, 1, most), few = random_int(r, 1, 4);
+        const int64_t sizes[] = {n, (n + 1) / 2, n < 50 ? 2 * n : n / 3, few, any, any, any};
+        size[axis] = PICK(r, sizes);
+    }
+    scene_set_output(s, size, result);
+}
+
+static void draw_resize(scene *s, rng *r, scale how, atx_filter filter) {
+    draw_texture(s, r, how);
+    draw_resize_filter(s, r, filter);
+    draw_new_size(s, r, draw_result_type(s, r));
+}
+
+static void any_case(const target *t, scene *s, rng *r, int number) {
+    draw_resize(s, r,
+                number % 19 == 0 ? LARGE
+                : number % 3     ? SMALL
+                                 : TINY,
+                number % RESIZE_FILTERS);
+    draw_arrangement(s, r);
+    check_resize(t, s, one_in(r, 4));
+}
+
+static void resizes_follow_the_rules(const target *t) { for_cases(t, 400, any_case); }
+
+static void type_pair_case(const target *t, scene *s, rng *r, int number) {
+    int64_t channels = draw_channels(r);
+    draw_texels(s, r, number % TYPES, channels, (int)random_int(r, 1, 2), SMALL);
+    draw_sampler(s, r);
+    draw_resize_filter(s, r, (atx_filter)random_int(r, 0, RESIZE_FILTERS - 1));
+    draw_new_size(s, r, number / TYPES);
+    draw_arrangement(s, r);
+    check_resize(t, s, false);
+}
+
+static void every_type_resizes_to_every_type(const target *t) {
+    for_cases(t, TYPES * TYPES, type_pair_case);
+}
+
+/* A GPU has a kernel for each of these, and in it code for each rank and storage. */
+static void storage_case(const target *t, scene *s, rng *r, int number) {
+    static const struct {
+        atx_type type;
+        int channels;
+    } kinds[] = {{ATX_U8, 4},  {ATX_U8, 3},  {ATX_U8, 1},      {ATX_UNORM8, 3}, {ATX_F32, 1},
+                 {ATX_F32, 3}, {ATX_F16, 4}, {ATX_UNORM16, 2}, {ATX_F64, 2},    {ATX_U8, 33}};
+    int kind = number % COUNT(kinds), storage_number = number / COUNT(kinds) % 3;
+    draw_texels(s, r, kinds[kind].type, kinds[kind].channels, 1 + number / COUNT(kinds) / 3, SMALL);
+    draw_sampler(s, r);
+    s->sampler.filter = ATX_LINEAR;
+    s->texel_storage.wrapped = storage_number == 1;
+    s->texel_storage.hint = s->sampler.precision = storage_number == 2 ? ATX_FAST : ATX_FULL;
+    draw_new_size(s, r, kinds[kind].type);
+    atx_path path = check_resize(t, s, false);
+    if (!t->gpu)
+        CHECK_EQUAL(path, t->cpu_path);
+    else if (kinds[kind].channels <= 4 && kinds[kind].type != ATX_F64 && s->texels.rank > 1)
+        CHECK_EQUAL(path, storage_number == 0   ? ATX_PATH_GATHER
+                          : storage_number == 1 ? ATX_PATH_GPU_SOFTWARE
+                                                : ATX_PATH_HARDWARE_FILTER);
+}
+
+static void every_storage_resizes(const target *t) { for_cases(t, 10 * 3 * RANKS, storage_case); }
+
+/* These pass each list, line and ring that a back end keeps, and the staging buffer of a GPU. */
+static void extreme_case(const target *t, scene *s, rng *r, int number) {
+    static const struct {
+        int rank;
+        int64_t from[ATX_MAX_RANK], to[ATX_MAX_RANK];
+    } shapes[] = {{1, {20000}, {1}},
+                  {1, {9000}, {7}},
+                  {2, {5000, 3}, {2, 2}},
+                  {2, {1000, 9}, {8, 20}},
+                  {2, {3, 2600}, {5, 2}},
+                  {2, {40, 1000}, {33, 8}},
+                  {3, {3, 2, 700}, {2, 3, 2}},
+                  {3, {30, 120, 100}, {20, 2, 3}},
+                  {2, {1, 2}, {3000, 19}},
+                  {2, {2, 3}, {1, 1100000}},
+                  {3, {1, 1, 2}, {1, 1, 70000}}};
+    static const atx_filter filters[] = {ATX_LINEAR, ATX_AREA, ATX_LANCZOS, ATX_SPLINE};
+    int shape = number % COUNT(shapes);
+    bool tall = shapes[shape].to[1] > 100000;
+    if (tall && number >= COUNT(shapes))
+        return;
+    atx_type type = tall || one_in(r, 2) ? ATX_F32 : ATX_U8;
+    grid texels =
+        grid_shape(type, one_in(r, 2) || tall ? 1 : 3, shapes[shape].rank, shapes[shape].from);
+    s->texels = grid_random(texels, r);
+    draw_sampler(s, r);
+    draw_resize_filter(s, r, filters[number / COUNT(shapes)]);
+    scene_set_output(s, shapes[shape].to, type);
+    check_resize(t, s, false);
+}
+
+static void extreme_factors_resize(const target *t) { for_cases(t, 11 * 4, extreme_case); }
+
+static void a_large_resize_reaches_host_memory(const target *t) {
+    scene *s = scene_with_texels(ATX_U8, 3, 2, SIZES(500, 300));
+    scene_set_output(s, SIZES(1100, 510), ATX_F32);
+    s->output_place.memory = ATX_HOST;
+    check_resize(t, s, false);
+    scene_free(s);
+}
+
+static void non_finite_case(const target *t, scene *s, rng *r, int number) {
+    static const double specials[] = {NAN, INFINITY, -INFINITY};
+    static const atx_type reals[] = {ATX_F32, ATX_F16, ATX_F64};
+    atx_filter filter = number % RESIZE_FILTERS;
+    draw_texels(s, r, reals[number % 3], draw_channels(r), 1 + number / 24 % RANKS, SMALL);
+    draw_sampler(s, r);
+    draw_resize_filter(s, r, filter == ATX_SPLINE ? ATX_BSPLINE : filter);
+    for (int i = 0; i < 4; i++) {
+        int64_t at = random_int(r, 0, grid_values(&s->texels) - 1);
+        grid_set(&s->texels, at, PICK(r, specials));
+    }
+    s->sampler.border = one_in(r, 2) ? NAN : s->sampler.border;
+    /* At three times the size, every third output lies on a centre. */
+    int64_t size[ATX_MAX_RANK] = {0};
+    for (int axis = 0; axis < s->texels.rank; axis++)
+        size[axis] = one_in(r, 2) ? 3 * s->texels.size[axis] : (s->texels.size[axis] + 2) / 3;
+    scene_set_output(s, size, one_in(r, 4) ? ATX_U8 : s->texels.type);
+    check_resize(t, s, one_in(r, 2));
+}
+
+static void a_resize_ignores_taps_of_zero_weight(const target *t) {
+    for_cases(t, 72, non_finite_case);
+}
+
+static void constant_case(const target *t, scene *s, rng *r, int number) {
+    atx_filter filter = number % RESIZE_FILTERS;
+    draw_resize(s, r, SMALL, filter == ATX_SPLINE ? ATX_LANCZOS : filter);
+    s->output.type = s->texels.type;
+    s->sampler.channel_border = NULL;
+    s->sampler.border = grid_get(&s->texels, 0);
+    grid expected = grid_zeros(s->output);
+    for (int64_t i = 0; i < grid_values(&s->texels); i++)
+        grid_set(&s->texels, i, s->sampler.border);
+    for (int64_t i = 0; i < grid_values(&expected); i++)
+        grid_set(&expected, i, s->sampler.border);
+    scene_describe(s);
+    grid result = resize_on(t, s, ATX_OPTIONS(.aliased = 0), NULL);
+    if (result.bytes)
+        grid_check_same(&result, &expected, "against the constant");
+    grid_free(&result);
+    grid_free(&expected);
+}
+
+static void a_resize_keeps_a_constant(const target *t) { for_cases(t, 160, constant_case); }
+
+/* Random bytes hold signalling NaNs, subnormals and the lowest snorm. */
+static void bits_case(const target *t, scene *s, rng *r, int number) {
+    draw_texels(s, r, number % TYPES, draw_channels(r), 1 + number / TYPES, SMALL);
+    for (size_t i = 0; i < grid_bytes(&s->texels); i++)
+        s->texels.bytes[i] = one_in(r, 3) ? 0xff : (unsigned char)random_bits(r);
+    s->sampler.filter = ATX_NEAREST;
+    draw_new_size(s, r, s->texels.type);
+    scene_describe(s);
+    grid result = resize_on(t, s, ATX_OPTIONS(.aliased = 0), NULL),
+         expected = grid_zeros(s->output);
+    size_t bytes = (size_t)s->texels.channels * types[s->texels.type].bytes;
+    for (int64_t i = 0; i < grid_elements(&expected); i++) {
+        int64_t index[ATX_MAX_RANK] = {0};
+        grid_index(&expected, i, index);
+        for (int axis = 0; axis < expected.rank; axis++)
+            index[axis] = (2 * index[axis] + 1) * s->texels.size[axis] / (2 * expected.size[axis]);
+        memcpy(expected.bytes + i * bytes,
+               s->texels.bytes + grid_element(&s->texels, index) * bytes, bytes);
+    }
+    if (result.bytes)
+        grid_check_identical(&result, &expected, "against the nearest texels");
+    grid_free(&result);
+    grid_free(&expected);
+}
+
+static void a_nearest_resize_copies_bits(const target *t) {
+    for_cases(t, TYPES * RANKS, bits_case);
+}
+
+/* A warp rounds its positions and blends in another order, so only float64 shows that they agree.
+ */
+static void warp_case(const target *t, scene *s, rng *r, int number) {
+    atx_filter filter = number % FILTERS;
+    draw_texels(s, r, ATX_F64, 1, (int)random_int(r, 1, RANKS), one_in(r, 2) ? TINY : SMALL);
+    draw_sampler(s, r);
+    draw_resize_filter(s, r, filter);
+    s->sampler.coords = ATX_NORMALIZED;
+    draw_new_size(s, r, ATX_F64);
+    scene_describe(s);
+    grid resized = resize_on(t, s, ATX_OPTIONS(.aliased = 1), NULL), warped = scene_run(t, s, NULL);
+    bool near = resized.bytes && warped.bytes;
+    for (int64_t i = 0; near && i < grid_values(&resized); i++)
+        near = check_near(__FILE__, __LINE__, grid_where(&resized, i), grid_get(&resized, i),
+                          grid_get(&warped, i), 1e-7); /* texels reach 6e4, and indices 200 */
+    grid_free(&resized);
+    grid_free(&warped);
+}
+
+static void an_aliased_resize_is_an_identity_warp(const target *t) { for_cases(t, 60, warp_case); }
+
+/* The source part is the one that docs/resize.md gives. */
+static void part_case(const target *t, scene *s, rng *r, int number) {
+    atx_filter filter = number % RESIZE_FILTERS;
+    draw_resize(s, r, SMALL, filter);
+    atx_part output = ATX_PART(.rank = 0), source = ATX_PART(.rank = 0);
+    for (int a = 0; a < s->texels.rank; a++) {
+        int64_t n = source.whole[a] = s->texels.size[a], m = output.whole[a] = s->output.size[a];
+        output.offset[a] = random_int(r, 0, m - 1);
+        output.size[a] = random_int(r, 1, m - output.offset[a]);
+        bool all = filter == ATX_SPLINE || s->sampler.address[a] == ATX_WRAP;
+        int64_t margin = all ? n : 3 * (n / m + 1);
+        source.offset[a] = (int64_t)fmax(output.offset[a] * n / m - margin, 0);
+        source.size[a] =
+            (int64_t)fmin((output.offset[a] + output.size[a]) * n / m + margin + 1, n) -
+            source.offset[a];
+    }
+    scene_describe(s);
+    scene piece = *s;
+    piece.texels = grid_crop(&s->texels, source.offset, source.size);
+    piece.output = grid_shape(s->output.type, s->output.channels, s->output.rank, output.size);
+    grid whole = resize_on(t, s, ATX_OPTIONS(.aliased = 0), NULL);
+    grid part = resize_on(
+        t, &piece,
+        ATX_OPTIONS(.source_part = filter == ATX_SPLINE ? NULL : &source, .output_part = &output),
+        NULL);
+    if (whole.bytes && part.bytes) {
+        grid expected = grid_crop(&whole, output.offset, output.size);
+        grid_check_same(&part, &expected, "against the whole");
+        grid_free(&expected);
+    }
+    grid_free(&part);
+    grid_free(&whole);
+    grid_free(&piece.texels);
+}
+
+static void parts_of_a_resize_agree_with_the_whole(const target *t) { for_cases(t, 96, part_case); }
+
+/* ---- Known values ---- */
+
+static void check_values(const target *t, scene *s, bool aliased, const grid *expected,
+                         double within) {
+    grid result = resize_on(t, s, ATX_OPTIONS(.aliased = aliased), NULL);
+    for (int64_t i = 0; result.bytes && i < grid_values(&result); i++)
+        check_near(__FILE__, __LINE__, grid_where(&result, i), grid_get(&result, i),
+                   grid_get(expected, i), within);
+    grid_free(&result);
+}
+
+static void known_resizes_are_exact(const target *t) {
+    static const struct {
+        atx_filter filter;
+        bool aliased;
+        int64_t from, to;
+        double texels[8], expected[4];
+    } cases[] = {{ATX_LINEAR, true, 4, 2, {10, 20, 40, 80}, {15, 60}},
+                 {ATX_LINEAR, false, 4, 2, {10, 20, 40, 80}, {17.5, 57.5}},
+                 {ATX_AREA, false, 8, 2, {0, 0, 0, 8, 0, 0, 0, 8}, {2, 2}},
+                 {ATX_AREA, true, 8, 2, {0, 0, 0, 8, 0, 0, 0, 8}, {2, 2}},
+                 {ATX_AREA, false, 2, 3, {2, 6}, {2, 4, 6}},
+                 {ATX_NEAREST, false, 4, 2, {1, 2, 3, 4}, {2, 4}}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        context_set("case %d", i);
+        scene *s = scene_new();
+        s->texels = grid_of(grid_shape(ATX_F32, 1, 1, SIZES(cases[i].from)), cases[i].texels);
+        s->sampler.filter = cases[i].filter;
+        scene_set_output(s, SIZES(cases[i].to), ATX_F32);
+        grid expected = grid_of(s->output, cases[i].expected);
+        check_values(t, s, cases[i].aliased, &expected, 0);
+        grid_free(&expected);
+        scene_free(s);
+    }
+}
+
+/* ONNX takes positions from its scales, which need not be the ratio of the sizes, and breaks a tie
+ * of `nearest` downward. Its own index coordinates show whether a case has our meaning. */
+static bool has_our_positions(const scene *s, const char *item) {
+    grid listed = case_grid(json_member(item, "index_coords"), ATX_F64);
+    bool same = true;
+    for (int64_t i = 0; i < grid_values(&listed); i++) {
+        int64_t index[ATX_MAX_RANK] = {0}, axis = s->texels.rank - 1 - i % s->texels.rank;
+        grid_index(&s->output, i / s->texels.rank, index);
+        double p = (index[axis] + 0.5) * s->texels.size[axis] / s->output.size[axis];
+        same = same && fabs(grid_get(&listed, i) + 0.5 - p) < 1e-9 &&
+               (s->sampler.filter != ATX_NEAREST || p != floor(p));
+    }
+    grid_free(&listed);
+    return same;
+}
+
+static bool check_published(const target *t, const char *item) {
+    const char *params = json_member(item, "params"), *mode = json_member(params, "mode");
+    if (!json_is(json_member(item, "op"), "resize") ||
+        json_number(json_member(params, "exclude_outside")) != 0)
+        return false;
+    const char *id = json_member(item, "id");
+    context_set("case %.*s", (int)(json_next(id) - id), id);
+    scene *s = scene_new();
+    s->texels = case_grid(json_member(item, "input"), ATX_F32);
+    s->sampler.filter = json_is(mode, "cubic")    ? ATX_KEYS
+                        : json_is(mode, "linear") ? ATX_LINEAR
+                                                  : ATX_NEAREST;
+    if (s->sampler.filter == ATX_KEYS)
+        s->sampler.keys_a = json_number(json_member(params, "cubic_coeff_a"));
+    grid expected = case_grid(json_member(item, "expected"), ATX_F64);
+    scene_set_output(s, expected.size, ATX_F32);
+    bool ours = has_our_positions(s, item);
+    if (ours)
+        check_values(t, s, json_number(json_member(params, "antialias")) == 0, &expected,
+                     json_number(json_member(item, "atol")));
+    grid_free(&expected);
+    scene_free(s);
+    return ours;
+}
+
+static void published_resizes_are_matched(const target *t) { for_published(t, check_published, 6); }
+
+/* ---- Refusals, and CUDA's graphs ---- */
+
+static void bad_resizes_are_refused(const target *t) {
+    scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(4, 4));
+    grid table = grid_zeros(grid_shape(ATX_F32, 1, 4, SIZES(2, 2, 2, 2)));
+    float room[16] = {0};
+    atx_array good = ATX_ARRAY(.data = room, .rank = 2, .size = {2, 2}), bad = good;
+    held_texture held;
+    if (hold_texture(t, &s->texels, s->texel_storage, &ATX_SAMPLER(.filter = ATX_SPLINE), &held)) {
+        CHECK_ERROR(atx_resize(NULL, &good, NULL), ATX_ERROR_ARGUMENT, "texture NULL");
+        CHECK_ERROR(atx_resize(held.texture, NULL, NULL), ATX_ERROR_ARGUMENT, "output NULL");
+        CHECK_ERROR(atx_resize(held.texture, &good, &ATX_OPTIONS(.aliased = 2)), ATX_ERROR_ARGUMENT,
+                    "options.aliased 2");
+        CHECK_ERROR(atx_resize(held.texture, &good,
+                               &ATX_OPTIONS(.source_part = &ATX_PART(.whole = {9, 4}))),
+                    ATX_ERROR_ARGUMENT, "options.source_part spline");
+        bad.rank = 1;
+        CHECK_ERROR(atx_resize(held.texture, &bad, NULL), ATX_ERROR_ARGUMENT, "output.rank 1 2");
+        bad = good;
+        bad.channels = 2;
+        CHECK_ERROR(atx_resize(held.texture, &bad, NULL), ATX_ERROR_ARGUMENT, "output.channels 2");
+        bad = good;
+        bad.size[1] = 0;
+        CHECK_ERROR(atx_resize(held.texture, &bad, NULL), ATX_ERROR_ARGUMENT, "output.size[1] 0");
+    }
+    drop_texture(&held);
+    if (hold_texture(t, &table, s->texel_storage, NULL, &held))
+        CHECK_ERROR(atx_resize(held.texture,
+                               &ATX_ARRAY(.data = room, .rank = 4, .size = {2, 2, 2, 2}), NULL),
+                    ATX_ERROR_UNSUPPORTED, "rank 4 atx_sample");
+    drop_texture(&held);
+    grid_free(&table);
+    scene_free(s);
+}
+
+static void a_graph_captures_a_resize(const target *t) {
+    scene *s = scene_with_texels(ATX_U8, 3, 2, SIZES(300, 200));
+    s->sampler.filter = ATX_LANCZOS;
+    scene_set_output(s, SIZES(111, 70), ATX_U8);
+    buffer output = buffer_blank(s->output, (placement){.memory = ATX_DEVICE});
+    held_texture held;
+    void *stream = stream_open();
+    if (hold_texture(t, &s->texels, s->texel_storage, &s->sampler, &held) && stream &&
+        capture_begin(stream)) {
+        CHECK_OK(atx_resize(held.texture, &output.array, &ATX_OPTIONS(.stream = stream)));
+        void *graph = capture_end(stream);
+        if (buffer_check_blank(&output) && graph_run(graph, stream)) {
+            grid result = buffer_read(&output);
+            judge_resize(s, false, &result);
+            grid_free(&result);
+        }
+        graph_free(graph);
+    }
+    stream_close(stream);
+    drop_texture(&held);
+    buffer_free(&output);
+    scene_free(s);
+}
+
+const test resize_tests[] = {TEST(known_resizes_are_exact, ON_ALL),
+                             TEST(published_resizes_are_matched, ON_ALL),
+                             TEST(every_storage_resizes, ON_ALL),
+                             TEST(resizes_follow_the_rules, ON_ALL),
+                             TEST(every_type_resizes_to_every_type, ON_ALL),
+                             TEST(extreme_factors_resize, ON_ALL),
+                             TEST(a_large_resize_reaches_host_memory, ON_CUDA),
+                             TEST(a_resize_ignores_taps_of_zero_weight, ON_ALL),
+                             TEST(a_resize_keeps_a_constant, ON_ALL),
+                             TEST(a_nearest_resize_copies_bits, ON_ALL),
+                             TEST(an_aliased_resize_is_an_identity_warp, ON_ALL),
+                             TEST(parts_of_a_resize_agree_with_the_whole, ON_ALL),
+                             TEST(bad_resizes_are_refused, ON_ALL),
+                             TEST(a_graph_captures_a_resize, ON_CUDA),
+                             {0}};
