@@ -8,6 +8,7 @@ from .binding import PRECISIONS
 from .machines import MACHINES
 from .ours import IMAGES
 from .peers import PEERS
+from .resize import PEERS as RESIZE_PEERS
 from .steps import STEPS
 
 DEFAULT_LIBRARY = Path(__file__).parents[1] / "build" / "lib" / "libanytex.so"
@@ -51,7 +52,7 @@ def parse() -> argparse.Namespace:
             help=f"{what}: {', '.join(names)} (default: {default or 'all'})",
         )
 
-    peers = sorted({name for names in PEERS.values() for name in names})
+    peers = sorted({name for names in (*PEERS.values(), *RESIZE_PEERS.values()) for name in names})
     parser.add_argument(
         "--library",
         type=Path,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from . import growth, kernels, launch, ours, peers
+from . import growth, kernels, launch, ours, peers, resize
 from .binding import Device
 from .costs import Cost, Ratio, measure_cost
 from .machines import MACHINES
@@ -16,7 +16,7 @@ from .scores import Heat, score
 from .workloads import WORKLOADS, Plan, Workload
 
 RATIOS = {"growth": growth.measure, "launch": launch.measure}
-STEPS = [*WORKLOADS, *kernels.STEPS, *RATIOS]
+STEPS = [*WORKLOADS, *kernels.STEPS, *resize.STEPS, *RATIOS]
 
 
 @dataclass
@@ -36,6 +36,11 @@ class Findings:
     def extend(self, other: "Findings") -> None:
         for name, items in vars(other).items():
             getattr(self, name).extend(items)
+
+    def add(self, heat: Heat) -> None:
+        self.heats.append(heat)
+        for result in (each.result for each in heat.ours if not each.result.counts):
+            self.failures.append(f"{heat.workload}, {result.setting}: {result.complaint}")
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:
@@ -89,6 +94,9 @@ class Benchmark:
                 self._run_workload(step, WORKLOADS[step], findings)
             elif step in kernels.STEPS:
                 self._run_kernels(step, findings)
+            elif step in resize.STEPS:
+                for heat in resize.run(step, self.device, self.machine, self.chosen):
+                    findings.add(heat)
             elif not self.chosen.no_costs:
                 findings.ratios.extend(RATIOS[step](self.device, self.machine))
         return findings
@@ -118,10 +126,7 @@ class Benchmark:
     def _run_kernels(self, step: str, findings: Findings) -> None:
         if self.machine.name not in kernels.STEPS[step]:
             return
-        heat = kernels.run(step, self.device, self.machine, self.chosen.rounds)
-        findings.heats.append(heat)
-        for result in (each.result for each in heat.ours if not each.result.counts):
-            findings.failures.append(f"{step}, {result.setting}: {result.complaint}")
+        findings.add(kernels.run(step, self.device, self.machine, self.chosen.rounds))
 
     def _peer_names(self, plan: Plan) -> list[str]:
         wanted = set(self.chosen.peers)
