@@ -15,7 +15,7 @@ void atx_lookup_scalar(const atx_lookup *lookup) {
     for (index[2] = 0; index[2] < lookup->size[2]; index[2]++)
         for (index[1] = 0; index[1] < lookup->size[1]; index[1]++)
             for (index[0] = 0; index[0] < lookup->size[0]; index[0]++)
-                atx_lookup_point(lookup, lookup->source.form.rank, index);
+                atx_lookup_point(lookup, 0, index);
 }
 
 static void run_piece(void *context, int64_t number, void *scratch) {

@@ -36,10 +36,10 @@ atx_cubic_tiles(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_tile tile) {
     atx_cubic_tile::run(job, tile);
 }
 
-ATX_KERNEL(ATX_GENERAL_BLOCKS) atx_lookup_many(ATX_ARGUMENT atx_lookup lookup, const char *) {
+ATX_KERNEL(ATX_GENERAL_BLOCKS) atx_lookup_any(ATX_ARGUMENT atx_lookup lookup, const char *) {
     atx_i32 index[ATX_JOB_RANK];
     if (atx_thread_index(lookup.size, index))
-        atx_lookup_any(&lookup, index[0], index[1], index[2]);
+        atx_look_up_apart(&lookup, index[0], index[1], index[2]);
 }
 
 #define TABLE(name, real, cells)                                                                   \

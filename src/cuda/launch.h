@@ -57,7 +57,7 @@ typedef struct atx_variant {
 /* clang-format off */
 #define ATX_PLAIN_KERNELS(X)                                                                       \
     X(general_1) X(general_2) X(general_3) X(cubic_1) X(cubic_2) X(cubic_3) X(cubic_tiles)         \
-    X(lookup_1) X(lookup_2) X(lookup_3) X(lookup_many) X(table_f32) X(table_cells) X(table_f64)    \
+    X(lookup_1) X(lookup_2) X(lookup_3) X(lookup_any) X(table_f32) X(table_cells) X(table_f64)    \
     X(pack_cells) X(transfer_texels)                                                               \
     X(convert_values) X(screen_values) X(filter_f32) X(filter_f64) X(scale_lines) X(scatter_points)
 /* clang-format on */

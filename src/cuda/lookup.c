@@ -12,12 +12,12 @@ typedef struct {
 static atx_plain_kernel choose(const atx_lookup *l, bool has_cells) {
     const atx_form *form = &l->source.form;
     if (form->rank <= ATX_VIEW_RANK)
-        return ATX_KERNEL_lookup_1 + form->rank - 1;
+        return l->wide ? ATX_KERNEL_lookup_any : ATX_KERNEL_lookup_1 + form->rank - 1;
     if (form->filter != ATX_LINEAR || l->slopes.data || l->values.type != form->type)
-        return ATX_KERNEL_lookup_many;
+        return ATX_KERNEL_lookup_any;
     if (form->type == ATX_F32)
         return has_cells ? ATX_KERNEL_table_cells : ATX_KERNEL_table_f32;
-    return form->type == ATX_F64 ? ATX_KERNEL_table_f64 : ATX_KERNEL_lookup_many;
+    return form->type == ATX_F64 ? ATX_KERNEL_table_f64 : ATX_KERNEL_lookup_any;
 }
 
 /* The arrays are the points, the values and the slopes. */

@@ -6,9 +6,9 @@
 #include "shared/lookup.h"
 
 /* Any look-up. Its arrays are in local memory, as the rank is not a constant. */
-ATX_APART void atx_lookup_any(const atx_lookup *l, atx_i32 x, atx_i32 y, atx_i32 z) {
+ATX_APART void atx_look_up_apart(const atx_lookup *l, atx_i32 x, atx_i32 y, atx_i32 z) {
     const atx_i32 index[ATX_JOB_RANK] = {x, y, z};
-    atx_lookup_point(l, l->source.form.rank, index);
+    atx_lookup_point(l, 0, index);
 }
 
 /* The twin of that for an interior cell of a linear table, whose texels, blend and values are all
@@ -94,7 +94,7 @@ struct atx_table {
             done = isfinite(value);
         }
         if (ATX_UNLIKELY(!done))
-            atx_lookup_any(&l, index[0], index[1], index[2]);
+            atx_look_up_apart(&l, index[0], index[1], index[2]);
     }
 };
 

@@ -52,14 +52,16 @@ ATX_FN atx_f32_spot atx_f32_lookup_spot(const atx_lookup *l, const atx_i32 *inde
 #undef ATX_BITS
 #undef ATX_LANES
 
-/* `rank` is the texture's. A GPU is much quicker if it is a constant. */
+/* `rank` is the texture's, as a constant of at most ATX_VIEW_RANK for a float32 blend, which opens
+ * the quick paths. Otherwise it is 0. */
 ATX_FN void atx_lookup_point(const atx_lookup *l, int rank, const atx_i32 *index) {
     atx_form form = l->source.form;
-    form.rank = rank;
-    if (l->wide)
-        atx_f64_lookup_point(l, form, index);
+    form.rank = rank > 0 ? rank : form.rank;
+    ATX_ASSUME(form.rank >= 1 && form.rank <= ATX_MAX_RANK);
+    if (rank == 0 && l->wide)
+        atx_f64_lookup_point(l, form, 0, index);
     else
-        atx_f32_lookup_point(l, form, index);
+        atx_f32_lookup_point(l, form, rank > 0, index);
 }
 
 #endif

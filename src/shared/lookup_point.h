@@ -7,11 +7,11 @@ ATX_FN void ATX_R(put_channel)(const atx_grid *grid, char *element, atx_i64 chan
                    ATX_R(pack)(value, grid->type));
 }
 
-ATX_FN void ATX_R(lookup_point)(const atx_lookup *l, atx_form form, const atx_i32 *index) {
+ATX_FN void ATX_R(lookup_point)(const atx_lookup *l, atx_form form, int known,
+                                const atx_i32 *index) {
     const int rank = form.rank, with_slopes = l->slopes.data != 0;
     atx_spot spots[ATX_MAX_RANK] = {{0, 0}};
     atx_real rates[ATX_MAX_RANK] = {0};
-    atx_taps taps[ATX_MAX_RANK];
     ATX_UNROLL_AXES
     for (int a = 0; a < rank; a++) {
         const atx_axis *axis = atx_axis_of(&l->source, &l->more, a);
@@ -20,18 +20,16 @@ ATX_FN void ATX_R(lookup_point)(const atx_lookup *l, atx_form form, const atx_i3
             rates[a] = ATX_R(settled_rate)(spots[a], axis, form.filter, rates[a]);
         spots[a] = ATX_R(settle_axis)(spots[a], axis, form.filter);
     }
-    ATX_R(find_all_taps)(&l->source, &l->more, form, spots, with_slopes, taps);
     ATX_ROLLED
     for (atx_i32 c = 0; c < form.channels; c++) {
         atx_real result[1 + ATX_MAX_RANK] = {0};
-        ATX_R(read_any)(&l->source, &l->more, form, spots, taps, with_slopes, rates, c, result);
+        ATX_R(read_parts)(&l->source, &l->more, form, known, spots, with_slopes, rates, c, result);
         if (l->values.data)
             ATX_R(put_channel)(&l->values, atx_grid_address(&l->values, index), c, result[0]);
         ATX_UNROLL_AXES
         for (int a = 0; a < rank; a++)
             if (with_slopes)
                 ATX_R(put_channel)
-                (&l->slopes, atx_grid_address(&l->slopes, index), (atx_i64)c * rank + a,
-                 result[1 + a]);
+        (&l->slopes, atx_grid_address(&l->slopes, index), (atx_i64)c * rank + a, result[1 + a]);
     }
 }

@@ -1,6 +1,14 @@
 /* Template, for scalars only: the cubic filters where every tap is a stored texel. These are twins
  * of table.h, for a constant form.rank of at most ATX_VIEW_RANK. */
 
+ATX_FN int ATX_R(all_cubic_interior)(const atx_view *view, int rank, const atx_spot *spots) {
+    int interior = 1;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        interior &= ATX_R(is_cubic_interior)(spots[a], &view->axis[a]);
+    return interior;
+}
+
 ATX_FN atx_real ATX_R(add_pair)(atx_real sum, const atx_real *weights, const atx_real *pair) {
     return ATX_R(add_tap)(ATX_R(add_tap)(sum, weights[0], pair[0], 0), weights[1], pair[1], 0);
 }
@@ -8,12 +16,15 @@ ATX_FN atx_real ATX_R(add_pair)(atx_real sum, const atx_real *weights, const atx
 /* The taps are those of 2^rank linear cells, which every storage can fetch. A result that is not
  * finite must be read again with care. */
 ATX_FN atx_real ATX_R(read_cubic_cells)(const atx_view *view, atx_form form, const atx_spot *spots,
-                                        atx_i32 channel) {
+                                        int part, atx_i32 channel) {
     const int cells = 1 << form.rank, rows = cells / 2, slabs = (rows + 1) / 2;
     atx_real weights[ATX_VIEW_RANK][4], row[4], slab[2], total = 0;
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
-        ATX_R(cubic_weights)(spots[a].frac, form.filter, (atx_scalar)view->keys_a, weights[a]);
+        if (part == 1 + a)
+            ATX_R(cubic_slopes)(spots[a].frac, form.filter, (atx_scalar)view->keys_a, weights[a]);
+        else
+            ATX_R(cubic_weights)(spots[a].frac, form.filter, (atx_scalar)view->keys_a, weights[a]);
     ATX_UNROLL
     for (int n = 0; n < cells; n++) {
         atx_i32 cell[ATX_VIEW_RANK] = {0, 0, 0};
@@ -90,6 +101,6 @@ ATX_FN int ATX_R(try_cubic)(const atx_view *view, atx_form form, const atx_spot 
         return 1;
     }
 #endif
-    *value = ATX_R(read_cubic_cells)(view, form, spots, channel);
+    *value = ATX_R(read_cubic_cells)(view, form, spots, 0, channel);
     return ATX_R(is_finite)(*value);
 }

@@ -38,7 +38,8 @@ ATX_FN int ATX_R(try_value)(const atx_view *view, atx_form form, int typed, cons
     if (form.rank > ATX_VIEW_RANK || (!typed && !atx_storage_is_unit(form.storage)))
         return ATX_R(try_table)(view, view->more, form, spots, channel, value);
     if (atx_filter_is_cubic(form.filter))
-        return typed && ATX_R(try_cubic)(view, form, spots, channel, value);
+        return typed && form.storage == ATX_STORAGE_FILTER &&
+               ATX_R(try_cubic)(view, form, spots, channel, value);
     if (typed)
         *value = ATX_R(read)(view, form, spots, channel);
     return typed;
@@ -59,11 +60,8 @@ ATX_FN void ATX_R(evaluate_all)(const atx_view *view, atx_form form, int typed, 
     ATX_UNROLL_AXES
     for (atx_i32 c = 0; c < channels; c++) {
         atx_real result[1 + ATX_MAX_RANK] = {0};
-        if (slopes > 0 || !ATX_R(try_value)(view, form, typed, spots, c, result)) {
-            atx_taps taps[ATX_MAX_RANK];
-            ATX_R(find_all_taps)(view, view->more, form, spots, slopes > 0, taps);
-            ATX_R(read_any)(view, view->more, form, spots, taps, slopes > 0, rates, c, result);
-        }
+        if (slopes > 0 || !ATX_R(try_value)(view, form, typed, spots, c, result))
+            ATX_R(read_parts)(view, view->more, form, typed, spots, slopes > 0, rates, c, result);
         atx_put(values, doubles, c, result[0]);
         ATX_UNROLL_AXES
         for (int a = 0; a < rank; a++)

@@ -70,10 +70,7 @@ ATX_FN int atx_try_cubic_cells(const atx_view *view, atx_form form, const float 
     atx_f32_spot spots[ATX_VIEW_RANK];
     if (atx_type_is_wide(form.type) || !atx_quick_any_spots(view, form.rank, position, spots))
         return 0;
-    int done = 1;
-    ATX_UNROLL
-    for (int a = 0; a < form.rank; a++)
-        done &= atx_f32_is_cubic_interior(spots[a], &view->axis[a]);
+    int done = atx_f32_all_cubic_interior(view, form.rank, spots);
     const int channels = done ? atx_i32_min(count, form.channels) : 0;
     ATX_ROLLED
     for (int c = 0; c < channels; c++) {

@@ -4,12 +4,8 @@
 ATX_RARE atx_real ATX_R(read_cubic)(const atx_view *view, atx_form form, atx_spot x, atx_spot y,
                                     atx_spot z, atx_i32 channel) {
     const atx_spot spots[ATX_VIEW_RANK] = {x, y, z};
-    atx_taps taps[ATX_VIEW_RANK];
-    atx_real value = 0;
     ATX_ASSUME(form.rank >= 1 && form.rank <= ATX_VIEW_RANK && atx_filter_is_cubic(form.filter));
-    ATX_R(find_all_taps)(view, view->more, form, spots, 0, taps);
-    ATX_R(read_any)(view, view->more, form, spots, taps, 0, &value, channel, &value);
-    return value;
+    return ATX_R(read_part)(view, view->more, form, spots, 0, channel);
 }
 
 /* form.rank is at most ATX_VIEW_RANK, and should be a constant. */
@@ -63,4 +59,62 @@ ATX_FN int ATX_R(try_table)(const atx_view *view, const atx_more_axes *more, atx
         *value = sum;
     }
     return ATX_R(is_finite)(*value);
+}
+
+/* The value and every slope of a linear cell, from one fetch. form.rank is a constant. Returns 0
+ * unless the cell is interior and the results are finite. */
+ATX_FN int ATX_R(try_linear_parts)(const atx_view *view, atx_form form, const atx_spot *spots,
+                                   atx_i32 channel, atx_real *parts) {
+    const int rank = form.rank;
+    if (rank > ATX_VIEW_RANK || form.filter != ATX_LINEAR || form.storage == ATX_STORAGE_FILTER ||
+        !ATX_R(all_interior)(view, rank, spots))
+        return 0;
+    atx_i32 cell[ATX_VIEW_RANK] = {0, 0, 0};
+    atx_u64 bits[ATX_VIEW_TAPS] = {0};
+    atx_real taps[ATX_VIEW_TAPS], steps[ATX_VIEW_TAPS / 2], sum = 0;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        cell[a] = spots[a].cell - atx_axis_first(&view->axis[a]);
+    atx_fetch_cell(view, form, cell, channel, bits);
+    ATX_R(unpack_all)(bits, 1 << rank, atx_channel_byte(form, channel), form.type, taps);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        const int count = 1 << (rank - 1 - a);
+        ATX_UNROLL
+        for (atx_i64 j = 0; j < count; j++) {
+            steps[j] = atx_sub(taps[2 * j + 1], taps[2 * j]);
+            taps[j] = ATX_R(lerp)(taps[2 * j], taps[2 * j + 1], spots[a].frac);
+        }
+        parts[1 + a] = ATX_R(blend)(steps, spots + a + 1, rank - 1 - a, 0);
+        sum = atx_add(sum, parts[1 + a]);
+    }
+    parts[0] = taps[0];
+    return ATX_R(is_finite)(atx_add(sum, taps[0]));
+}
+
+/* A channel's value, and then its slopes per unit of position if there are to be any. `known` says
+ * that form.rank is a constant. */
+ATX_FN void ATX_R(read_parts)(const atx_view *view, const atx_more_axes *more, atx_form form,
+                              int known, const atx_spot *spots, int with_slopes,
+                              const atx_real *rates, atx_i32 channel, atx_real *parts) {
+    const int rank = form.rank, count = with_slopes && form.filter != ATX_NEAREST ? 1 + rank : 1;
+    const int done =
+        known && with_slopes && ATX_R(try_linear_parts)(view, form, spots, channel, parts);
+    const int in_cells = known && rank <= ATX_VIEW_RANK && atx_filter_is_cubic(form.filter) &&
+                         form.storage != ATX_STORAGE_FILTER &&
+                         ATX_R(all_cubic_interior)(view, rank, spots);
+    ATX_ROLLED
+    for (int part = done ? count : 0; part < count; part++) {
+        atx_real value = in_cells ? ATX_R(read_cubic_cells)(view, form, spots, part, channel) : 0;
+        if (!in_cells || !ATX_R(is_finite)(value))
+            value = ATX_R(read_part)(view, more, form, spots, part, channel);
+        ATX_UNROLL_AXES
+        for (int i = 0; i <= rank; i++) /* a GPU would keep parts[part] in memory */
+            parts[i] = 1 << part >> i & 1 ? value : parts[i];
+    }
+    const int invalid = ATX_R(is_invalid)(spots, rank);
+    ATX_UNROLL_AXES
+    for (int a = 0; a < rank; a++)
+        if (with_slopes)
+            parts[1 + a] = invalid ? parts[0] : ATX_R(scale_slope)(parts[1 + a], rates[a]);
 }

@@ -66,27 +66,6 @@ ATX_FN atx_real ATX_R(read_numbered_tap)(const atx_view *view, const atx_more_ax
     return is_border ? ATX_R(border)(view, channel) : texel;
 }
 
-/* Adds one tap of axis `a` to that axis's sums. Each of the two holds a value, and then its slopes
- * along the axes up to that one, if those are wanted. */
-ATX_FN void ATX_R(fold)(atx_real *sums, const atx_real *tap, const atx_taps *taps, int a, int digit,
-                        atx_filter filter, int with_slopes) {
-    const int cubic = atx_filter_is_cubic(filter), parts = a + 1;
-    if (with_slopes && cubic)
-        sums[a + 1] =
-            ATX_R(add_tap)(digit ? sums[a + 1] : 0, ATX_PICK(taps->slope, digit), tap[0], 1);
-    else if (with_slopes)
-        sums[a + 1] = digit ? atx_sub(tap[0], sums[0]) : 0;
-    ATX_UNROLL_AXES
-    for (int i = 0; i < parts; i++) {
-        if (i > 0 && !with_slopes)
-            break;
-        if (cubic)
-            sums[i] = ATX_R(add_tap)(digit ? sums[i] : 0, ATX_PICK(taps->weight, digit), tap[i], 1);
-        else
-            sums[i] = digit ? ATX_R(careful_lerp)(sums[i], tap[i], taps->frac) : tap[i];
-    }
-}
-
 /* One copy of find_taps serves every axis and every caller. */
 ATX_APART atx_taps ATX_R(taps_apart)(atx_spot spot, atx_i32 size, atx_i32 first, atx_i32 count,
                                      atx_address address, atx_filter filter, atx_real keys_a,
@@ -97,58 +76,59 @@ ATX_APART atx_taps ATX_R(taps_apart)(atx_spot spot, atx_i32 size, atx_i32 first,
     return taps;
 }
 
+/* Part 0 is the value, and part 1 + a its slope by the settled spot of axis a. */
 ATX_FN void ATX_R(find_all_taps)(const atx_view *view, const atx_more_axes *more, atx_form form,
-                                 const atx_spot *spots, int with_slopes, atx_taps *taps) {
+                                 const atx_spot *spots, int part, atx_taps *taps) {
     const int rank = form.rank;
     ATX_UNROLL_AXES
     for (int a = 0; a < rank; a++) {
         const atx_axis *axis = atx_axis_of(view, more, a);
         taps[a] =
             ATX_R(taps_apart)(spots[a], axis->size, atx_axis_first(axis), axis->count,
-                              axis->address, form.filter, (atx_real)view->keys_a, with_slopes);
+                              axis->address, form.filter, (atx_real)view->keys_a, part == 1 + a);
     }
 }
 
-/* One channel's value, and then its slope by each settled spot if that is wanted. */
-ATX_FN void ATX_R(sum_taps)(const atx_view *view, const atx_more_axes *more, atx_form form,
-                            const atx_taps *taps, atx_i32 channel, int with_slopes,
-                            atx_real *result) {
+/* Adds tap `digit` of an axis to that axis's sum. */
+ATX_FN atx_real ATX_R(fold)(atx_real sum, atx_real tap, const atx_taps *taps, int digit,
+                            atx_filter filter, int of_slope) {
+    if (atx_filter_is_cubic(filter))
+        return ATX_R(add_tap)(digit ? sum : 0, ATX_PICK(taps->weight, digit), tap, 1);
+    if (digit == 0)
+        return tap;
+    return of_slope ? atx_sub(tap, sum) : ATX_R(careful_lerp)(sum, tap, taps->frac);
+}
+
+/* One part of one channel, at spots that are neither invalid nor outside. */
+ATX_FN atx_real ATX_R(sum_taps)(const atx_view *view, const atx_more_axes *more, atx_form form,
+                                const atx_spot *spots, int part, atx_i32 channel) {
     const int count = atx_filter_taps(form.filter), bits = count / 2, rank = form.rank;
-    const int all = 1 << rank * bits, parts = rank + 1;
-    atx_real sums[ATX_MAX_RANK][ATX_MAX_RANK + 1] = {{0}};
+    const int all = 1 << rank * bits;
+    atx_taps taps[ATX_MAX_RANK];
+    atx_real sums[ATX_MAX_RANK] = {0}, sum = 0;
+    ATX_R(find_all_taps)(view, more, form, spots, part, taps);
     ATX_ROLLED
     for (int tap = 0; tap < all; tap++) {
-        const atx_real value = ATX_R(read_numbered_tap)(view, more, form, taps, tap, channel);
-        int complete = 1; /* the sums of the axis before have all their taps */
+        sum = ATX_R(read_numbered_tap)(view, more, form, taps, tap, channel);
+        int complete = 1; /* the sum of the axis before has all its taps */
         ATX_UNROLL_AXES
         for (int a = 0; a < rank; a++) {
             const int digit = tap >> a * bits & (count - 1);
             if (complete)
-                ATX_R(fold)
-            (sums[a], a == 0 ? &value : sums[a - 1], &taps[a], a, digit, form.filter, with_slopes);
+                sum = sums[a] =
+                    ATX_R(fold)(sums[a], sum, &taps[a], digit, form.filter, part == 1 + a);
             complete &= digit == count - 1;
         }
     }
-    ATX_UNROLL_AXES
-    for (int i = 0; i < parts; i++)
-        if (i == 0 || with_slopes)
-            result[i] = sums[rank - 1][i];
+    return sum;
 }
 
-/* The same at any settled spots, with the slopes per unit of position, which needs `rates`. */
-ATX_FN void ATX_R(read_any)(const atx_view *view, const atx_more_axes *more, atx_form form,
-                            const atx_spot *spots, const atx_taps *taps, int with_slopes,
-                            const atx_real *rates, atx_i32 channel, atx_real *result) {
-    const int rank = form.rank;
-    const int invalid = ATX_R(is_invalid)(spots, rank), outside = ATX_R(is_outside)(spots, rank);
-    if (invalid | outside)
-        result[0] = invalid ? atx_splat(view->invalid) : ATX_R(border)(view, channel);
-    else
-        ATX_R(sum_taps)(view, more, form, taps, channel, with_slopes, result);
-    ATX_UNROLL_AXES
-    for (int a = 0; a < rank; a++)
-        if (with_slopes)
-            result[1 + a] = invalid   ? result[0]
-                            : outside ? 0
-                                      : ATX_R(scale_slope)(result[1 + a], rates[a]);
+/* The same at any settled spots. A slope is still to be scaled by its rate. */
+ATX_FN atx_real ATX_R(read_part)(const atx_view *view, const atx_more_axes *more, atx_form form,
+                                 const atx_spot *spots, int part, atx_i32 channel) {
+    if (ATX_R(is_invalid)(spots, form.rank))
+        return atx_splat(view->invalid);
+    if (ATX_R(is_outside)(spots, form.rank))
+        return part == 0 ? ATX_R(border)(view, channel) : 0;
+    return ATX_R(sum_taps)(view, more, form, spots, part, channel);
 }

@@ -8,7 +8,7 @@
 typedef struct atx_taps {
     atx_int index[4]; /* of the stored texel */
     atx_int is_border[4];
-    atx_real weight[4], slope[4];
+    atx_real weight[4];
     atx_real frac;
 } atx_taps;
 
@@ -51,8 +51,7 @@ ATX_FN void ATX_R(move_weights)(atx_real *weights, const atx_real *share, atx_in
  * edge, the one d texels out is c + (1 - z^d) (limit - c). The limit is the border, or under clamp
  * and fill the edge texel, which is c + (next - c) / (5 + z). So two taps can stand for all of one
  * end's. */
-ATX_FN void ATX_R(extend_spline)(atx_taps *taps, atx_int cell, const atx_axis *axis, int end,
-                                 int with_slopes) {
+ATX_FN void ATX_R(extend_spline)(atx_taps *taps, atx_int cell, const atx_axis *axis, int end) {
     const int has_border = axis->address == ATX_BORDER;
     const atx_i32 last = axis->size - 1;
     atx_real share[4];
@@ -64,16 +63,15 @@ ATX_FN void ATX_R(extend_spline)(atx_taps *taps, atx_int cell, const atx_axis *a
     }
     const atx_int beyond = end == 0 ? cell < 1 : cell > last - 2;
     ATX_R(move_weights)(taps->weight, share, beyond, end);
-    if (with_slopes)
-        ATX_R(move_weights)(taps->slope, share, beyond, end);
     const atx_i32 next = end == 0 ? atx_i32_min(1, last) : atx_i32_max(last - 1, 0);
     taps->index[end] = ATX_I(select)(beyond, ATX_I(splat)(next), taps->index[end]);
     taps->is_border[end] = has_border ? beyond : ATX_I(splat)(0);
 }
 
-/* The spot is settled. One that is ATX_OUTSIDE gets taps that are safe to read. */
+/* The spot is settled. One that is ATX_OUTSIDE gets taps that are safe to read. With `of_slope`,
+ * the weights are those of the slope by the spot. */
 ATX_FN void ATX_R(find_taps)(atx_taps *taps, atx_spot spot, const atx_axis *axis, atx_filter filter,
-                             atx_scalar keys_a, int with_slopes) {
+                             atx_scalar keys_a, int of_slope) {
     const int cubic = atx_filter_is_cubic(filter);
     taps->frac = spot.frac;
     if (cubic && !atx_address_repeats(axis->address)) /* keeps ATX_OUTSIDE near */
@@ -85,19 +83,20 @@ ATX_FN void ATX_R(find_taps)(atx_taps *taps, atx_spot spot, const atx_axis *axis
         taps->is_border[j] = filter == ATX_SPLINE
                                  ? ATX_I(splat)(0)
                                  : ATX_R(tap_is_border)(spot, cubic ? j - 1 : j & 1, axis);
-        taps->weight[j] = taps->slope[j] = atx_splat(0);
+        taps->weight[j] = atx_splat(0);
     }
     if (!cubic)
         return;
-    ATX_R(cubic_weights)(spot.frac, filter, keys_a, taps->weight);
-    if (with_slopes)
-        ATX_R(cubic_slopes)(spot.frac, filter, keys_a, taps->slope);
+    if (of_slope)
+        ATX_R(cubic_slopes)(spot.frac, filter, keys_a, taps->weight);
+    else
+        ATX_R(cubic_weights)(spot.frac, filter, keys_a, taps->weight);
     if (filter != ATX_SPLINE || atx_address_repeats(axis->address))
         return;
     if (ATX_I(any)(spot.cell < 1))
-        ATX_R(extend_spline)(taps, spot.cell, axis, 0, with_slopes);
+        ATX_R(extend_spline)(taps, spot.cell, axis, 0);
     if (ATX_I(any)(spot.cell > axis->size - 3))
-        ATX_R(extend_spline)(taps, spot.cell, axis, 3, with_slopes);
+        ATX_R(extend_spline)(taps, spot.cell, axis, 3);
 }
 
 /* How a settled spot moves as this one, which is not settled, does: 1, 0 or -1. At a kink it is the

@@ -95,26 +95,32 @@ ATX_FN atx_real ATX_R(unpack)(const atx_int *low, const atx_int *high, int byte,
                          type);
 }
 
+#define lanes_axis ATX_R(axis_taps)
+typedef struct {
+    atx_taps taps;
+    atx_real slope[4];
+} lanes_axis;
+
 #define lanes_sums ATX_R(sums)
 typedef struct {
     atx_real part[PARTS];
 } lanes_sums;
 
 /* One axis's taps become one value. */
-ATX_FN atx_real ATX_R(sum_axis)(const atx_real *values, const atx_taps *along, int taps,
+ATX_FN atx_real ATX_R(sum_axis)(const atx_real *values, const lanes_axis *along, int taps,
                                 int careful) {
     if (taps < 4)
         return taps == 1 ? values[0]
-               : careful ? ATX_R(careful_lerp)(values[0], values[1], along->frac)
-                         : ATX_R(lerp)(values[0], values[1], along->frac);
+               : careful ? ATX_R(careful_lerp)(values[0], values[1], along->taps.frac)
+                         : ATX_R(lerp)(values[0], values[1], along->taps.frac);
     atx_real sum = atx_splat(0);
     ATX_UNROLL
     for (int tap = 0; tap < 4; tap++)
-        sum = ATX_R(add_tap)(sum, along->weight[tap], values[tap], careful);
+        sum = ATX_R(add_tap)(sum, along->taps.weight[tap], values[tap], careful);
     return sum;
 }
 
-ATX_FN atx_real ATX_R(slope_of_axis)(const atx_real *values, const atx_taps *along, int taps) {
+ATX_FN atx_real ATX_R(slope_of_axis)(const atx_real *values, const lanes_axis *along, int taps) {
     if (taps < 4)
         return taps == 1 ? atx_splat(0) : atx_sub(values[1], values[0]);
     atx_real sum = atx_splat(0);
@@ -125,7 +131,7 @@ ATX_FN atx_real ATX_R(slope_of_axis)(const atx_real *values, const atx_taps *alo
 }
 
 /* Sums `count` values over axes first .. end - 1, in place. */
-ATX_FN atx_real ATX_R(sum_axes)(atx_real *values, int count, const atx_taps *along, int first,
+ATX_FN atx_real ATX_R(sum_axes)(atx_real *values, int count, const lanes_axis *along, int first,
                                 int end, int taps, int careful) {
     for (int a = first; a < end; a++) {
         count /= taps;
@@ -136,7 +142,7 @@ ATX_FN atx_real ATX_R(sum_axes)(atx_real *values, int count, const atx_taps *alo
 }
 
 STAGE void ATX_R(sum_carefully)(const sum_plan *plan, atx_real *values, int count,
-                                const atx_taps *along, int first, int end) {
+                                const lanes_axis *along, int first, int end) {
     if (plan->taps == 2)
         ATX_R(sum_axes)(values, count, along, first, end, 2, 1);
     else if (plan->taps == 4)
@@ -145,7 +151,7 @@ STAGE void ATX_R(sum_carefully)(const sum_plan *plan, atx_real *values, int coun
 
 /* Sums `count` values over axes first .. end - 1, with the slope along each if that is wanted. */
 static void ATX_R(sum_with_slopes)(const sum_plan *plan, atx_real *values, int count,
-                                   const atx_taps *along, int first, int end, lanes_sums *sums) {
+                                   const lanes_axis *along, int first, int end, lanes_sums *sums) {
     const int taps = plan->taps;
     for (int a = first; a < end && plan->with_slopes; a++, count /= taps) {
         atx_real slopes[LEAF_TAPS / 2];
@@ -164,12 +170,14 @@ static void ATX_R(sum_with_slopes)(const sum_plan *plan, atx_real *values, int c
  * ----
  */
 
-ATX_FN atx_real ATX_R(sum_words)(const sum_plan *plan, const atx_int *words, const atx_taps *along,
-                                 int byte, atx_type type, int taps) {
+ATX_FN atx_real ATX_R(sum_words)(const sum_plan *plan, const atx_int *words,
+                                 const lanes_axis *along, int byte, atx_type type, int taps) {
     const int count = plan->leaf_taps / taps;
-    const atx_taps x = {
-        .weight = {along->weight[0], along->weight[1], along->weight[2], along->weight[3]},
-        .frac = along->frac};
+    lanes_axis x; /* a copy that no store can alias */
+    if (taps == 4)
+        memcpy(x.taps.weight, along->taps.weight, sizeof x.taps.weight);
+    else
+        x.taps.frac = along->taps.frac;
     atx_real rows[LEAF_TAPS / 2];
     words += byte / 4 * LEAF_TAPS;
     for (int r = 0; r < count; r++, words += taps) {
@@ -183,7 +191,7 @@ ATX_FN atx_real ATX_R(sum_words)(const sum_plan *plan, const atx_int *words, con
 }
 
 STAGE bool ATX_R(sum_leaf_quickly)(const sum_plan *plan, const atx_int *words,
-                                   const atx_taps *along, chunk c, lanes_sums *sums) {
+                                   const lanes_axis *along, chunk c, lanes_sums *sums) {
     const atx_type stored = plan->view->form.type;
     atx_real total = atx_splat(0);
     for (int i = 0; i < c.channels; i++) {
@@ -201,7 +209,7 @@ STAGE bool ATX_R(sum_leaf_quickly)(const sum_plan *plan, const atx_int *words,
 /* ---- Any leaf ---- */
 
 /* Gives each tap its own offsets. is_border[0] starts with what the higher axes say. */
-STAGE void ATX_R(fetch_each_tap)(const sum_plan *plan, const atx_taps *along,
+STAGE void ATX_R(fetch_each_tap)(const sum_plan *plan, const lanes_axis *along,
                                  const atx_voffsets *further, chunk c, atx_int *is_border,
                                  atx_int *words) {
     atx_voffsets offsets[LEAF_TAPS];
@@ -209,10 +217,10 @@ STAGE void ATX_R(fetch_each_tap)(const sum_plan *plan, const atx_taps *along,
     for (int a = 0, known = 1; a < plan->leaf_axes; a++, known *= plan->taps)
         for (int digit = plan->taps - 1; digit >= 0; digit--) {
             const atx_voffsets step =
-                atx_voffsets_of(along[a].index[digit], (atx_i32)plan->axis[a]->stride);
+                atx_voffsets_of(along[a].taps.index[digit], (atx_i32)plan->axis[a]->stride);
             for (int tap = 0; tap < known; tap++) {
                 offsets[digit * known + tap] = atx_voffsets_add(offsets[tap], step);
-                is_border[digit * known + tap] = is_border[tap] | along[a].is_border[digit];
+                is_border[digit * known + tap] = is_border[tap] | along[a].taps.is_border[digit];
             }
         }
     const char *base = plan->view->texels + c.first * plan->view->channel_stride;
@@ -230,7 +238,7 @@ ATX_FN void ATX_R(unpack_each)(const atx_int *words, const atx_int *is_border, i
 }
 
 /* `first` is the offset of the first tap if the leaf is interior, and NULL if not. */
-STAGE void ATX_R(sum_leaf)(const sum_plan *plan, const atx_taps *along, const atx_voffsets *first,
+STAGE void ATX_R(sum_leaf)(const sum_plan *plan, const lanes_axis *along, const atx_voffsets *first,
                            const atx_voffsets *further, const atx_int *beyond, chunk c,
                            lanes_sums *sums) {
     atx_int words[2 * LEAF_TAPS], is_border[LEAF_TAPS];
@@ -254,14 +262,14 @@ STAGE void ATX_R(sum_leaf)(const sum_plan *plan, const atx_taps *along, const at
 }
 
 /* Sums over axis `a`, which is above the leaf, and all below it. */
-STAGE void ATX_R(sum_branch)(const sum_plan *plan, const atx_taps *along, int a,
+STAGE void ATX_R(sum_branch)(const sum_plan *plan, const lanes_axis *along, int a,
                              const atx_voffsets *first, const atx_voffsets *further,
                              const atx_int *beyond, chunk c, lanes_sums *sums) {
     lanes_sums below[4][GROUP];
     for (int digit = 0; digit < plan->taps; digit++) {
         const atx_voffsets offsets = atx_voffsets_add(
-            *further, atx_voffsets_of(along[a].index[digit], (atx_i32)plan->axis[a]->stride));
-        const atx_int is_border = *beyond | along[a].is_border[digit];
+            *further, atx_voffsets_of(along[a].taps.index[digit], (atx_i32)plan->axis[a]->stride));
+        const atx_int is_border = *beyond | along[a].taps.is_border[digit];
         if (a == plan->leaf_axes)
             ATX_R(sum_leaf)(plan, along, first, &offsets, &is_border, c, below[digit]);
         else
@@ -284,10 +292,14 @@ STAGE void ATX_R(sum_branch)(const sum_plan *plan, const atx_taps *along, int a,
 /* ---- A whole vector ---- */
 
 STAGE void ATX_R(find_axis_taps)(const sum_plan *plan, const atx_spot *spot, int a,
-                                 atx_taps *along) {
+                                 lanes_axis *along) {
     const atx_view *view = plan->view;
-    ATX_R(find_taps)
-    (along, *spot, plan->axis[a], view->form.filter, (atx_scalar)view->keys_a, plan->with_slopes);
+    for (int of_slope = plan->with_slopes && plan->taps == 4; of_slope >= 0; of_slope--) {
+        ATX_R(find_taps)
+        (&along->taps, *spot, plan->axis[a], view->form.filter, (atx_scalar)view->keys_a, of_slope);
+        if (of_slope)
+            memcpy(along->slope, along->taps.weight, sizeof along->slope);
+    }
 }
 
 /* Whether every tap of every lane is a stored texel, at a fixed offset from the first. */
@@ -301,7 +313,7 @@ ATX_FN bool ATX_R(are_interior)(const sum_plan *plan, const atx_spot *spots) {
 
 /* An interior leaf needs only its weights, and the offset of its first tap. */
 ATX_FN atx_voffsets ATX_R(weigh_leaf)(const sum_plan *plan, const atx_spot *spots,
-                                      atx_taps *along) {
+                                      lanes_axis *along) {
     const atx_filter filter = plan->view->form.filter;
     const atx_scalar keys_a = (atx_scalar)plan->view->keys_a;
     atx_voffsets first = {0};
@@ -309,9 +321,9 @@ ATX_FN atx_voffsets ATX_R(weigh_leaf)(const sum_plan *plan, const atx_spot *spot
         const atx_axis *axis = plan->axis[a];
         const atx_int index = spots[a].cell - (axis->first + (plan->taps == 4));
         first = atx_voffsets_add(first, atx_voffsets_of(index, (atx_i32)axis->stride));
-        along[a].frac = spots[a].frac;
+        along[a].taps.frac = spots[a].frac;
         if (plan->taps == 4)
-            ATX_R(cubic_weights)(spots[a].frac, filter, keys_a, along[a].weight);
+            ATX_R(cubic_weights)(spots[a].frac, filter, keys_a, along[a].taps.weight);
         if (plan->taps == 4 && plan->with_slopes)
             ATX_R(cubic_slopes)(spots[a].frac, filter, keys_a, along[a].slope);
     }
@@ -322,7 +334,7 @@ ATX_FN atx_voffsets ATX_R(weigh_leaf)(const sum_plan *plan, const atx_spot *spot
  * lanes that are outside or invalid. */
 STAGE void ATX_R(sum_vector)(const sum_plan *plan, const atx_spot *spots, chunk c,
                              lanes_sums *sums) {
-    atx_taps along[ATX_MAX_RANK];
+    lanes_axis along[ATX_MAX_RANK];
     const bool interior = ATX_R(are_interior)(plan, spots);
     const atx_voffsets none = {0}, first = interior ? ATX_R(weigh_leaf)(plan, spots, along) : none;
     const atx_int inside = {0};
@@ -332,7 +344,7 @@ STAGE void ATX_R(sum_vector)(const sum_plan *plan, const atx_spot *spots, chunk 
         ATX_R(sum_leaf)(plan, along, interior ? &first : NULL, &none, &inside, c, sums);
     else
         ATX_R(sum_branch)
-        (plan, along, plan->rank - 1, interior ? &first : NULL, &none, &inside, c, sums);
+    (plan, along, plan->rank - 1, interior ? &first : NULL, &none, &inside, c, sums);
     if (interior) /* a NaN fraction has made the sums NaN */
         return;
     const atx_int outside = ATX_R(is_outside)(spots, plan->rank),
