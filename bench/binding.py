@@ -8,8 +8,16 @@ from typing import Any, ClassVar
 
 MAX_RANK = 8
 TYPES = {"float32": 0, "float64": 2, "uint8": 3}
-ADDRESSES = {"clamp": 0, "border": 4}
-FILTERS = {"linear": 0, "nearest": 1, "bspline": 2, "catmull-rom": 4, "area": 6, "lanczos": 7}
+ADDRESSES = {"clamp": 0, "mirror-101": 3, "border": 4}
+FILTERS = {
+    "linear": 0,
+    "nearest": 1,
+    "bspline": 2,
+    "spline": 3,
+    "catmull-rom": 4,
+    "area": 6,
+    "lanczos": 7,
+}
 PRECISIONS = {"full": 0, "fast": 1}
 MAP_KINDS = {"affine": 1, "field": 3, "formula": 5}
 INDEX_COORDS = 2
