@@ -4,13 +4,23 @@
 
 #define ATX_UNPACK ATX_JOIN(atx_, f, ATX_BITS, _unpack)
 #define ATX_OWN_TYPE ATX_BY_WIDTH(ATX_F32, ATX_F64)
+#define ATX_LANE_COUNT ((int)sizeof(atx_real) / (ATX_BITS / 8))
+
+/* Quicker than memcpy for so few. */
+ATX_FN void ATX_R(copy_row)(void *to, const void *from, int count) {
+    const size_t bytes = sizeof(atx_scalar) * count;
+    size_t at = 0;
+    for (; at + sizeof(atx_real) <= bytes; at += sizeof(atx_real)) {
+        atx_real lanes; /* GCC would otherwise move half a vector at a time */
+        memcpy(&lanes, (const char *)from + at, sizeof lanes);
+        memcpy((char *)to + at, &lanes, sizeof lanes);
+    }
+    for (; at < bytes; at += sizeof(atx_scalar))
+        memcpy((char *)to + at, (const char *)from + at, sizeof(atx_scalar));
+}
 
 static void ATX_R(decode_run)(atx_scalar *to, int64_t pitch, const char *from, int64_t step,
                               int count, atx_type type) {
-    if (type == ATX_OWN_TYPE && pitch == 1 && step == sizeof *to) {
-        memcpy(to, from, sizeof *to * count);
-        return;
-    }
 #define ATX_DECODE_RUN(constant, name, bytes, ...)                                                 \
     if (type == (constant) && atx_type_is_wide(constant) == (ATX_BITS == 64))                      \
         for (int i = 0; i < count; i++)                                                            \
@@ -19,68 +29,131 @@ static void ATX_R(decode_run)(atx_scalar *to, int64_t pitch, const char *from, i
 #undef ATX_DECODE_RUN
 }
 
-/* Texels first .. end - 1 of the extended lines of `run` adjacent lanes, a row at a time. */
-static void ATX_R(gather_rows)(const atx_strands *strands, const atx_bundle *bundle, int lane,
-                               int run, int first, int end, atx_scalar *row) {
+/* ---- From memory to the window. Each fills rows `low` to high - 1 of one group of lanes. ---- */
+
+static void ATX_R(gather_rows)(const atx_strands *strands, atx_group g, int low, int high,
+                               atx_scalar *rows) {
     const atx_pass *pass = &strands->pass;
     const atx_type type = pass->type[ATX_FROM];
+    const int64_t pitch = strands->lanes, step = pass->step[ATX_FROM];
+    const int run_bytes = g.count * atx_type_bytes(type);
     const int last = pass->segments * pass->length + ATX_SEGMENT_REACH - 1;
-    for (int i = first; i < end; i++, row += strands->lanes) {
-        const char *from = bundle->line[lane].at[ATX_FROM] +
-                           atx_pass_texel(pass, atx_i32_min(i, last)) * pass->step[ATX_FROM];
-        if (run == 1 && type == ATX_OWN_TYPE)
-            memcpy(row, from, sizeof *row);
+    for (int i = low; i < high; i++) {
+        const int index = atx_i32_min(g.first + i, last);
+        const int64_t offset = atx_pass_texel(pass, index) * step;
+        atx_scalar *row = rows + i * pitch;
+        if (g.adjacent && atx_i32_within(index + ATX_ROWS_AHEAD, pass->size))
+            atx_prefetch_run(g.line[0] + (index + ATX_ROWS_AHEAD) * step, run_bytes);
+        if (g.adjacent && type == ATX_OWN_TYPE)
+            ATX_R(copy_row)(row, g.line[0] + offset, g.count);
+        else if (g.adjacent)
+            ATX_R(decode_run)(row, 1, g.line[0] + offset, atx_type_bytes(type), g.count, type);
+        else if (type == ATX_OWN_TYPE)
+            for (int j = 0; j < g.count; j++)
+                memcpy(row + j, g.line[j] + offset, sizeof *row);
         else
-            ATX_R(decode_run)(row, 1, from, atx_type_bytes(type), run, type);
-        for (int j = 0; pass->address == ATX_BORDER && !atx_i32_within(i, pass->size) && j < run;
-             j++) {
-            const atx_scalar border = (atx_scalar)bundle->border[lane + j];
-            row[j] = isfinite(border) ? border : row[j];
-        }
+            for (int j = 0; j < g.count; j++)
+                ATX_R(decode_run)(row + j, 1, g.line[j] + offset, 0, 1, type);
+        if (pass->address != ATX_BORDER || atx_i32_within(index, pass->size))
+            continue;
+        for (int j = 0; j < g.count; j++)
+            row[j] = isfinite((atx_scalar)g.border[j]) ? (atx_scalar)g.border[j] : row[j];
     }
 }
 
-/* Fills `count` rows from texel `at` of each strand on. */
+/* Whether squares of the group can be transposed in registers. */
+ATX_FN int ATX_R(turns)(const atx_pass *pass, atx_group g, int side) {
+    return ATX_LANE_COUNT > 1 && g.count == ATX_LANE_COUNT && !g.adjacent &&
+           pass->type[side] == ATX_OWN_TYPE && pass->step[side] == sizeof(atx_scalar);
+}
+
+ATX_FN void ATX_R(turn)(atx_real *square) {
+#ifdef ATX_WIDTH
+    ATX_R(transpose)(square);
+#endif
+    (void)square;
+}
+
+/* These rows lie within the lines. */
+static void ATX_R(gather_columns)(const atx_strands *strands, atx_group g, int low, int high,
+                                  atx_scalar *rows) {
+    const int64_t pitch = strands->lanes, step = strands->pass.step[ATX_FROM];
+    const int turns = ATX_R(turns)(&strands->pass, g, ATX_FROM);
+    for (; turns && low + ATX_LANE_COUNT <= high; low += ATX_LANE_COUNT) {
+        atx_real square[ATX_LANE_COUNT];
+        ATX_UNROLL
+        for (int j = 0; j < ATX_LANE_COUNT; j++)
+            ATX_R(copy_row)(&square[j], g.line[j] + (g.first + low) * step, ATX_LANE_COUNT);
+        ATX_R(turn)(square);
+        ATX_UNROLL
+        for (int i = 0; i < ATX_LANE_COUNT; i++)
+            ATX_R(copy_row)(rows + (low + i) * pitch, &square[i], ATX_LANE_COUNT);
+    }
+    for (int j = 0; j < g.count && low < high; j++)
+        ATX_R(decode_run)
+    (rows + low * pitch + j, pitch, g.line[j] + (g.first + low) * step, step, high - low,
+     strands->pass.type[ATX_FROM]);
+}
+
+/* Fills `count` rows, from texel `at` of each strand on. */
 static void ATX_R(gather)(const atx_strands *strands, const atx_bundle *bundle, int at, int count,
                           atx_scalar *rows) {
-    const atx_pass *pass = &strands->pass;
-    const int64_t pitch = strands->lanes, step = pass->step[ATX_FROM];
-    for (int lane = 0, run = 0; lane < bundle->count; lane += run) {
-        run = atx_bundle_run(bundle, lane, ATX_FROM, atx_type_bytes(pass->type[ATX_FROM]));
-        const int first = bundle->first[lane] + at, end = first + count;
-        const int low = atx_i32_max(first, 0), high = atx_i32_min(end, pass->size);
-        atx_scalar *column = rows + lane;
-        if (run > 1 || low >= high) {
-            ATX_R(gather_rows)(strands, bundle, lane, run, first, end, column);
-            continue;
-        }
-        ATX_R(gather_rows)(strands, bundle, lane, 1, first, low, column);
-        ATX_R(decode_run)
-        (column + (low - first) * pitch, pitch, bundle->line[lane].at[ATX_FROM] + low * step, step,
-         high - low, pass->type[ATX_FROM]);
-        ATX_R(gather_rows)(strands, bundle, lane, 1, high, end, column + (high - first) * pitch);
+    for (int lane = 0; lane < bundle->count;) {
+        const atx_group g = atx_find_group(strands, bundle, ATX_FROM, lane, at, count);
+        const int low = atx_i32_min(atx_i32_max(-g.first, 0), count);
+        const int inside = atx_i32_max(atx_i32_min(strands->pass.size - g.first, count), low);
+        const int high = g.adjacent ? low : inside;
+        ATX_R(gather_rows)(strands, g, 0, low, rows + lane);
+        ATX_R(gather_columns)(strands, g, low, high, rows + lane);
+        ATX_R(gather_rows)(strands, g, high, count, rows + lane);
+        lane += g.count;
+    }
+}
+
+/* ---- From the window to memory ---- */
+
+static void ATX_R(scatter_columns)(const atx_strands *strands, atx_group g, int count,
+                                   const atx_scalar *rows) {
+    const int64_t pitch = strands->lanes, step = strands->pass.step[ATX_TO];
+    const int turns = ATX_R(turns)(&strands->pass, g, ATX_TO);
+    int low = 0;
+    for (; turns && low + ATX_LANE_COUNT <= count; low += ATX_LANE_COUNT) {
+        atx_real square[ATX_LANE_COUNT];
+        ATX_UNROLL
+        for (int i = 0; i < ATX_LANE_COUNT; i++)
+            ATX_R(copy_row)(&square[i], rows + (low + i) * pitch, ATX_LANE_COUNT);
+        ATX_R(turn)(square);
+        ATX_UNROLL
+        for (int j = 0; j < ATX_LANE_COUNT; j++)
+            ATX_R(copy_row)(g.line[j] + (g.first + low) * step, &square[j], ATX_LANE_COUNT);
+    }
+    for (int j = 0; j < g.count; j++) {
+        char *line = g.line[j];
+        for (int i = low; i < count; i++)
+            memcpy(line + (g.first + i) * step, rows + i * pitch + j, sizeof *rows);
     }
 }
 
 static void ATX_R(scatter)(const atx_strands *strands, const atx_bundle *bundle, int at, int count,
                            const atx_scalar *rows) {
     const int64_t pitch = strands->lanes, step = strands->pass.step[ATX_TO];
-    for (int lane = 0, run = 0; lane < bundle->count; lane += run) {
-        run = atx_bundle_run(bundle, lane, ATX_TO, sizeof *rows);
-        const int first = bundle->first[lane] + at;
-        const int stored = atx_i32_min(count, strands->pass.size - first);
-        char *line = bundle->line[lane].at[ATX_TO];
-        for (int i = 0; run > 1 && i < stored; i++)
-            memcpy(line + (first + i) * step, rows + i * pitch + lane, sizeof *rows * run);
-        for (int i = 0; run == 1 && i < stored; i++)
-            memcpy(line + (first + i) * step, rows + i * pitch + lane, sizeof *rows);
+    for (int lane = 0; lane < bundle->count;) {
+        const atx_group g = atx_find_group(strands, bundle, ATX_TO, lane, at, count);
+        const int stored = atx_i32_min(count, strands->pass.size - g.first);
+        for (int i = 0; g.adjacent && i < stored; i++)
+            ATX_R(copy_row)(g.line[0] + (g.first + i) * step, rows + i * pitch + lane, g.count);
+        if (!g.adjacent)
+            ATX_R(scatter_columns)(strands, g, stored, rows + lane);
+        lane += g.count;
     }
 }
+
+/* ---- Filtering ---- */
 
 /* The window starts ATX_SEGMENT_REACH rows before the `count` that get coefficients. */
 static void ATX_R(filter_window)(const atx_strands *strands, int lanes, int count,
                                  const atx_real *window, atx_real *coefficients) {
-    const int width = sizeof(atx_real) / sizeof(atx_scalar), length = strands->pass.length;
+    const int width = ATX_LANE_COUNT, length = strands->pass.length;
     const int64_t pitch = strands->lanes / width;
     for (int row = 0; row < count; row += length)
         for (int v = 0; v * width < lanes; v++) {
@@ -123,3 +196,4 @@ static void ATX_R(filter_bundle)(const atx_strands *strands, int64_t number, voi
 
 #undef ATX_UNPACK
 #undef ATX_OWN_TYPE
+#undef ATX_LANE_COUNT

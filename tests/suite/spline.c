@@ -73,8 +73,7 @@ static long double weigh(const scene *s, double *const *weights, int axis, int64
     return sum;
 }
 
-/* Coefficients, whose rounding counts, may be 3 times the texels for each axis; their sum is not.
- */
+/* A cubic filter's bound holds to rank 3, and each further axis adds its own roundings. */
 static double tolerance(const scene *s) {
     double largest = 0;
     for (int64_t i = 0; i < grid_values(&s->texels); i++)
@@ -87,7 +86,7 @@ static double tolerance(const scene *s) {
 static void judge_by_solve(const scene *s, const grid *result) {
     const int rank = s->texels.rank;
     const double within = tolerance(s);
-    bool right = result->bytes != NULL;
+    bool right = result->bytes && rank > 0;
     for (int64_t p = 0; p < grid_elements(&s->points) && right; p++) {
         double *weights[ATX_MAX_RANK] = {0};
         bool filled = false;
@@ -178,7 +177,7 @@ static void check_solve(const target *t, scene *s, rng *r, int64_t points) {
 }
 
 /* The library works in runs of 32, 128 and 1024 texels. */
-static const int64_t lengths[] = {1, 2, 3, 4, 5, 17, 31, 32, 33, 64, 127, 129, 150, 1025, 3100};
+static const int64_t lengths[] = {1, 2, 3, 4, 5, 17, 31, 32, 33, 64, 127, 129, 150, 1025, 9500};
 
 static void line_case(const target *t, scene *s, rng *r, int number) {
     const int64_t n = lengths[number / (2 * COUNT(modes))];
@@ -211,7 +210,7 @@ static void a_spline_has_any_rank_type_channels_and_strides(const target *t) {
 
 /* Work for several threads, with later passes in place along lines of many runs. */
 static void large_case(const target *t, scene *s, rng *r, int number) {
-    static const int64_t sizes[][ATX_MAX_RANK] = {{421, 290}, {270, 384}, {3, 20011}, {50, 41, 67}};
+    static const int64_t sizes[][ATX_MAX_RANK] = {{421, 290}, {257, 384}, {3, 20011}, {50, 41, 67}};
     const int64_t *size = sizes[number % COUNT(sizes)];
     draw_spline(s, r, grid_shape(number % 3 ? ATX_F32 : ATX_F64, 1, size[2] ? 3 : 2, size));
     s->sampler.address[number / COUNT(sizes)] = ATX_WRAP;
