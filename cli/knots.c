@@ -1,4 +1,4 @@
-/* Knot files. Headings may stand above the numbers, and a label before them. */
+/* Knot files. Headings may stand above the numbers, a label before them, and notes after. */
 #include "knots.h"
 
 #include "io/csv.h"
@@ -31,10 +31,13 @@ static bool read_array(input_file *file, list *to) {
 }
 
 static bool read_row(csv_reader *csv, list *to) {
-    size_t column = csv_first_filled(csv);
+    size_t column = csv_first_filled(csv), end = csv->count;
     if (to->count == 0 && !csv_is_value(csv->cells[column]))
         column++;
-    for (double knot; column < csv->count; column++) {
+    while (end > column + 1 && !csv_is_value(csv->cells[end - 1]))
+        end--;
+    for (; column < end; column++) {
+        double knot;
         if (!csv_number(csv, column, &knot))
             return false;
         append(to, knot);

@@ -74,6 +74,7 @@ def test_a_map_works_in_grid_units(shift):
         '-1\n"0,5"\n"8,5"\n',
         "\ufeffWind tunnel\n\nMach\n-1\n0.5\n\n# the last\n8.5\n",
         "Mach,-1,0.5,8.5\n",
+        "Mach,note\n-1,checked\n0.5,\n8.5,from the wind tunnel\n",
         ",Mach\n,-1\n,0.5\n,8.5\n",
         "-1\n0.5\n8.5\n".encode("utf-16"),
     ],
