@@ -66,10 +66,24 @@ static void gradients_are_right_at_edges_and_seams(const target *t) {
     for_cases(t, (ADDRESS_MODES + 1) * 4 * FILTERS, seam_case);
 }
 
+/* Just below the middle knot, the distance from the first one rounds to the whole cell's width. */
+static void a_slope_beside_a_knot_is_that_of_one_cell(const target *t) {
+    scene *s = scene_new();
+    s->texels = grid_of(grid_shape(ATX_F64, 1, 1, SIZES(3)), VALUES(0, 1025, 1026));
+    scene_set_knots(s, 0, VALUES(-1024, 1, 1.25));
+    scene_set_points(s, grid_of(grid_shape(ATX_F64, 1, 1, SIZES(2)), VALUES(1 - 0x1p-53, 1)),
+                     ATX_F64);
+    grid jacobian = scene_gradient(t, s, ATX_F64, s->output_place, NULL);
+    for (int i = 0; jacobian.bytes && i < 2; i++)
+        CHECK_NEAR(grid_get(&jacobian, i), i ? 4 : 1, 1e-14);
+    grid_free(&jacobian);
+    scene_free(s);
+}
+
 static void table_case(const target *t, scene *s, rng *r, int number) {
     int rank = RANKS + 1 + number % (ATX_MAX_RANK - RANKS);
     atx_filter filter = draw_filter(r);
-    draw_table(s, r, rank, rank > 6 && number > 10 ? ATX_LINEAR : filter);
+    draw_table(s, r, rank, rank > 6 && number > 10 ? ATX_LINEAR : filter, MAYBE_KNOTS);
     draw_points(s, r, draw_result_type(s, r), SMALL, number % 4 == 0);
     check_gradient(t, s, r);
 }
@@ -80,6 +94,7 @@ const test gradient_tests[] = {
     TEST(gradients_follow_the_rules, ON_ALL),
     TEST(gradients_of_non_finite_input_follow_the_rules, ON_ALL),
     TEST(gradients_are_right_at_edges_and_seams, ON_ALL),
+    TEST(a_slope_beside_a_knot_is_that_of_one_cell, ON_ALL),
     TEST(table_gradients_follow_the_rules, ON_ALL),
     {0},
 };

@@ -147,6 +147,15 @@ static void a_nan_border_stays_outside(const target *t) {
     scene_free(s);
 }
 
+static void a_spline_keeps_an_infinite_border(const target *t) {
+    scene *s = scene_of(tens_and_units(4, 4));
+    s->sampler = ATX_SAMPLER(.filter = ATX_SPLINE, .coords = ATX_INDEX,
+                             .address = {ATX_BORDER, ATX_BORDER}, .border = INFINITY);
+    check_at(t, s, 3, VALUES(-0.1, -0.1, 0.5, -1.5, 3.9, 4.2), VALUES(INFINITY, INFINITY, INFINITY),
+             0);
+    scene_free(s);
+}
+
 static void an_axis_of_one_texel_repeats(const target *t) {
     scene *s = scene_of(grid_of(grid_shape(ATX_F32, 1, 2, SIZES(3, 1)), VALUES(2, 6, 14)));
     for (atx_address mode = ATX_CLAMP; mode <= ATX_MIRROR_101; mode++) {
@@ -370,6 +379,7 @@ const test known_case_tests[] = {
     TEST(huge_positions_wrap_and_mirror, ON_ALL),
     TEST(a_tap_of_zero_weight_has_no_effect, ON_ALL),
     TEST(a_nan_border_stays_outside, ON_ALL),
+    TEST(a_spline_keeps_an_infinite_border, ON_ALL),
     TEST(an_axis_of_one_texel_repeats, ON_ALL),
     TEST(the_period_of_wrap_is_the_size, ON_ALL),
     TEST(border_blends_and_fill_does_not, ON_ALL),

@@ -84,6 +84,15 @@ static void check_chunks(rig *handles, rng *r) {
     grid_free(&sum);
 }
 
+static void arrange_and_check_chunks(const target *t, scene *s, rng *r) {
+    draw_arrangement(s, r);
+    scene_describe(s);
+    rig handles;
+    if (rig_open(&handles, t, s))
+        check_chunks(&handles, r);
+    rig_close(&handles);
+}
+
 static void chunk_case(const target *t, scene *s, rng *r, int number) {
     scale how = draw_scale(r);
     draw_texture(s, r, how);
@@ -93,15 +102,21 @@ static void chunk_case(const target *t, scene *s, rng *r, int number) {
         draw_map(s, r, number % 3 ? draw_map_kind(r) : ATX_MAP_AFFINE);
     if (!t->gpu && number % 16 == 0)
         draw_map(s, r, ATX_MAP_CALLBACK);
-    draw_arrangement(s, r);
-    scene_describe(s);
-    rig handles;
-    if (rig_open(&handles, t, s))
-        check_chunks(&handles, r);
-    rig_close(&handles);
+    arrange_and_check_chunks(t, s, r);
 }
 
 static void chunks_add_up_to_one_call(const target *t) { for_cases(t, 200, chunk_case); }
+
+static void table_chunk_case(const target *t, scene *s, rng *r, int number) {
+    draw_table(s, r, RANKS + 1 + number % 3, draw_local_filter(r), NO_KNOTS);
+    draw_output(s, r, draw_result_type(s, r), SMALL);
+    draw_map(s, r, number % 5 ? ATX_MAP_AFFINE : ATX_MAP_IDENTITY);
+    arrange_and_check_chunks(t, s, r);
+}
+
+static void chunks_of_a_table_add_up_to_one_call(const target *t) {
+    for_cases(t, 30, table_chunk_case);
+}
 
 static atx_part draw_part(rng *r, const grid *whole) {
     atx_part part = whole_of(whole);
@@ -129,8 +144,12 @@ static void smear_outside(grid *texels, const atx_part *part) {
 }
 
 static void short_part_case(const target *t, scene *s, rng *r, int number) {
-    draw_texture(s, r, SMALL);
-    draw_settings(s, r, draw_local_filter(r), NO_KNOTS);
+    if (number % 5 == 4) {
+        draw_table(s, r, (int)random_int(r, RANKS + 1, 6), draw_local_filter(r), NO_KNOTS);
+    } else {
+        draw_texture(s, r, SMALL);
+        draw_settings(s, r, draw_local_filter(r), NO_KNOTS);
+    }
     draw_call(s, r, draw_result_type(s, r), SMALL);
     s->texel_storage.wrapped = number % 2;
     atx_part source = draw_part(r, &s->texels);
@@ -148,7 +167,7 @@ static void short_part_case(const target *t, scene *s, rng *r, int number) {
 }
 
 static void a_tap_outside_a_source_part_reads_its_nearest_texel(const target *t) {
-    for_cases(t, 100, short_part_case);
+    for_cases(t, 150, short_part_case);
 }
 
 static void check_tight(const scene *s, const atx_part *output, const atx_part *source) {
@@ -244,6 +263,7 @@ static void a_copy_of_a_corner_does_not_cross_the_wrap_seam(const target *t) {
 
 const test part_tests[] = {
     TEST(chunks_add_up_to_one_call, ON_ALL),
+    TEST(chunks_of_a_table_add_up_to_one_call, ON_ALL),
     TEST(a_tap_outside_a_source_part_reads_its_nearest_texel, ON_ALL),
     TEST(bounds_of_matrices_are_tight, ONCE),
     TEST(bounds_of_a_formula_are_the_whole_source, ONCE),

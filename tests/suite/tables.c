@@ -7,7 +7,7 @@ enum { TABLE_RANKS = ATX_MAX_RANK - RANKS };
 static int rank_of_case(int number) { return RANKS + 1 + number % TABLE_RANKS; }
 
 static void points_case(const target *t, scene *s, rng *r, int number) {
-    draw_table(s, r, rank_of_case(number), draw_filter(r));
+    draw_table(s, r, rank_of_case(number), draw_filter(r), MAYBE_KNOTS);
     if (number % 7 == 0)
         draw_special_texels(s, r);
     draw_points(s, r, draw_result_type(s, r), SMALL, number % 3 == 0);
@@ -18,7 +18,7 @@ static void points_case(const target *t, scene *s, rng *r, int number) {
 static void table_points_follow_the_rules(const target *t) { for_cases(t, 250, points_case); }
 
 static void warp_case(const target *t, scene *s, rng *r, int number) {
-    draw_table(s, r, rank_of_case(number), draw_filter(r));
+    draw_table(s, r, rank_of_case(number), draw_filter(r), MAYBE_KNOTS);
     draw_output(s, r, draw_result_type(s, r), SMALL);
     if (number % 8 || scene_has_knots(s))
         draw_map(s, r, one_in(r, 5) ? ATX_MAP_IDENTITY : ATX_MAP_AFFINE);
@@ -29,7 +29,7 @@ static void warp_case(const target *t, scene *s, rng *r, int number) {
 static void table_warps_follow_the_rules(const target *t) { for_cases(t, 100, warp_case); }
 
 static void fast_case(const target *t, scene *s, rng *r, int number) {
-    draw_table(s, r, rank_of_case(number), draw_filter(r));
+    draw_table(s, r, rank_of_case(number), draw_filter(r), MAYBE_KNOTS);
     s->sampler.precision = ATX_FAST;
     draw_call(s, r, draw_result_type(s, r), SMALL);
     draw_arrangement(s, r);
@@ -111,7 +111,7 @@ static void many_look_ups_follow_the_rules_and_see_updates(const target *t) {
 }
 
 static void read_case(const target *t, scene *s, rng *r, int number) {
-    draw_table(s, r, rank_of_case(number), ATX_LINEAR);
+    draw_table(s, r, rank_of_case(number), ATX_LINEAR, MAYBE_KNOTS);
     draw_arrangement(s, r);
     scene_describe(s);
     held_texture held;

@@ -211,7 +211,7 @@ static void kernel_slopes_are_those_of_the_batch_call(const target *t) {
 static void table_case(const target *t, scene *s, rng *r, int number) {
     const int rank = RANKS + 1 + number % (ATX_MAX_RANK - RANKS);
     const atx_filter filter = rank > 6 && number > 20 ? ATX_LINEAR : draw_filter(r);
-    draw_table(s, r, rank, filter);
+    draw_table(s, r, rank, filter, MAYBE_KNOTS);
     check_evaluation(t, s, r, number / 2 % 2 ? EVAL_F64 : EVAL_F32, number % 2);
 }
 

@@ -153,7 +153,7 @@ void draw_settings(scene *s, rng *r, atx_filter filter, knots_choice knots) {
         draw_grid(s, r, knots == MAYBE_KNOTS && !is_cubic(filter) && one_in(r, 2));
 }
 
-void draw_table(scene *s, rng *r, int rank, atx_filter filter) {
+void draw_table(scene *s, rng *r, int rank, atx_filter filter, knots_choice knots) {
     atx_type type = one_in(r, 3) ? draw_type(r) : one_in(r, 2) ? ATX_F32 : ATX_F64;
     bool costly = is_cubic(filter) && rank > 5;
     int64_t channels = one_in(r, 2) ? 1 : random_int(r, 1, costly ? 2 : 8);
@@ -163,7 +163,7 @@ void draw_table(scene *s, rng *r, int rank, atx_filter filter) {
     for (int axis = 0, others = 0; filter == ATX_SPLINE && axis < rank; axis++)
         if (!repeats(s->sampler.address[axis]) && ++others > 5)
             s->sampler.address[axis] = (atx_address)random_int(r, ATX_WRAP, ATX_MIRROR_101);
-    draw_settings(s, r, filter, MAYBE_KNOTS);
+    draw_settings(s, r, filter, knots);
 }
 
 void draw_any_texture(scene *s, rng *r, scale how) {

@@ -34,7 +34,7 @@ atx_filter draw_local_filter(rng *r);
 typedef enum knots_choice { NO_KNOTS, MAYBE_KNOTS } knots_choice;
 void draw_settings(scene *s, rng *r, atx_filter filter, knots_choice knots);
 /* Texels of a rank above RANKS, mostly f32 or f64, and a sampler with that filter. */
-void draw_table(scene *s, rng *r, int rank, atx_filter filter);
+void draw_table(scene *s, rng *r, int rank, atx_filter filter, knots_choice knots);
 /* draw_texture, and then any settings. */
 void draw_any_texture(scene *s, rng *r, scale how);
 /* Puts NaN, infinities and extremes among the texels of a floating-point image, but not

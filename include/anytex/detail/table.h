@@ -41,8 +41,10 @@ ATX_FN atx_spot ATX_R(place)(atx_real x, atx_coords coords, const atx_axis *axis
     const atx_i32 cell = atx_find_knot(units, axis->size, x);
     const atx_f64 start = units->knots[cell], width = atx_f64_sub(units->knots[cell + 1], start);
     *rate = (atx_real)atx_f64_div(1, width);
-    return ATX_R(from_wide_spot)(
-        atx_f64_split(atx_f64_div(atx_f64_sub(x, start), width), ATX_INDEX, cell, axis));
+    const atx_f64 along = atx_f64_div(atx_f64_sub(x, start), width);
+    /* Rounding must not carry x into the next cell, which has another rate. */
+    const atx_f64 frac = along == 1 && cell < axis->size - 2 ? 1 - 0x1p-53 : along;
+    return ATX_R(from_wide_spot)(atx_f64_split(frac, ATX_INDEX, cell, axis));
 }
 
 /* Tap number `tap` has a digit for each axis, x lowest. */
@@ -130,5 +132,6 @@ ATX_FN atx_real ATX_R(read_part)(const atx_view *view, const atx_more_axes *more
         return atx_splat(view->invalid);
     if (ATX_R(is_outside)(spots, form.rank))
         return part == 0 ? ATX_R(border)(view, channel) : 0;
-    return ATX_R(sum_taps)(view, more, form, spots, part, channel);
+    const atx_real sum = ATX_R(sum_taps)(view, more, form, spots, part, channel);
+    return part == 0 ? ATX_R(keep_border)(sum, view, form.filter, channel) : sum;
 }

@@ -68,6 +68,16 @@ ATX_FN void ATX_R(extend_spline)(atx_taps *taps, atx_int cell, const atx_axis *a
     taps->is_border[end] = has_border ? beyond : ATX_I(splat)(0);
 }
 
+/* A spline's coefficients are finite, so a sum that is not has met a border that is not. The moved
+ * weights have both signs, and would turn an infinite border into NaN. */
+ATX_FN atx_real ATX_R(keep_border)(atx_real sum, const atx_view *view, atx_filter filter,
+                                   atx_i32 channel) {
+    if (filter != ATX_SPLINE)
+        return sum;
+    const atx_real border = ATX_R(border)(view, channel);
+    return atx_select(ATX_R(is_finite)(sum) | ATX_R(is_finite)(border), sum, border);
+}
+
 /* The spot is settled. One that is ATX_OUTSIDE gets taps that are safe to read. With `of_slope`,
  * the weights are those of the slope by the spot. */
 ATX_FN void ATX_R(find_taps)(atx_taps *taps, atx_spot spot, const atx_axis *axis, atx_filter filter,

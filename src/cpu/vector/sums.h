@@ -349,8 +349,11 @@ STAGE void ATX_R(sum_vector)(const sum_plan *plan, const atx_spot *spots, chunk 
         return;
     const atx_int outside = ATX_R(is_outside)(spots, plan->rank),
                   invalid = ATX_R(is_invalid)(spots, plan->rank);
-    for (int i = 0; i < c.channels; i++)
-        sums[i].part[0] = atx_select(
-            invalid, atx_splat(plan->view->invalid),
-            atx_select(outside, ATX_R(border)(plan->view, c.first + i), sums[i].part[0]));
+    const atx_view *view = plan->view;
+    for (int i = 0; i < c.channels; i++) {
+        const atx_real sum =
+            ATX_R(keep_border)(sums[i].part[0], view, view->form.filter, c.first + i);
+        sums[i].part[0] = atx_select(invalid, atx_splat(view->invalid),
+                                     atx_select(outside, ATX_R(border)(view, c.first + i), sum));
+    }
 }
