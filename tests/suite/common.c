@@ -139,6 +139,7 @@ static void cubic_case(const target *t, scene *s, rng *r, int number) {
         draw_special_texels(s, r);
     int64_t size[ATX_MAX_RANK] = {0};
     draw_size(r, rank, LARGE, size);
+    size[rank - 1] /= 2;
     scene_set_output(s, size, format.type);
     if (number == 1 && one_in(r, 2))
         draw_plain_points(s, r, 5000, format.type);

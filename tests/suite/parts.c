@@ -47,7 +47,9 @@ static grid run_on_part(const rig *r, const atx_part *source, const atx_part *ou
 
 static void run_chunk(const rig *r, atx_part output, bool give_size, grid *sum) {
     atx_part source = whole_of(&r->scene->texels);
-    if (!find_bounds(r, &output, &source))
+    if (source.rank > RANKS) /* atx_map_bounds takes no table */
+        memcpy(source.size, source.whole, sizeof source.size);
+    else if (!find_bounds(r, &output, &source))
         return;
     grid shape = grid_shape(sum->type, sum->channels, sum->rank, output.size);
     if (!give_size)

@@ -236,14 +236,14 @@ static double draw_landmark(const scene *s, rng *r, atx_type type, int axis) {
 
 /* Shortens the longest axis until the call reads few enough taps. */
 static void limit_work(const scene *s, int rank, int64_t *size) {
-    enum { MOST_TAPS = 1 << 20 };
+    const int64_t most = s->texels.rank > RANKS ? 1 << 17 : 1 << 20;
     for (;;) {
         int64_t reads = scene_taps(s) * s->texels.channels, *longest = size;
         for (int axis = 0; axis < rank; axis++) {
             reads *= size[axis];
             longest = size[axis] > *longest ? &size[axis] : longest;
         }
-        if (scene_taps(s) <= 8 || reads <= MOST_TAPS || *longest == 1)
+        if (scene_taps(s) <= 8 || reads <= most || *longest == 1)
             return;
         *longest -= 1 + *longest / 8;
     }
