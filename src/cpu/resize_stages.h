@@ -45,6 +45,10 @@ static tap_list ATX_R(list_taps)(const atx_resize_job *r, int a, atx_i64 output,
     return (tap_list){taps, count, 1 / total};
 }
 
+ATX_FN atx_i64 ATX_R(last_offset)(tap_list list) {
+    return list.taps[atx_i32_max(list.count - 1, 0)].offset;
+}
+
 /* Turns places into offsets in the source, and returns whether any is the border. */
 static bool ATX_R(aim_at_source)(const atx_resize_job *r, int a, const tap_list *list) {
     bool has_border = false;
@@ -85,7 +89,8 @@ ATX_FN void ATX_R(sum_adjacent)(atx_real *to, int step, int count, const char *f
         sums[i] =
             ATX_R(sum_start)(atx_splat(list.taps->weight),
                              ATX_R(load_adjacent)(from + list.taps->offset + i * bytes, type));
-    for (const tap_entry *tap = list.taps + 1; tap < list.taps + list.count; tap++) {
+    for (int k = 1; k < list.count; k++) {
+        const tap_entry *tap = list.taps + k;
         ATX_UNROLL
         for (int i = 0; i < count; i++)
             sums[i] = ATX_R(sum_add)(sums[i], atx_splat(tap->weight),
@@ -96,28 +101,37 @@ ATX_FN void ATX_R(sum_adjacent)(atx_real *to, int step, int count, const char *f
         to[i * step] = ATX_R(sum_result)(sums[i], atx_splat(list.inverse), holds_constants);
 }
 
-ATX_FN void ATX_R(sum_run_as)(atx_real *to, int step, int count, const char *from, atx_type type,
-                              tap_list list, bool holds_constants) {
+/* A row of a box is too short for the processor to learn that the next ones are wanted. */
+ATX_FN void ATX_R(sum_run_as)(atx_real *restrict to, int step, int count, const char *from,
+                              atx_type type, tap_list list, rows_ahead ahead,
+                              bool holds_constants) {
     const atx_i64 bytes = (atx_i64)ATX_WIDTH * atx_type_bytes(type);
+    const int together = holds_constants || ATX_BITS == 64 ? TOGETHER / 2 : TOGETHER;
     int v = 0;
-    for (; v + TOGETHER <= count; v += TOGETHER)
+    for (; v + together <= count; v += together) {
+        uintptr_t next = (uintptr_t)from + (uintptr_t)(ahead.offset + v * bytes);
+        ATX_ROLLED
+        for (int row = 0; row < ahead.count; row++, next += (uintptr_t)ahead.pitch)
+            prefetch_bytes(next, together * bytes);
         ATX_R(sum_adjacent)
-    (to + v * step, step, TOGETHER, from + v * bytes, type, list, holds_constants);
+        (to + v * step, step, together, from + v * bytes, type, list, holds_constants);
+    }
+    ATX_ROLLED
     for (; v < count; v++)
         ATX_R(sum_adjacent)(to + v * step, step, 1, from + v * bytes, type, list, holds_constants);
 }
 
 /* Sums any number of adjacent vectors, into every `step`th one of `to`. */
 STAGE void ATX_R(sum_run)(atx_real *to, int step, int count, const char *from, atx_type stored,
-                          tap_list list, bool holds_constants) {
-    if (holds_constants)
-        WITH_TYPE(stored, ATX_R(sum_run_as)(to, step, count, from, type, list, true));
-    else if (stored == ATX_U8)
-        ATX_R(sum_run_as)(to, step, count, from, ATX_U8, list, false);
-    else if (stored == BLEND_TYPE)
-        ATX_R(sum_run_as)(to, step, count, from, BLEND_TYPE, list, false);
+                          tap_list list, rows_ahead ahead, bool holds_constants) {
+    if (ATX_BITS == 32 && !holds_constants && stored == ATX_U8)
+        WITH_FEW_TAPS(list, ATX_R(sum_run_as)(to, step, count, from, ATX_U8, list, ahead, false));
+    else if (!holds_constants && stored == BLEND_TYPE)
+        ATX_R(sum_run_as)(to, step, count, from, BLEND_TYPE, list, ahead, false);
+    else if (!holds_constants)
+        ATX_R(sum_run_as)(to, step, count, from, stored, list, ahead, false);
     else
-        ATX_R(sum_run_as)(to, step, count, from, stored, list, false);
+        WITH_TYPE(stored, ATX_R(sum_run_as)(to, step, count, from, type, list, ahead, true));
 }
 
 /* Vector v of the row at `offset`, value by value. */
@@ -146,12 +160,12 @@ ATX_FN atx_real ATX_R(gather)(const strip *s, const band_memory *m, const char *
 
 /* Sums rows of the source, at the list's offsets from `from`. */
 STAGE void ATX_R(sum_source)(const strip *s, const band_memory *m, atx_real *to, int step,
-                             const char *from, tap_list list, bool has_border) {
+                             const char *from, tap_list list, rows_ahead ahead, bool has_border) {
     const int start = s->plain_start, end = has_border ? start : s->plain_end;
     if (start < end)
         ATX_R(sum_run)
     (to + start * step, step, end - start, from + m->offsets[start * ATX_WIDTH],
-     s->r->job.source.form.type, list, s->holds_constants);
+     s->r->job.source.form.type, list, ahead, s->holds_constants);
     for (int v = start == 0 ? end : 0; v < s->vectors; v = v + 1 == start ? end : v + 1) {
         atx_sum sum = ATX_R(sum_start)(atx_splat(list.taps->weight),
                                        ATX_R(gather)(s, m, from, list.taps->offset, v));
@@ -178,14 +192,17 @@ static void ATX_R(fill_ring)(const strip *s, band_memory *m, const tap_list *row
     const atx_view *source = &s->r->job.source;
     const atx_i64 first = atx_resize_first(s->r, 1, (atx_i32)y), end = first + s->r->axis[1].taps;
     tap_entry border = {BORDER_OFFSET, 1};
+    const rows_ahead next = {has_border ? 0 : ATX_R(last_offset)(depth) + source->axis[1].stride, 0,
+                             !has_border};
     for (atx_i64 place = atx_i64_max(m->ring_end, first); place < end; place++) {
         const atx_i32 texel = atx_resize_texel(s->r, 1, place);
         atx_real *row = ATX_R(ring)(m) + ATX_R(ring_slot)(s, place);
         if (texel == ATX_BORDER_TAP)
-            ATX_R(sum_source)(s, m, row, 1, source->texels, (tap_list){&border, 1, 1}, true);
+            ATX_R(sum_source)
+            (s, m, row, 1, source->texels, (tap_list){&border, 1, 1}, NO_ROWS, true);
         else
             ATX_R(sum_source)
-        (s, m, row, 1, source->texels + texel * source->axis[1].stride, depth, has_border);
+        (s, m, row, 1, source->texels + texel * source->axis[1].stride, depth, next, has_border);
     }
     m->ring_end = end;
     for (tap_entry *tap = rows->taps; tap < rows->taps + atx_i32_max(rows->count, 1); tap++)
@@ -198,11 +215,15 @@ static void ATX_R(sum_row)(const strip *s, band_memory *m, atx_real *to, atx_i64
     if (s->ringed) {
         ATX_R(fill_ring)(s, m, &rows, y, depth, has_border);
         ATX_R(sum_run)
-        (to, ATX_WIDTH, s->vectors, (const char *)ATX_R(ring)(m), BLEND_TYPE, rows,
+        (to, ATX_WIDTH, s->vectors, (const char *)ATX_R(ring)(m), BLEND_TYPE, rows, NO_ROWS,
          s->holds_constants);
     } else {
         const char *slice = s->r->job.source.texels + depth.taps->offset;
-        ATX_R(sum_source)(s, m, to, ATX_WIDTH, slice, rows, ATX_R(aim_at_source)(s->r, 1, &rows));
+        const bool meets_border = ATX_R(aim_at_source)(s->r, 1, &rows);
+        const atx_i64 pitch = s->r->job.source.axis[1].stride;
+        const rows_ahead next = {meets_border ? 0 : ATX_R(last_offset)(rows) + pitch, pitch,
+                                 s->fresh_rows};
+        ATX_R(sum_source)(s, m, to, ATX_WIDTH, slice, rows, next, meets_border);
     }
 }
 
@@ -223,10 +244,12 @@ STAGE void ATX_R(turn_band)(const strip *s, band_memory *m) {
 
 ATX_FN void ATX_R(sum_columns_as)(band_memory *m, int x, int count, int channels,
                                   bool holds_constants) {
-    for (int i = 0; i < count; i++)
-        ATX_R(sum_adjacent)
-    (m->results + i * channels, 1, channels, (const char *)m->band, BLEND_TYPE, m->columns[x + i],
-     holds_constants);
+    for (int i = 0; i < count; i++) {
+        tap_list list = m->columns[x + i];
+        WITH_FEW_TAPS(list, ATX_R(sum_adjacent)(m->results + i * channels, 1, channels,
+                                                (const char *)m->band, BLEND_TYPE, list,
+                                                holds_constants));
+    }
 }
 
 ATX_FN void ATX_R(sum_columns_of)(band_memory *m, int x, int count, int channels,
@@ -240,7 +263,7 @@ ATX_FN void ATX_R(sum_columns_of)(band_memory *m, int x, int count, int channels
         for (int i = 0; i < count; i++)
             ATX_R(sum_run)
         (m->results + i * channels, 1, channels, (const char *)m->band, BLEND_TYPE,
-         m->columns[x + i], holds_constants);
+         m->columns[x + i], NO_ROWS, holds_constants);
     }
 }
 

@@ -27,8 +27,36 @@
 #define Y_TAPS 1024
 #define Z_TAPS 256
 #define STRETCH (4 * ATX_WIDTH) /* columns written at once: whole vectors, even of bytes */
-#define TOGETHER 4              /* sums that share each weight */
+#define TOGETHER 8              /* the most sums that share each weight */
+#define MOST_PREFETCHED 32      /* rows */
 #define BORDER_OFFSET INT64_MIN
+
+/* Runs a statement with the list's count as a constant, if it is that of an enlargement. */
+#define WITH_FEW_TAPS(list, ...)                                                                   \
+    do {                                                                                           \
+        if (ATX_BITS == 32 && (list).count == 4) {                                                 \
+            (list).count = 4;                                                                      \
+            __VA_ARGS__;                                                                           \
+        } else if (ATX_BITS == 32 && (list).count == 2) {                                          \
+            (list).count = 2;                                                                      \
+            __VA_ARGS__;                                                                           \
+        } else {                                                                                   \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    } while (0)
+
+/* Rows of the source to prefetch, at offsets like a tap's. They need not exist. */
+typedef struct {
+    atx_i64 offset, pitch;
+    int count;
+} rows_ahead;
+#define NO_ROWS ((rows_ahead){0, 0, 0})
+
+ATX_FN void prefetch_bytes(uintptr_t at, atx_i64 bytes) {
+    ATX_UNROLL
+    for (atx_i64 done = 0; done < bytes; done += ATX_CACHE_LINE)
+        __builtin_prefetch((const void *)(at + done), 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 /* One box, and the group of channels in hand. A row's values are those channels of each place. */
 typedef struct {
@@ -39,6 +67,7 @@ typedef struct {
     atx_i64 first; /* the place of a row's first values */
     int places, vectors;
     int plain_start, plain_end; /* the vectors whose values are adjacent in the source */
+    int fresh_rows;             /* those after an output row's last tap that the next one reads */
     bool ringed, holds_constants;
 } strip;
 
@@ -87,6 +116,9 @@ static strip strip_of(const atx_resize_job *r, const atx_box *box, atx_i32 chann
                .ringed = needs_ring(r),
                .holds_constants =
                    atx_resize_holds_constants(source->form.type, r->job.output.type)};
+    const atx_resize_axis *y = &r->axis[1];
+    const atx_i64 step = (y->from + y->to - 1) / y->to;
+    s.fresh_rows = step <= atx_i64_min(y->taps, MOST_PREFETCHED) ? (int)step : 0;
     const atx_i64 last = atx_resize_first(r, 0, (atx_i32)(box->offset[0] + box->size[0] - 1));
     s.places = (int)(last - s.first + r->axis[0].taps);
     s.vectors = (s.places * s.channels + ATX_WIDTH - 1) / ATX_WIDTH;
