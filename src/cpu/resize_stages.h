@@ -199,10 +199,9 @@ static void ATX_R(fill_ring)(const strip *s, band_memory *m, const tap_list *row
         atx_real *row = ATX_R(ring)(m) + ATX_R(ring_slot)(s, place);
         if (texel == ATX_BORDER_TAP)
             ATX_R(sum_source)
-            (s, m, row, 1, source->texels, (tap_list){&border, 1, 1}, NO_ROWS, true);
-        else
-            ATX_R(sum_source)
-        (s, m, row, 1, source->texels + texel * source->axis[1].stride, depth, next, has_border);
+        (s, m, row, 1, source->texels, (tap_list){&border, 1, 1}, NO_ROWS, true);
+        else ATX_R(sum_source)(s, m, row, 1, source->texels + texel * source->axis[1].stride, depth,
+                               next, has_border);
     }
     m->ring_end = end;
     for (tap_entry *tap = rows->taps; tap < rows->taps + atx_i32_max(rows->count, 1); tap++)

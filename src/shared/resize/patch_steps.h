@@ -56,9 +56,11 @@ ATX_FN void ATX_R(patch_results)(const atx_patch_sums *sums, atx_form form, atx_
 
 ATX_FN void ATX_R(patch_list)(const atx_patch *t, atx_patch_memory *m) {
     ATX_UNROLL
-    for (int a = 0; a < ATX_JOB_RANK; a++)
+    for (int a = 0; a < ATX_JOB_RANK; a++) {
+        ATX_ROLLED
         for (int i = t->thread; i < t->size[a]; i += t->threads)
             m->first[ATX_PATCH_FIRST(a, i)] = atx_resize_first(t->r, a, t->at[a] + i);
+    }
     ATX_PATCH_BARRIER();
     ATX_UNROLL
     for (int a = 0; a < ATX_JOB_RANK; a++) {
@@ -130,7 +132,7 @@ ATX_FN void ATX_R(patch_texel)(const atx_view *view, atx_form form, const atx_i3
     ATX_UNROLL
     for (int c = 0; c < form.channels; c++) {
         const atx_u64 bits =
-            atx_load_channel(view, form, at, channel + c, atx_type_bytes(form.type));
+            atx_load_bits(at + (channel + c) * view->channel_stride, atx_type_bytes(form.type));
         ATX_R(unpack_all)(&bits, 1, 0, form.type, &values[c]);
     }
 }
@@ -156,60 +158,75 @@ typedef struct atx_patch_pass {
 
 ATX_FN void ATX_R(patch_sum_z)(const atx_patch *t, const atx_patch_memory *m,
                                const atx_patch_pass *p, atx_i32 *index, atx_real *values) {
-    const atx_view *view = &t->r->job.source;
-    if (p->form.rank < 3) {
-        ATX_R(patch_texel)(view, p->form, index, p->channel, values);
-        return;
-    }
     atx_patch_sums sums = {{{0, 0, 0}}, 0, 0};
+    ATX_ROLLED
     for (atx_tap_number k = 0; k < (atx_tap_number)t->r->axis[2].taps; k++) {
         const atx_real weight = ATX_R(patch_tap)(t, m, 2, 0, k, index);
-        ATX_R(patch_texel)(view, p->form, index, p->channel, values);
+        ATX_R(patch_texel)(&t->r->job.source, p->form, index, p->channel, values);
         ATX_R(patch_border)(index[2], p->form.channels, p->border, values);
         ATX_R(patch_take)(&sums, p->form.channels, weight, values);
     }
     ATX_R(patch_results)(&sums, p->form, p->output, values);
 }
 
-/* `p` is a copy, in which the rank and the storage become constants. */
-ATX_FN void ATX_R(patch_lines_from)(const atx_patch *t, atx_patch_memory *m, atx_patch_pass p,
-                                    int rank, atx_storage storage) {
-    const int channels = p.form.channels;
-    p.form.rank = rank;
-    p.form.storage = storage;
+/* `is_flat` is a constant, which leaves out the sum of a lone tap along z. */
+ATX_FN void ATX_R(patch_take_row)(const atx_patch *t, const atx_patch_memory *m,
+                                  const atx_patch_pass *p, int is_flat, int row, atx_tap_number k,
+                                  atx_i32 *index, atx_patch_sums *sums) {
+    const atx_real weight = ATX_R(patch_tap)(t, m, 1, row, k, index);
+    atx_real values[ATX_PATCH_CHANNELS];
+    if (is_flat)
+        ATX_R(patch_texel)(&t->r->job.source, p->form, index, p->channel, values);
+    else
+        ATX_R(patch_sum_z)(t, m, p, index, values);
+    ATX_R(patch_border)(index[1], p->form.channels, p->border, values);
+    ATX_R(patch_take)(sums, p->form.channels, weight, values);
+}
+
+ATX_FN void ATX_R(patch_lines_of)(const atx_patch *t, atx_patch_memory *m, const atx_patch_pass *p,
+                                  int is_flat) {
+    const atx_tap_number taps = (atx_tap_number)t->r->axis[1].taps;
+    const atx_tap_number last_four = is_flat ? taps - 3 : 0;
     ATX_ROLLED
-    for (int item = t->thread; item < p.length * t->size[1]; item += t->threads) {
-        const int row = item / p.length, column = item % p.length;
-        atx_i32 index[ATX_JOB_RANK] = {atx_resize_texel(t->r, 0, m->first[0] + p.start + column)};
-        atx_real values[ATX_PATCH_CHANNELS];
+    for (int item = t->thread; item < p->length * t->size[1]; item += t->threads) {
+        const int row = item / p->length, column = item % p->length;
+        atx_i32 index[ATX_JOB_RANK] = {atx_resize_texel(t->r, 0, m->first[0] + p->start + column)};
         atx_patch_sums sums = {{{0, 0, 0}}, 0, 0};
-        for (atx_tap_number k = 0; k < (atx_tap_number)t->r->axis[1].taps; k++) {
-            const atx_real weight = ATX_R(patch_tap)(t, m, 1, row, k, index);
-            ATX_R(patch_sum_z)(t, m, &p, index, values);
-            ATX_R(patch_border)(index[1], channels, p.border, values);
-            ATX_R(patch_take)(&sums, channels, weight, values);
+        atx_tap_number k = 0;
+        ATX_ROLLED
+        for (; k < last_four; k += 4) {
+            ATX_UNROLL
+            for (int j = 0; j < 4; j++)
+                ATX_R(patch_take_row)(t, m, p, 1, row, k + j, index, &sums);
         }
-        ATX_R(patch_results)(&sums, p.form, p.output, values);
-        ATX_R(patch_border)(index[0], channels, p.border, values);
+        ATX_ROLLED
+        for (; k < taps; k++)
+            ATX_R(patch_take_row)(t, m, p, is_flat, row, k, index, &sums);
+        atx_real values[ATX_PATCH_CHANNELS];
+        ATX_R(patch_results)(&sums, p->form, p->output, values);
+        ATX_R(patch_border)(index[0], p->form.channels, p->border, values);
         ATX_UNROLL
-        for (int c = 0; c < channels; c++)
-            m->lines[(row * channels + c) * p.length + column] = values[c];
+        for (int c = 0; c < p->form.channels; c++)
+            m->lines[(row * p->form.channels + c) * p->length + column] = values[c];
     }
 }
 
-ATX_FN void ATX_R(patch_lines)(const atx_patch *t, atx_patch_memory *m, const atx_patch_pass *p) {
-    const atx_storage storage = ATX_ON_CUDA(p->form.storage, ATX_STORAGE_MEMORY);
-    const int is_volume = p->form.rank == 3;
-    if (storage == ATX_STORAGE_FILTER)
-        ATX_R(patch_lines_from)(t, m, *p, p->form.rank, ATX_STORAGE_FILTER);
-    else if (storage == ATX_STORAGE_GATHER && is_volume)
-        ATX_R(patch_lines_from)(t, m, *p, 3, ATX_STORAGE_GATHER);
-    else if (storage == ATX_STORAGE_GATHER)
-        ATX_R(patch_lines_from)(t, m, *p, 2, ATX_STORAGE_GATHER);
-    else if (is_volume)
-        ATX_R(patch_lines_from)(t, m, *p, 3, ATX_STORAGE_MEMORY);
-    else
-        ATX_R(patch_lines_from)(t, m, *p, 2, ATX_STORAGE_MEMORY);
+/* Only a picture of a known type gets code for its storage, as each copy is slow to compile. */
+ATX_FN void ATX_R(patch_lines)(const atx_patch *t, atx_patch_memory *m, atx_patch_pass p,
+                               int is_typed) {
+    const atx_storage storage = ATX_ON_CUDA(p.form.storage, ATX_STORAGE_MEMORY);
+    if (!is_typed || p.form.rank != 2 || storage == ATX_STORAGE_FILTER) {
+        ATX_R(patch_lines_of)(t, m, &p, 0);
+        return;
+    }
+    p.form.rank = 2;
+    if (storage == ATX_STORAGE_GATHER) {
+        p.form.storage = ATX_STORAGE_GATHER;
+        ATX_R(patch_lines_of)(t, m, &p, 1);
+    } else {
+        p.form.storage = ATX_STORAGE_MEMORY;
+        ATX_R(patch_lines_of)(t, m, &p, 1);
+    }
 }
 
 /* ---- Along x ---- */
@@ -238,6 +255,7 @@ ATX_FN void ATX_R(patch_sum_x)(const atx_patch *t, const atx_patch_memory *m,
         const int start = row * channels * p->length + (int)(m->first[column] - m->first[0]);
         if (p->start == 0)
             *sums = empty;
+        ATX_ROLLED
         for (int k = 0; k < count; k++) {
             atx_real values[ATX_PATCH_CHANNELS];
             ATX_UNROLL
@@ -272,7 +290,7 @@ ATX_FN void ATX_R(patch_run)(const atx_patch *t, atx_patch_memory *m, atx_type t
         for (atx_i64 start = 0; start < span; start += room) {
             p.start = ATX_BITS == 64 ? (atx_tap_number)start : 0;
             p.length = (int)atx_i64_min(span - start, room);
-            ATX_R(patch_lines)(t, m, &p);
+            ATX_R(patch_lines)(t, m, p, type != ATX_ANY_TYPE);
             ATX_PATCH_BARRIER();
             ATX_R(patch_sum_x)(t, m, &p, &sums);
             ATX_PATCH_BARRIER();

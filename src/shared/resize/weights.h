@@ -19,14 +19,14 @@ ATX_FN atx_i64 atx_resize_distance(const atx_resize_axis *axis, atx_i64 centre, 
 }
 
 /* The place of the first tap. The others follow it. */
-ATX_FN atx_i64 atx_resize_first(const atx_resize_job *r, int a, atx_i32 output) {
+ATX_APART atx_i64 atx_resize_first(const atx_resize_job *r, int a, atx_i32 output) {
     const atx_resize_axis *axis = &r->axis[a];
     const atx_i64 start = atx_resize_centre(r, a, output) - axis->reach + axis->to;
     return (start < 0 ? start + 1 - 2 * axis->to : start) / (2 * axis->to);
 }
 
 /* sinc(x) sinc(x / 3) for x > 0, from one sine by the triple angle. */
-ATX_FN atx_f64 atx_lanczos(atx_f64 x) {
+ATX_APART atx_f64 atx_lanczos(atx_f64 x) {
     const atx_f64 angle = atx_f64_mul(x, ATX_PI / 3), sine = atx_f64_shifted_sin(angle, 0);
     const atx_f64 sinc = atx_f64_div(sine, angle);
     return atx_f64_mul(atx_f64_mul(sinc, sinc), atx_f64_fnma(atx_f64_mul(sine, sine), 4.0 / 3, 1));
