@@ -59,7 +59,7 @@ static estimate index_among_knots(const double *knots, int64_t n, estimate p) {
 estimate index_on_grid(const atx_sampler *s, int axis, int64_t n, estimate p, double ulp) {
     const double *knots = s->knots[axis];
     if (!isfinite(p.value))
-        return exactly(p.value * (knots ? spacing(knots, 0, n) : step_of(s, axis)));
+        return (estimate){p.value * (knots ? spacing(knots, 0, n) : step_of(s, axis)), p.error};
     if (knots)
         return index_among_knots(knots, n, p);
     return divide(add(p, rounded(-s->origin[axis], 0, ulp), ulp), rounded(step_of(s, axis), 0, ulp),

@@ -62,7 +62,8 @@ typedef struct blend {
     double faintest_odd;   /* the least weight on a non-finite tap, zero apart */
 } blend;
 
-static void take_tap(blend *b, int64_t element, double weight) {
+/* `least` is the smallest magnitude among the factors of the weight. */
+static void take_tap(blend *b, int64_t element, double weight, double least) {
     const grid *g = tapped(b->reading);
     double value = element == OUTSIDE ? border_of(b->reading->sampler, b->channel)
                                       : grid_get(g, element * g->channels + b->channel);
@@ -70,32 +71,29 @@ static void take_tap(blend *b, int64_t element, double weight) {
     b->low = value < b->low ? value : b->low;
     b->high = value > b->high ? value : b->high;
     b->non_finite = b->non_finite || !isfinite(value);
-    if (weight == 0)
+    if (least == 0)
         return;
-    b->sum += weight * value;
+    b->sum += isfinite(value) ? weight * value : copysign(1, weight) * value;
     b->weighted++;
     b->borders += element == OUTSIDE;
     b->nan = b->nan || isnan(value);
     if (!isfinite(value))
-        b->faintest_odd = fmin(b->faintest_odd, fabs(weight));
+        b->faintest_odd = fmin(b->faintest_odd, fmin(fabs(weight), least));
     else if (fabs(value) > b->largest)
         b->largest = fabs(value);
 }
 
-static void take_taps(blend *b, int axis, int64_t element, double weight) {
+static void take_taps(blend *b, int axis, int64_t element, double weight, double least) {
     const taps *t = &b->axes[axis];
     for (int i = 0; i < t->count; i++) {
         bool outside = element == OUTSIDE || t->texel[i] == OUTSIDE;
         int64_t next = outside ? OUTSIDE : element * tapped(b->reading)->size[axis] + t->texel[i];
         double factor = axis == b->along ? t->slope[i] : t->weight[i];
-        /* A product of faint weights must not vanish. */
-        double product = weight * factor;
-        if (product == 0 && weight != 0 && factor != 0)
-            product = DBL_MIN;
+        double smaller = fabs(factor) < least ? fabs(factor) : least;
         if (axis)
-            take_taps(b, axis - 1, next, product);
+            take_taps(b, axis - 1, next, weight * factor, smaller);
         else
-            take_tap(b, next, product);
+            take_tap(b, next, weight * factor, smaller);
     }
 }
 
@@ -221,7 +219,7 @@ static void include_blend(const blend *b, doubt d, range *out) {
 static void include(const reading *r, atx_coords coords, const double *position, int along, doubt d,
                     range *ranges) {
     bool number = true, finite = true;
-    taps axes[ATX_MAX_RANK];
+    taps axes[ATX_MAX_RANK] = {0};
     for (int axis = 0; axis < r->texels->rank; axis++) {
         double faint = d.snapped && axis == along ? resolution(r) : 0;
         number = number &&
@@ -235,7 +233,7 @@ static void include(const reading *r, atx_coords coords, const double *position,
             ranges[c].nan = true;
         } else {
             blend b = {r, axes, along, c, .low = INFINITY, .high = -INFINITY, .faintest_odd = 1};
-            take_taps(&b, r->texels->rank - 1, 0, 1);
+            take_taps(&b, r->texels->rank - 1, 0, 1, 1);
             include_blend(&b, d, &ranges[c]);
         }
     }
@@ -243,26 +241,25 @@ static void include(const reading *r, atx_coords coords, const double *position,
 
 /* ---- Positions that are known only roughly ---- */
 
-static bool may_jump(const reading *r, int axis, estimate p, int along) {
-    double last = (double)r->texels->size[axis] - 1;
-    if (r->sampler->filter == ATX_NEAREST)
-        return true;
-    if (r->sampler->address[axis] == ATX_FILL &&
-        fmin(fabs(p.value + 0.5), fabs(p.value - last - 0.5)) <= p.error)
-        return true;
-    return axis == along && fabs(rint(p.value) - p.value) <= p.error;
+/* The position inside the extent that is nearest to the nearer of its ends. */
+static double extent_end(const reading *r, int axis, double p) {
+    return p < 0 ? -0.5 : nextafter((double)r->texels->size[axis] - 0.5, 0);
 }
 
 /* A linear blend has its extremes over a small box at the corners, or where a texel's centre line
- * crosses the box. So an axis offers its two ends, and the centre between them if there is one. A
+ * crosses the box. So an axis offers its two ends, and any centre or edge of `fill` between them. A
  * table has too many corners, and offers only the middle unless the result may jump. */
 static int choose(const reading *r, int axis, estimate p, int along, double *choices, doubt *d) {
     bool at_centre = fabs(rint(p.value) - p.value) < p.error;
+    double end = extent_end(r, axis, p.value);
+    bool at_edge = r->sampler->address[axis] == ATX_FILL && fabs(end - p.value) <= 2 * p.error;
+    bool may_jump = r->sampler->filter == ATX_NEAREST || at_edge ||
+                    (axis == along && fabs(rint(p.value) - p.value) <= p.error);
     choices[0] = p.value;
     if (p.error == 0)
         return 1;
     d->none = false;
-    if (r->texels->rank > RANKS && !may_jump(r, axis, p, along)) {
+    if (r->texels->rank > RANKS && !may_jump) {
         d->around += p.error;
         d->at_centre = d->at_centre || at_centre;
         return 1;
@@ -270,8 +267,8 @@ static int choose(const reading *r, int axis, estimate p, int along, double *cho
     d->between += p.error;
     choices[0] = p.value - p.error;
     choices[1] = p.value + p.error;
-    choices[2] = rint(p.value);
-    return at_centre ? 3 : 2;
+    choices[2] = at_centre ? rint(p.value) : end;
+    return at_centre || at_edge ? 3 : 2;
 }
 
 static estimate axis_position(const reading *r, int axis, estimate p) {
