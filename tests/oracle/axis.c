@@ -170,7 +170,8 @@ bool axis_taps(const atx_sampler *s, const grid *texels, int axis, atx_coords co
         *out = (taps){.count = 1, .texel = {OUTSIDE}, .weight = {1}};
         return true;
     }
-    if (at.t < faint || at.u < faint)
+    bool snapped = at.t > 0 && fmin(at.t, at.u) < faint;
+    if (snapped)
         at = (place){at.nearest, at.nearest, 0, 1};
     bool on_last_centre = s->filter == ATX_LINEAR && clamps(mode) && at.cell == n - 1 && at.t == 0;
     if (mode == ATX_EXTRAPOLATE || on_last_centre)
@@ -183,6 +184,7 @@ bool axis_taps(const atx_sampler *s, const grid *texels, int axis, atx_coords co
         *out = spline_taps(mode, n, out);
     else
         apply_address(mode, n, out);
+    out->snapped = snapped;
     out->per_unit = index_per_unit(s, axis, at.cell, n);
     return true;
 }

@@ -197,7 +197,7 @@ static void include_blend(const blend *b, doubt d, range *out) {
     if (!slope && is_spline(r) && !isfinite(sum))
         sum = border_of(r->sampler, b->channel);
     bool flat = !b->any_texel || (b->weighted == 0 && !is_spline(r));
-    if (slope && flat && d.around == 0) {
+    if (slope && flat && !d.at_centre) {
         sum = slack = 0;
     } else if (is_open(b, d) || (slope && is_spline(r) && !isfinite(sum))) {
         out->any = true;
@@ -218,14 +218,17 @@ static void include_blend(const blend *b, doubt d, range *out) {
 /* Widens the ranges to hold the results at one position. */
 static void include(const reading *r, atx_coords coords, const double *position, int along, doubt d,
                     range *ranges) {
-    bool number = true, finite = true;
+    bool number = true, finite = true, moved = false;
+    double faint = d.snapped ? resolution(r) : 0;
     taps axes[ATX_MAX_RANK] = {0};
     for (int axis = 0; axis < r->texels->rank; axis++) {
-        double faint = d.snapped && axis == along ? resolution(r) : 0;
         number = number &&
                  axis_taps(r->sampler, r->texels, axis, coords, position[axis], faint, &axes[axis]);
         finite = finite && isfinite(position[axis]);
+        moved = moved || axes[axis].snapped;
     }
+    if (d.snapped && !moved)
+        return;
     for (int64_t c = 0; c < r->texels->channels; c++) {
         if (r->sampler->precision == ATX_FAST && !finite) {
             ranges[c].any = true;
@@ -287,7 +290,7 @@ static estimate axis_position(const reading *r, int axis, estimate p) {
 static void evaluate(const reading *r, const estimate *position, int along, range *ranges) {
     double choices[ATX_MAX_RANK][3] = {0};
     int counts[ATX_MAX_RANK] = {0}, combinations = 1;
-    bool vague = false, has_kinks = along != VALUE && r->sampler->filter == ATX_LINEAR;
+    bool vague = false;
     doubt d = {.none = true};
     for (int axis = 0; axis < r->texels->rank; axis++) {
         estimate p = axis_position(r, axis, position[axis]);
@@ -301,7 +304,7 @@ static void evaluate(const reading *r, const estimate *position, int along, rang
         double chosen[ATX_MAX_RANK] = {0};
         for (int axis = 0, rest = i; axis < r->texels->rank; rest /= counts[axis++])
             chosen[axis] = choices[axis][rest % counts[axis]];
-        for (int snapped = 0; snapped <= has_kinks; snapped++) {
+        for (int snapped = 0; snapped <= (along != VALUE); snapped++) {
             d.snapped = snapped;
             include(r, r->coords == ATX_GRID ? ATX_INDEX : r->coords, chosen, along, d, ranges);
         }
