@@ -199,7 +199,7 @@ static void include_blend(const blend *b, doubt d, range *out) {
     bool flat = !b->any_texel || (b->weighted == 0 && !is_spline(r));
     if (slope && flat && !d.at_centre) {
         sum = slack = 0;
-    } else if (is_open(b, d) || (slope && is_spline(r) && !isfinite(sum))) {
+    } else if (is_open(b, d) || (slope && is_spline(r) && b->non_finite)) {
         out->any = true;
         return;
     }

@@ -172,10 +172,10 @@ static void large_cubic_warps_follow_the_rules(const target *t) {
 
 const test common_tests[] = {
     TEST(the_commonest_calls_follow_the_rules, ON_ALL),
-    /* The portable code is slow, and runs this one anyway as the reference. */
-    TEST(large_outputs_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(large_sources_follow_the_rules, ON_ALL),
-    TEST(cubic_rotations_follow_the_rules, ON_ALL),
+    /* The portable code is slow, and runs these anyway as the reference. */
+    TEST(large_outputs_follow_the_rules, ON_ALL & ~ON_SCALAR),
+    TEST(cubic_rotations_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(large_cubic_warps_follow_the_rules, ON_ALL & ~ON_SCALAR),
     {0},
 };

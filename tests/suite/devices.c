@@ -158,9 +158,9 @@ static void values_have_their_documented_names(const target *t) {
         CHECK_TRUE(atx_type_name(type) && strcmp(atx_type_name(type), types[type].name) == 0);
     }
     CHECK_TRUE(!atx_type_name(TYPES) && !atx_type_size(TYPES) && !atx_type_size(-1));
-    check_names(atx_filter_name, 0, "linear nearest");
-    check_names(atx_address_name, 0, "clamp wrap mirror mirror-101 border fill");
-    check_names(atx_coords_name, ATX_TEXEL, "texel index normalized");
+    check_names(atx_filter_name, 0, "linear nearest bspline spline catmull-rom keys area lanczos");
+    check_names(atx_address_name, 0, "clamp wrap mirror mirror-101 border fill extrapolate");
+    check_names(atx_coords_name, ATX_TEXEL, "texel index normalized grid");
     check_names(atx_precision_name, 0, "full fast");
     char version[40];
     snprintf(version, sizeof version, "%d.%d.%d", ATX_VERSION_MAJOR, ATX_VERSION_MINOR,

@@ -39,7 +39,11 @@ static void identity_case(const target *t, scene *s, rng *r, int number) {
             m->matrix[axis * (rank + 2)] = 1;
     }
     draw_arrangement(s, r);
-    check_gives(t, s, copy_of(&s->texels), true);
+    /* An axis that extrapolates is blended even at its centres, which may drop a zero's sign. */
+    bool blends = false;
+    for (int axis = 0; axis < rank; axis++)
+        blends = blends || s->sampler.address[axis] == ATX_EXTRAPOLATE;
+    check_gives(t, s, copy_of(&s->texels), !blends);
 }
 
 static void an_identity_warp_is_a_copy(const target *t) { for_cases(t, 120, identity_case); }

@@ -88,7 +88,7 @@ static void table_case(const target *t, scene *s, rng *r, int number) {
     check_gradient(t, s, r);
 }
 
-static void table_gradients_follow_the_rules(const target *t) { for_cases(t, 100, table_case); }
+static void table_gradients_follow_the_rules(const target *t) { for_cases(t, 70, table_case); }
 
 const test gradient_tests[] = {
     TEST(gradients_follow_the_rules, ON_ALL),

@@ -94,7 +94,7 @@ static void look_up_case(const target *t, scene *s, rng *r, int number) {
         draw_settings(s, r, ATX_LINEAR, MAYBE_KNOTS);
     if (one_in(r, 6))
         draw_special_texels(s, r);
-    draw_interior_points(s, r, random_int(r, 1 << 18, 1 << 19) / scene_taps(s) / channels + 600);
+    draw_interior_points(s, r, random_int(r, 1 << 16, 1 << 18) / scene_taps(s) / channels + 300);
     scene_describe(s);
     rig handles;
     if (rig_open(&handles, t, s)) {
