@@ -301,10 +301,10 @@ static void part_case(const target *t, scene *s, rng *r, int number) {
         output.size[a] = random_int(r, 1, m - output.offset[a]);
         bool all = filter == ATX_SPLINE || s->sampler.address[a] == ATX_WRAP;
         int64_t margin = all ? n : 3 * (n / m + 1);
-        source.offset[a] = (int64_t)fmax(output.offset[a] * n / m - margin, 0);
-        source.size[a] =
-            (int64_t)fmin((output.offset[a] + output.size[a]) * n / m + margin + 1, n) -
-            source.offset[a];
+        int64_t start = output.offset[a] * n / m - margin;
+        int64_t end = (output.offset[a] + output.size[a]) * n / m + margin + 1;
+        source.offset[a] = start < 0 ? 0 : start;
+        source.size[a] = (end < n ? end : n) - source.offset[a];
     }
     scene_describe(s);
     scene piece = *s;

@@ -29,8 +29,7 @@ typedef struct atx_patch_sums {
 ATX_FN void ATX_R(patch_take)(atx_patch_sums *sums, int channels, atx_real weight,
                               const atx_real *taps) {
     const int counts = weight != 0;
-    ATX_UNROLL
-    for (int c = 0; c < channels; c++) {
+    ATX_EACH_CHANNEL(c, channels) {
         atx_sum *sum = &sums->of[c];
         const atx_sum start = ATX_R(sum_start)(weight, taps[c]);
         /* The value starts at zero, so adding the first tap to it gives the start's. */
@@ -46,8 +45,7 @@ ATX_FN void ATX_R(patch_take)(atx_patch_sums *sums, int channels, atx_real weigh
 ATX_FN void ATX_R(patch_results)(const atx_patch_sums *sums, atx_form form, atx_type output,
                                  atx_real *values) {
     const atx_real inverse = atx_div(1, sums->weights);
-    ATX_UNROLL
-    for (int c = 0; c < form.channels; c++)
+    ATX_EACH_CHANNEL(c, form.channels)
         values[c] =
             ATX_R(sum_result)(sums->of[c], inverse, atx_resize_holds_constants(form.type, output));
 }
@@ -106,8 +104,7 @@ ATX_FN void ATX_R(patch_unit_texel)(const atx_view *view, atx_form form, const a
         if (rank == form.rank)
             atx_unit_texel(view->object, known, index, words);
     }
-    ATX_UNROLL
-    for (int c = 0; c < form.channels; c++) {
+    ATX_EACH_CHANNEL(c, form.channels) {
         const atx_u64 bits = atx_unit_channel(words, form.type, channel + c);
         if (form.storage == ATX_STORAGE_FILTER)
             values[c] = atx_unit_texel_value(atx_unit_pick(words, channel + c), form.type);
@@ -129,8 +126,7 @@ ATX_FN void ATX_R(patch_texel)(const atx_view *view, atx_form form, const atx_i3
     }
 #endif
     const char *at = atx_texel_address(view, form.rank, stored);
-    ATX_UNROLL
-    for (int c = 0; c < form.channels; c++) {
+    ATX_EACH_CHANNEL(c, form.channels) {
         const atx_u64 bits =
             atx_load_bits(at + (channel + c) * view->channel_stride, atx_type_bytes(form.type));
         ATX_R(unpack_all)(&bits, 1, 0, form.type, &values[c]);
@@ -139,8 +135,7 @@ ATX_FN void ATX_R(patch_texel)(const atx_view *view, atx_form form, const atx_i3
 
 ATX_FN void ATX_R(patch_border)(atx_i32 texel, int channels, const atx_real *border,
                                 atx_real *values) {
-    ATX_UNROLL
-    for (int c = 0; c < channels; c++)
+    ATX_EACH_CHANNEL(c, channels)
         values[c] = texel == ATX_BORDER_TAP ? border[c] : values[c];
 }
 
@@ -205,28 +200,29 @@ ATX_FN void ATX_R(patch_lines_of)(const atx_patch *t, atx_patch_memory *m, const
         atx_real values[ATX_PATCH_CHANNELS];
         ATX_R(patch_results)(&sums, p->form, p->output, values);
         ATX_R(patch_border)(index[0], p->form.channels, p->border, values);
-        ATX_UNROLL
-        for (int c = 0; c < p->form.channels; c++)
+        ATX_EACH_CHANNEL(c, p->form.channels)
             m->lines[(row * p->form.channels + c) * p->length + column] = values[c];
     }
 }
 
-/* Only a picture of a known type gets code for its storage, as each copy is slow to compile. */
-ATX_FN void ATX_R(patch_lines)(const atx_patch *t, atx_patch_memory *m, atx_patch_pass p,
-                               int is_typed) {
-    const atx_storage storage = ATX_ON_CUDA(p.form.storage, ATX_STORAGE_MEMORY);
-    if (!is_typed || p.form.rank != 2 || storage == ATX_STORAGE_FILTER) {
-        ATX_R(patch_lines_of)(t, m, &p, 0);
-        return;
-    }
+/* In the copy of the pass, the rank and the storage are constants. */
+ATX_FN void ATX_R(patch_flat_lines)(const atx_patch *t, atx_patch_memory *m, atx_patch_pass p,
+                                    atx_storage storage) {
     p.form.rank = 2;
-    if (storage == ATX_STORAGE_GATHER) {
-        p.form.storage = ATX_STORAGE_GATHER;
-        ATX_R(patch_lines_of)(t, m, &p, 1);
-    } else {
-        p.form.storage = ATX_STORAGE_MEMORY;
-        ATX_R(patch_lines_of)(t, m, &p, 1);
-    }
+    p.form.storage = storage;
+    ATX_R(patch_lines_of)(t, m, &p, 1);
+}
+
+/* Only a picture of a known type gets code for its storage, as each copy is slow to compile. */
+ATX_FN void ATX_R(patch_lines)(const atx_patch *t, atx_patch_memory *m, const atx_patch_pass *p,
+                               int is_typed) {
+    const atx_storage storage = ATX_ON_CUDA(p->form.storage, ATX_STORAGE_MEMORY);
+    if (!is_typed || p->form.rank != 2 || storage == ATX_STORAGE_FILTER)
+        ATX_R(patch_lines_of)(t, m, p, 0);
+    else if (storage == ATX_STORAGE_GATHER)
+        ATX_R(patch_flat_lines)(t, m, *p, ATX_STORAGE_GATHER);
+    else
+        ATX_R(patch_flat_lines)(t, m, *p, ATX_STORAGE_MEMORY);
 }
 
 /* ---- Along x ---- */
@@ -237,8 +233,7 @@ ATX_FN void ATX_R(patch_store)(const atx_patch *t, const atx_patch_pass *p, int 
     const atx_i32 index[ATX_JOB_RANK] = {t->at[0] + column, t->at[1] + row, t->at[2]};
     atx_real values[ATX_PATCH_CHANNELS];
     ATX_R(patch_results)(sums, p->form, p->output, values);
-    ATX_UNROLL
-    for (int c = 0; c < p->form.channels; c++)
+    ATX_EACH_CHANNEL(c, p->form.channels)
         atx_store_bits(atx_grid_address(output, index) + (p->channel + c) * output->channel_stride,
                        atx_type_bytes(p->output), ATX_R(pack)(values[c], p->output));
 }
@@ -258,8 +253,7 @@ ATX_FN void ATX_R(patch_sum_x)(const atx_patch *t, const atx_patch_memory *m,
         ATX_ROLLED
         for (int k = 0; k < count; k++) {
             atx_real values[ATX_PATCH_CHANNELS];
-            ATX_UNROLL
-            for (int c = 0; c < channels; c++)
+            ATX_EACH_CHANNEL(c, channels)
                 values[c] = m->lines[start + c * p->length + k];
             const atx_real weight = ATX_R(patch_tap)(t, m, 0, column, p->start + k, 0);
             ATX_R(patch_take)(sums, channels, weight, values);
@@ -283,14 +277,13 @@ ATX_FN void ATX_R(patch_run)(const atx_patch *t, atx_patch_memory *m, atx_type t
     for (atx_i32 channel = 0; channel < view->form.channels; channel += channels) {
         atx_patch_sums sums = {{{0, 0, 0}}, 0, 0};
         p.channel = channels > 1 ? 0 : channel;
-        ATX_UNROLL
-        for (int c = 0; c < channels; c++)
+        ATX_EACH_CHANNEL(c, channels)
             p.border[c] = ATX_R(border)(view, p.channel + c);
         ATX_ROLLED
         for (atx_i64 start = 0; start < span; start += room) {
             p.start = ATX_BITS == 64 ? (atx_tap_number)start : 0;
             p.length = (int)atx_i64_min(span - start, room);
-            ATX_R(patch_lines)(t, m, p, type != ATX_ANY_TYPE);
+            ATX_R(patch_lines)(t, m, &p, type != ATX_ANY_TYPE);
             ATX_PATCH_BARRIER();
             ATX_R(patch_sum_x)(t, m, &p, &sums);
             ATX_PATCH_BARRIER();
