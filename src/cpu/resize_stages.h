@@ -277,10 +277,10 @@ STAGE void ATX_R(sum_columns)(const strip *s, band_memory *m, int x, int count) 
 
 /* The results that make up one 32-bit word of each row. */
 ATX_FN atx_vf32 ATX_R(encode_word)(const atx_real *results, atx_type type) {
-    const int bytes = atx_type_bytes(type);
+    const int bytes = atx_type_bytes(type), in_word = 4 / bytes;
     atx_int word = ATX_R(encode)(results[0], type);
     ATX_UNROLL
-    for (int i = 1; i < 4 / bytes; i++)
+    for (int i = 1; i < in_word; i++)
         word |= ATX_I(shift_left)(ATX_R(encode)(results[i], type), 8 * bytes * i);
     return atx_vf32_from_bits(word);
 }

@@ -47,10 +47,12 @@ typedef struct atx_patch {
 
 /* nvcc keeps a struct in memory, constants and all, if a loop over one of its arrays has a bound
  * that is not a literal. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define ATX_EACH_CHANNEL(c, count)                                                                 \
     ATX_UNROLL                                                                                     \
     for (int c = 0; (c) < ATX_PATCH_CHANNELS; (c)++)                                               \
         if ((c) < (count))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Where the patch's thread waits for the others. */
 #define ATX_PATCH_BARRIER() ATX_ON_CUDA(__syncthreads(), (void)0)
