@@ -9,11 +9,11 @@ enum { OUTSIDE = -1, MAX_TAPS = 8 };
 
 typedef struct taps {
     int count;
+    bool snapped;            /* the position was moved to a centre */
     int64_t texel[MAX_TAPS]; /* OUTSIDE for the border */
     double weight[MAX_TAPS];
     double slope[MAX_TAPS]; /* the weight's derivative by the index */
     double per_unit;        /* the index's derivative by the sampler's coordinate */
-    bool snapped;           /* the position was moved to a centre */
 } taps;
 
 static inline bool is_cubic(atx_filter f) { return f >= ATX_BSPLINE && f <= ATX_KEYS; }

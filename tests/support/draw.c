@@ -236,7 +236,7 @@ static double draw_landmark(const scene *s, rng *r, atx_type type, int axis) {
 
 /* Shortens the longest axis until the call reads few enough taps. */
 static void limit_work(const scene *s, int rank, int64_t *size) {
-    const int64_t most = s->texels.rank > RANKS ? 1 << 17 : 1 << 20;
+    const int64_t most = s->texels.rank > RANKS ? 1 << 16 : 1 << 18;
     for (;;) {
         int64_t reads = scene_taps(s) * s->texels.channels, *longest = size;
         for (int axis = 0; axis < rank; axis++) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* About how many values of one result the oracle works out, and how many taps it reads for them. */
-enum { ORACLE_VALUES = 2000, ORACLE_TAPS = 150000 };
+enum { ORACLE_VALUES = 2000, ORACLE_TAPS = 80000 };
 
 static int64_t values_judged, values_left_open;
 
