@@ -134,10 +134,10 @@ static double tolerance(const blend *b, bool certain) {
     const reading *r = b->reading;
     atx_type type = r->texels->type;
     double full = full_bound(r, is_spline(r) ? r->largest : b->largest);
-    /* A spline's coefficients are themselves only within the bound of `full`. */
+    /* `fast` may run the code of `full`, which keeps a constant only under linear. */
     if (is_loose(r->sampler))
-        return gain_of(b) * ((b->high - b->low) / 64 +
-                             (is_spline(r) ? full : value_step(type, fmax(-b->low, b->high))));
+        return gain_of(b) * ((b->high - b->low) / 64 + (is_cubic(r->sampler->filter) ? full : 0) +
+                             (is_spline(r) ? 0 : value_step(type, fmax(-b->low, b->high))));
     bool converts_once = r->result == type || r->result == ATX_F32 || r->result == ATX_F64;
     bool smooths = r->sampler->filter == ATX_BSPLINE || is_spline(r);
     if (certain && b->along == VALUE && b->weighted == 1 && !b->borders && converts_once &&

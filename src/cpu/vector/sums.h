@@ -179,6 +179,7 @@ ATX_FN atx_real ATX_R(sum_words)(const sum_plan *plan, const atx_int *words,
     else
         x.taps.frac = along->taps.frac;
     atx_real rows[LEAF_TAPS / 2];
+    ATX_ASSUME(count >= 1);
     words += byte / 4 * LEAF_TAPS;
     for (int r = 0; r < count; r++, words += taps) {
         atx_real values[4];
