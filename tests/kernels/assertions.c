@@ -11,7 +11,21 @@
 enum { RIGHT = 0, RANK = 1, SIDE = 2, TYPE = 4, FILTER = 8, CHANNELS = 16 };
 static const char *const mistakes[] = {"rank", "side", "type", "filter", "channel count"};
 
-enum { SAMPLE, TYPED, MANY, DIFFERENCE, EVAL, FETCH, FETCH_RAW, LOAD, STORE, STORE_RAW, CALLS };
+enum {
+    SAMPLE,
+    TYPED,
+    MANY,
+    DIFFERENCE,
+    EVAL,
+    TYPED_EVAL,
+    GRADIENT,
+    FETCH,
+    FETCH_RAW,
+    LOAD,
+    STORE,
+    STORE_RAW,
+    CALLS
+};
 static const struct {
     const char *name;
     int minds;
@@ -21,6 +35,8 @@ static const struct {
     [MANY] = {"atx_sample1_many", RANK | SIDE},
     [DIFFERENCE] = {"atx_difference1", RANK | SIDE},
     [EVAL] = {"atx_eval_f32", SIDE},
+    [TYPED_EVAL] = {"atx_eval_f32_as", RANK | SIDE | TYPE | FILTER | CHANNELS},
+    [GRADIENT] = {"atx_gradient1", RANK | SIDE},
     [FETCH] = {"atx_fetch1", RANK | SIDE},
     [FETCH_RAW] = {"atx_fetch1_raw", RANK | SIDE | TYPE | CHANNELS},
     [LOAD] = {"atx_load1", RANK | SIDE},
@@ -34,9 +50,11 @@ static void make_call(int call, const atx_view *view, const atx_surface *surface
     switch (call) {
     case SAMPLE: atx_sample1(view, 1); break;
     case TYPED: atx_sample1_as(view, ATX_LINEAR, ATX_F32, 1); break;
-    case MANY: atx_sample1_many(view, 1, at, values, NULL); break;
+    case MANY: atx_sample1_many(view, 1, at, values); break;
     case DIFFERENCE: atx_difference1(view, 1); break;
-    case EVAL: atx_eval_f32(view, at, values); break;
+    case EVAL: atx_eval_f32(view, at, values, NULL); break;
+    case TYPED_EVAL: atx_eval_f32_as(view, 1, ATX_LINEAR, ATX_F32, 1, at, values, NULL); break;
+    case GRADIENT: atx_gradient1(view, 1); break;
     case FETCH: atx_fetch1(view, 1); break;
     case FETCH_RAW: atx_fetch1_raw(view, ATX_F32, 1, 1, values); break;
     case LOAD: atx_load1(surface, 1); break;

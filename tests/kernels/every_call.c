@@ -77,6 +77,28 @@ APART void evaluate(trial *t, int p) {
     atx_eval_f64(&t->view, wide, t->got[EVAL_F64][p], 0);
 }
 
+ATX_INLINE void evaluate_at_rank(trial *t, int p, int rank) {
+    const float x = coordinate(t, 0, p), y = coordinate(t, 1, p), z = coordinate(t, 2, p);
+    const float narrow[] = {x, y, z};
+    const double wide[] = {x, y, z};
+    float values[CHANNELS] = {0};
+    atx_eval_f32_as(&t->view, rank, ATX_LINEAR, ATX_F32, CHANNELS, narrow, values, 0);
+    for (int c = 0; c < CHANNELS; c++)
+        t->got[EVAL_F32_AS][p][c] = values[c];
+    atx_eval_f64_as(&t->view, rank, ATX_LINEAR, ATX_F32, CHANNELS, wide, t->got[EVAL_F64_AS][p], 0);
+}
+
+APART void evaluate_typed(trial *t, int p) {
+    BY_RANK(evaluate_at_rank(t, p, 1), evaluate_at_rank(t, p, 2), evaluate_at_rank(t, p, 3));
+}
+
+APART void gradient(trial *t, int p) {
+    const float x = coordinate(t, 0, p), y = coordinate(t, 1, p), z = coordinate(t, 2, p);
+    const atx_view *v = &t->view;
+    keep(t, GRADIENT, p,
+         BY_RANK(atx_gradient1(v, x), atx_gradient2(v, x, y), atx_gradient3(v, x, y, z)));
+}
+
 APART void fetch(trial *t, int p, int i, int j, int k) {
     const atx_view *v = &t->view;
     atx_vec4 texel;
@@ -154,6 +176,8 @@ APART void make_calls(trial *t) {
         sample_typed(t, p);
         difference(t, p);
         evaluate(t, p);
+        evaluate_typed(t, p);
+        gradient(t, p);
         fetch(t, p, i, j, k);
         store_and_load(t, p, i, j, k);
 #ifdef __cplusplus

@@ -37,6 +37,17 @@ static double slope(atx_texture *texture, int rank, float *at, int axis) {
     return (after - (float)batch(texture, rank, ATX_F32, at, 0)) / 2;
 }
 
+/* The first channel's slopes, and then its value. */
+static double gradient(atx_texture *texture, int rank, float *at, int part) {
+    float values[CHANNELS], slopes[CHANNELS * 3];
+    check(atx_gradient(
+        texture, &ATX_ARRAY(.data = at, .rank = 1, .size = {1}, .channels = rank),
+        &ATX_ARRAY(.data = values, .rank = 1, .size = {1}, .channels = CHANNELS),
+        &ATX_ARRAY(.data = slopes, .rank = 1, .size = {1}, .channels = CHANNELS * (int64_t)rank),
+        NULL));
+    return part == 3 ? values[0] : part < rank ? slopes[part] : 0;
+}
+
 static double expected(const trial *t, atx_texture *texture, int call, int p, int c) {
     float at[3], centre[3];
     int inside = 1;
@@ -53,7 +64,10 @@ static double expected(const trial *t, atx_texture *texture, int call, int p, in
         return batch(texture, t->rank, ATX_F32, centre, c);
     if (call >= DIFFERENCE)
         return c < t->rank ? slope(texture, t->rank, at, c) : 0;
-    return batch(texture, t->rank, call == EVAL_F64 ? ATX_F64 : ATX_F32, at, c);
+    if (call == GRADIENT)
+        return gradient(texture, t->rank, at, c);
+    const int wide = call == EVAL_F64 || call == EVAL_F64_AS;
+    return batch(texture, t->rank, wide ? ATX_F64 : ATX_F32, at, c);
 }
 
 static int count_wrong(const trial *t, atx_texture *texture, double tolerance) {
