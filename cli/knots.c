@@ -30,8 +30,23 @@ static bool read_array(input_file *file, list *to) {
     return ok;
 }
 
-static bool read_row(csv_reader *csv, list *to) {
-    size_t column = csv_first_filled(csv), end = csv->count;
+/* As Python prints a list or an array. */
+static void drop_brackets(csv_reader *csv) {
+    csv_cell *first = &csv->cells[csv_first_filled(csv)], *last = &csv->cells[csv->count - 1];
+    if (first->length > 1 && first->text[0] == '[')
+        *first = (csv_cell){first->text + 1, first->length - 1};
+    if (last->length > 1 && last->text[last->length - 1] == ']')
+        last->length--;
+}
+
+/* pandas and R put row numbers first, under an empty heading. */
+static bool heads_row_numbers(const csv_reader *csv) {
+    return csv->count == 2 && csv->cells[0].length == 0;
+}
+
+static bool read_row(csv_reader *csv, bool numbered, list *to) {
+    drop_brackets(csv);
+    size_t column = numbered && csv->count > 1 ? 1 : csv_first_filled(csv), end = csv->count;
     if (to->count == 0 && !csv_is_value(csv->cells[column]))
         column++;
     while (end > column + 1 && !csv_is_value(csv->cells[end - 1]))
@@ -46,12 +61,21 @@ static bool read_row(csv_reader *csv, list *to) {
 }
 
 static bool read_rows(csv_reader *csv, list *to) {
+    bool numbered = false, numbered_if_filled = false;
     do {
+        numbered = heads_row_numbers(csv);
         if (!csv_next_row(csv))
             return false;
     } while (csv->count > 0 && csv_is_heading_row(csv));
     for (int64_t rows = 1; csv->count > 0; rows++) {
-        if (!read_row(csv, to))
+        if (rows == 2 && numbered_if_filled && csv->cells[0].length > 0) {
+            /* The row before was a heading that is a number, as pandas gives an unnamed column. */
+            numbered = true;
+            to->count = 0;
+            rows = 1;
+        }
+        numbered_if_filled = !numbered && heads_row_numbers(csv);
+        if (!read_row(csv, numbered, to))
             return false;
         if (rows > 1 && to->count > rows)
             return FAIL("%s:%zu: the numbers fill several rows and several columns; give one row "

@@ -71,7 +71,9 @@ static const option options[OPTION_COUNT] = {
     [OPTION_KNOTS] = {"--knots", "FILE[,FILE...]",
                       .help = "each texel's grid coordinate, as CSV or .npy, for all axes\n"
                               "or for each; - leaves an axis to --origin and --step"},
-    [OPTION_FILTER] = {"--filter", "FILTER", .help = "how texels are blended (default linear)",
+    [OPTION_FILTER] = {"--filter", "FILTER",
+                       .help = "how texels are blended (default linear); area and lanczos\n"
+                               "are for resize only",
                        .choice_name = atx_filter_name},
     [OPTION_KEYS_A] = {"--keys-a", "A",
                        .help = "the parameter of the keys filter (default -0.5; OpenCV and\n"

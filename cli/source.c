@@ -154,10 +154,13 @@ bool texture_from_grid(atx_device *device, grid *texels, const atx_sampler *samp
 bool source_open(const arguments *args, source *input) {
     /* Compiling a formula takes longer than the one warp that it would speed up. */
     (void)setenv("ANYTEX_NVRTC", "off", 0);
+    phrase subject = {""};
+    if (args->value[OPTION_KNOTS])
+        phrase_add(&subject, "%s with --knots %s", input->path, args->value[OPTION_KNOTS]);
     return succeeded(atx_device_open(args->value[OPTION_DEVICE], &input->device),
                      "cannot open the device") &&
-           texture_from_grid(input->device, &input->texels, &input->sampler, input->path,
-                             &input->texture);
+           texture_from_grid(input->device, &input->texels, &input->sampler,
+                             subject.text[0] ? subject.text : input->path, &input->texture);
 }
 
 void source_free(source *input) {

@@ -19,7 +19,7 @@ function(anytex_add_cuda_source target file)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}_cuda.o)
   add_custom_command(OUTPUT ${object} VERBATIM COMMAND_EXPAND_LISTS
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -c -std=c++17 -O2 ${ANYTEX_CUDA_CODES}
-            -Xptxas=-warn-spills,-warn-lmem-usage "$<$<NOT:$<CONFIG:Debug>>:-DNDEBUG>"
+            -Xptxas=-warn-spills "$<$<NOT:$<CONFIG:Debug>>:-DNDEBUG>"
             "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>" -I${PROJECT_SOURCE_DIR}/include
             ${ARGN} -MD -MF ${object}.d ${source} -o ${object}
     DEPENDS ${source}

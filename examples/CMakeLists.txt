@@ -12,7 +12,8 @@ function(add_example name file)
   if(ANYTEX_HAVE_CUDA)
     add_executable(${name}_cuda)
     # The host makes the same texels in both builds only if it rounds alike.
-    anytex_add_cuda_source(${name}_cuda ${file} -Xcompiler=-ffp-contract=off)
+    anytex_add_cuda_source(${name}_cuda ${file} -Xcompiler=-ffp-contract=off
+                           -Xptxas=-warn-lmem-usage)
     list(APPEND programs ${name}_cuda)
   endif()
   foreach(program IN LISTS programs)

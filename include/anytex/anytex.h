@@ -120,8 +120,8 @@ typedef struct atx_options {
     uint32_t struct_size;
     int32_t threads;             /* CPU: at most this many; default the device's */
     void *stream;                /* CUDA: a CUstream or cudaStream_t; default the null stream */
-    const atx_part *source_part; /* sample and warp: the texture is this part of a larger source */
-    const atx_part *output_part; /* warp: the output is this part of a larger output */
+    const atx_part *source_part; /* the texture is this part of a larger source */
+    const atx_part *output_part; /* warp and resize: the output is this part of a larger one */
     int32_t deterministic;       /* adjoint: 1 for the same bits from run to run */
     int32_t aliased;             /* resize: 1 to leave the filter at its own width when reducing */
 } atx_options;

@@ -35,6 +35,7 @@ struct atx_image {
     atx_spline *spline;  /* if these are a spline's coefficients */
     atx_spline *splines; /* those that follow these texels */
     pthread_mutex_t splines_lock;
+    atomic_int lock_process; /* the one that made that lock, or 0 */
     void *state;
 };
 

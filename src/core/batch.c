@@ -53,7 +53,8 @@ atx_status atx_batch_read_points(const atx_batch *batch, const atx_array *given,
     const int rank = texture->view.form.rank;
     ATX_TRY(atx_filter_check_samples("texture", texture->view.form.filter));
     if (batch->options.output_part)
-        return ATX_BAD("options.output_part is set, and only a warp has one; leave it NULL");
+        return ATX_BAD(
+            "options.output_part is set, and only a warp or a resize has one; leave it NULL");
     ATX_TRY(atx_device_read_array(texture->image->device, "points", given, ATX_ROLE_LIST,
                                   batch->options.stream, points));
     if (points->type != ATX_F32 && points->type != ATX_F64)

@@ -64,6 +64,8 @@ atx_status atx_options_read(const atx_options *given, atx_options *options) {
     if (options->threads < 0)
         return ATX_BAD("options.threads is %d; give a positive count, or 0 for the device's",
                        options->threads);
+    if (options->deterministic != 0 && options->deterministic != 1)
+        return ATX_BAD("options.deterministic is %d; give 1 or 0", options->deterministic);
     return ATX_OK;
 }
 

@@ -1,6 +1,7 @@
 /* Images: creation, update and read. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "core/backend.h"
 #include "core/descriptor.h"
@@ -22,7 +23,6 @@ static atx_status new_image(atx_device *device, const atx_array *shape, const at
         free(made);
         return status;
     }
-    pthread_mutex_init(&made->splines_lock, NULL);
     atomic_fetch_add(&device->references, 1);
     *image = made;
     return ATX_OK;
@@ -85,7 +85,8 @@ void atx_image_release(atx_image *image) {
     if (image->spline)
         atx_spline_destroy(image->spline);
     image->device->backend->destroy_image(image);
-    pthread_mutex_destroy(&image->splines_lock);
+    if (atomic_load(&image->lock_process) == getpid())
+        pthread_mutex_destroy(&image->splines_lock);
     atx_device_release(image->device);
     free(image);
 }

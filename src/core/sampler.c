@@ -129,7 +129,8 @@ bool atx_sampler_has_knots(const atx_sampler *sampler) {
 
 atx_status atx_filter_check_samples(const char *name, atx_filter filter) {
     if (filter == ATX_AREA || filter == ATX_LANCZOS)
-        return ATX_BAD("%s has the filter %s, which only atx_resize takes; use another filter",
-                       name, atx_filter_name(filter));
+        return ATX_BAD(
+            "%s has the filter %s, which is only for resizing (atx_resize); use another filter",
+            name, atx_filter_name(filter));
     return ATX_OK;
 }

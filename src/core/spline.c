@@ -1,8 +1,40 @@
 #include "core/spline.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "core/sampler.h"
 #include "core/watch.h"
+#include "shared/prefilter.h"
+
+/* A child of fork() may inherit the lock from a thread that it lacks, so each process makes its
+ * own. The process's number is negative while it does. */
+static void lock_splines(atx_image *image) {
+    const int process = getpid();
+    for (int seen; (seen = atomic_load(&image->lock_process)) != process;)
+        if (seen != -process &&
+            atomic_compare_exchange_strong(&image->lock_process, &seen, -process)) {
+            pthread_mutex_init(&image->splines_lock, NULL);
+            atomic_store(&image->lock_process, process);
+        }
+    pthread_mutex_lock(&image->splines_lock);
+}
+
+/* The border is a part of the signal, so it has the texels' limit. */
+static atx_status check_border(const atx_array *texels, const atx_sampler *sampler) {
+    bool is_read = false;
+    for (int a = 0; a < texels->rank; a++)
+        is_read |= sampler->address[a] == ATX_BORDER;
+    const double limit = atx_spline_limit(atx_type_is_wide(texels->type) ? ATX_F64 : ATX_F32);
+    for (int64_t c = 0; is_read && c < texels->channels; c++) {
+        const double border = atx_sampler_border(sampler, c, texels->channels);
+        if (isfinite(border) && fabs(border) >= limit)
+            return ATX_BAD("sampler.border is %g, and from %.2g the filter spline would overflow; "
+                           "use the address mode fill, or a border of NaN",
+                           border, limit);
+    }
+    return ATX_OK;
+}
 
 static atx_spline *new_spline(atx_image *source, const atx_sampler *sampler) {
     const size_t bytes = sampler->channel_border ? sizeof(double) * source->texels.channels : 0;
@@ -20,7 +52,7 @@ static atx_spline *new_spline(atx_image *source, const atx_sampler *sampler) {
 
 static atx_status fill_and_attach(atx_spline *spline) {
     atx_image *source = spline->source;
-    pthread_mutex_lock(&source->splines_lock);
+    lock_splines(source);
     const atx_status status = source->device->backend->start_spline(spline);
     if (status == ATX_OK) {
         spline->next = source->splines;
@@ -37,6 +69,7 @@ atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
         return ATX_BAD("sampler.filter is spline, whose coefficients would not follow a kernel's "
                        "stores to this writable image; use catmull-rom or bspline, or a read-only "
                        "image and atx_image_update");
+    ATX_TRY(check_border(&source->texels, sampler));
     ATX_TRY(atx_watch_check(source, "image", NULL));
     atx_spline *spline = new_spline(source, sampler);
     if (!spline)
@@ -58,7 +91,7 @@ atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
 
 void atx_spline_destroy(atx_spline *spline) {
     atx_image *source = spline->source;
-    pthread_mutex_lock(&source->splines_lock);
+    lock_splines(source);
     atx_spline **link = &source->splines;
     while (*link != spline)
         link = &(*link)->next;
@@ -87,7 +120,7 @@ static atx_status change_and_refresh(atx_image *image, const int64_t *offset,
 
 atx_status atx_splines_update(atx_image *image, const int64_t *offset, const atx_array *texels,
                               const atx_options *options) {
-    pthread_mutex_lock(&image->splines_lock);
+    lock_splines(image);
     if (!image->splines) { /* updates of separate regions may then run side by side */
         pthread_mutex_unlock(&image->splines_lock);
         return change_texels(image, offset, texels, options->stream);

@@ -20,6 +20,10 @@ ATX_FN int atx_try_cubic_storage(const atx_view *view, atx_form form, const atx_
     const atx_form known = {Rank, ATX_F32, form.channels, form.filter, ATX_STORAGE_GATHER};
     if (Rank > 1 && form.type == ATX_F32 && form.storage == ATX_STORAGE_GATHER && channel == 0)
         return atx_f32_try_cubic(view, known, spots, 0, value);
+    /* With the channel a constant, the unit returns one word and not four. */
+    const atx_form filtered = {Rank, form.type, form.channels, form.filter, ATX_STORAGE_FILTER};
+    if (form.storage == ATX_STORAGE_FILTER && channel == 0)
+        return atx_f32_try_cubic(view, filtered, spots, 0, value);
     return atx_f32_try_cubic(view, form, spots, channel, value);
 }
 

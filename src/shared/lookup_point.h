@@ -17,7 +17,7 @@ ATX_FN void ATX_R(lookup_point)(const atx_lookup *l, atx_form form, int known,
         const atx_axis *axis = atx_axis_of(&l->source, &l->more, a);
         spots[a] = ATX_R(lookup_spot)(l, index, a, &rates[a]);
         if (with_slopes)
-            rates[a] = ATX_R(settled_rate)(spots[a], axis, form.filter, rates[a]);
+            rates[a] = ATX_R(settled_rate)(spots[a], axis, form.filter, l->coords, rates[a]);
         spots[a] = ATX_R(settle_axis)(spots[a], axis, form.filter);
     }
     ATX_ROLLED

@@ -35,7 +35,7 @@ endif()
 
 if(ANYTEX_HAVE_CUDA)
   add_kernel_program(accessors_cuda)
-  anytex_add_cuda_source(accessors_cuda accessors.cpp --extended-lambda)
+  anytex_add_cuda_source(accessors_cuda accessors.cpp --extended-lambda -Xptxas=-warn-lmem-usage)
   add_kernel_test(accessors_cuda quick accessors_cuda)
 else()
   add_skipped_test(accessors_cuda "the build has no CUDA")

@@ -274,6 +274,15 @@ static int choose(const reading *r, int axis, estimate p, int along, double *cho
     return at_centre || at_edge ? 3 : 2;
 }
 
+/* Just beyond an end of a grid, a slope may be that at the end. Returns the choices added. */
+static int choose_end(const reading *r, int axis, estimate p, double *choice) {
+    *choice = p.value < 0 ? 0 : (double)r->texels->size[axis] - 1;
+    bool beyond = p.value < 0 || p.value > *choice;
+    return r->coords == ATX_GRID && r->sampler->filter == ATX_LINEAR &&
+           clamps(r->sampler->address[axis]) && beyond &&
+           fabs(p.value - *choice) <= 0x1p-10 + p.error;
+}
+
 static estimate axis_position(const reading *r, int axis, estimate p) {
     int64_t n = r->texels->size[axis];
     atx_address mode = r->sampler->address[axis];
@@ -288,13 +297,15 @@ static estimate axis_position(const reading *r, int axis, estimate p) {
 }
 
 static void evaluate(const reading *r, const estimate *position, int along, range *ranges) {
-    double choices[ATX_MAX_RANK][3] = {0};
+    double choices[ATX_MAX_RANK][4] = {0};
     int counts[ATX_MAX_RANK] = {0}, combinations = 1;
     bool vague = false;
     doubt d = {.none = true};
     for (int axis = 0; axis < r->texels->rank; axis++) {
         estimate p = axis_position(r, axis, position[axis]);
         counts[axis] = choose(r, axis, p, along, choices[axis], &d);
+        if (axis == along)
+            counts[axis] += choose_end(r, axis, p, &choices[axis][counts[axis]]);
         combinations *= counts[axis];
         vague = vague || !(p.error < 0.25);
     }

@@ -80,6 +80,35 @@ static void a_slope_beside_a_knot_is_that_of_one_cell(const target *t) {
     scene_free(s);
 }
 
+/* Neither the step nor the points are binary fractions, so an end's index rounds to either side. */
+static void a_grids_end_points_have_the_end_cells_slopes(const target *t) {
+    for (int i = 0; i < 4 * 20; i++) {
+        const int64_t n = 2 + i / 4;
+        const double last = 1 + 0.1 * (double)(n - 1);
+        double knots[32];
+        scene *s = scene_new();
+        s->texels = grid_zeros(grid_shape(ATX_F32, 1, 1, &n));
+        for (int64_t k = 0; k < n; k++) {
+            grid_set(&s->texels, k, (double)k);
+            knots[k] = 0.7 + 0.1 * (double)k;
+        }
+        s->sampler.coords = ATX_GRID;
+        if (i & 1) {
+            scene_set_knots(s, 0, knots);
+        } else {
+            s->sampler.origin[0] = 0.7;
+            s->sampler.step[0] = 0.1;
+        }
+        const grid shape = grid_shape(i & 2 ? ATX_F64 : ATX_F32, 1, 1, SIZES(4));
+        scene_set_points(s, grid_of(shape, VALUES(0.7, last - 0.3, 0.699, last - 0.299)), ATX_F32);
+        grid jacobian = scene_gradient(t, s, ATX_F32, s->output_place, NULL);
+        for (int k = 0; jacobian.bytes && k < 4; k++)
+            CHECK_NEAR(grid_get(&jacobian, k), k < 2 ? 10 : 0, 1e-5);
+        grid_free(&jacobian);
+        scene_free(s);
+    }
+}
+
 static void table_case(const target *t, scene *s, rng *r, int number) {
     int rank = RANKS + 1 + number % (ATX_MAX_RANK - RANKS);
     atx_filter filter = draw_filter(r);
@@ -95,6 +124,7 @@ const test gradient_tests[] = {
     TEST(gradients_of_non_finite_input_follow_the_rules, ON_ALL),
     TEST(gradients_are_right_at_edges_and_seams, ON_ALL),
     TEST(a_slope_beside_a_knot_is_that_of_one_cell, ON_ALL),
+    TEST(a_grids_end_points_have_the_end_cells_slopes, ON_ALL),
     TEST(table_gradients_follow_the_rules, ON_ALL),
     {0},
 };

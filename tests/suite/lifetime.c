@@ -283,6 +283,44 @@ static void a_cpu_device_survives_fork(const target *t) {
     scene_free(s);
 }
 
+typedef struct {
+    atx_image *image;
+    atomic_bool stop;
+} prefiltering;
+
+static void *keep_prefiltering(void *argument) {
+    prefiltering *p = argument;
+    while (!atomic_load(&p->stop))
+        (void)atx_image_update(p->image, NULL, NULL, &ATX_OPTIONS(.threads = 1));
+    return NULL;
+}
+
+static void a_child_does_not_wait_for_its_parents_prefilter(const target *t) {
+    scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(300, 300));
+    held_texture held;
+    pthread_t thread;
+    if (hold_texture(t, &s->texels, (storage){.wrapped = true}, &ATX_SAMPLER(.filter = ATX_SPLINE),
+                     &held)) {
+        prefiltering p = {held.image, false};
+        CHECK_EQUAL(pthread_create(&thread, NULL, keep_prefiltering, &p), 0);
+        for (int i = 0, status = 0; i < 5 && status == 0; i++) {
+            usleep(2000);
+            pid_t child = fork();
+            if (child == 0) {
+                alarm(20);
+                atx_texture_release(held.texture);
+                _exit(EXIT_SUCCESS);
+            }
+            CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0,
+                  "the child's wait status is 0x%x", (unsigned)status);
+        }
+        atomic_store(&p.stop, true);
+        pthread_join(thread, NULL);
+    }
+    drop_texture(&held);
+    scene_free(s);
+}
+
 static void the_callers_rounding_mode_reaches_no_thread(const target *t) {
     scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(90, 70));
     draw_plain_points(s, &(rng){1}, 200000, ATX_F32);
@@ -311,6 +349,7 @@ const test lifetime_tests[] = {
     TEST(a_call_uses_the_threads_that_it_is_allowed, ON_CPU),
     TEST(a_callback_can_cancel_its_warp, ON_CPU),
     TEST(a_cpu_device_survives_fork, ON_CPU),
+    TEST(a_child_does_not_wait_for_its_parents_prefilter, ONCE),
     TEST(the_callers_rounding_mode_reaches_no_thread, ON_CPU),
     {0},
 };

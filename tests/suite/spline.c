@@ -409,6 +409,23 @@ static void an_update_with_an_unfit_texel_changes_nothing(const target *t) {
     }
 }
 
+static void a_border_that_would_overflow_is_refused(const target *t) {
+    scene *s = small_scene(ATX_F32, false);
+    held_texture held;
+    atx_texture *texture = NULL;
+    if (hold_texture(t, &s->texels, s->texel_storage, &ATX_SAMPLER(.border = 0), &held)) {
+        atx_sampler sampler = ATX_SAMPLER(.filter = ATX_SPLINE, .address = {ATX_CLAMP, ATX_BORDER},
+                                          .channel_border = VALUES(0, -0x1.fffffep127));
+        CHECK_ERROR(atx_texture_create(held.image, &sampler, &texture), ATX_ERROR_ARGUMENT,
+                    "sampler.border spline fill");
+        sampler.address[1] = ATX_FILL;
+        CHECK_OK(atx_texture_create(held.image, &sampler, &texture));
+    }
+    atx_texture_release(texture);
+    drop_texture(&held);
+    scene_free(s);
+}
+
 static void a_writable_image_has_no_spline(const target *t) {
     scene *s = small_scene(ATX_F32, false);
     s->texel_storage.access = ATX_WRITABLE;
@@ -450,6 +467,7 @@ const test spline_tests[] = {
     TEST(a_spline_reports_its_coefficients_as_a_copy, ON_ALL),
     TEST(creation_names_the_first_unfit_texel, ON_ALL),
     TEST(an_update_with_an_unfit_texel_changes_nothing, ON_ALL),
+    TEST(a_border_that_would_overflow_is_refused, ON_ALL),
     TEST(a_writable_image_has_no_spline, ON_ALL),
     TEST(a_graph_cannot_hold_an_update_under_a_spline, ON_CUDA),
     {0},

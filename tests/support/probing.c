@@ -21,8 +21,10 @@ static void *probe_kernel(void) {
         return kernel;
     snprintf(path, sizeof path, "%.*s/probe.ptx", (int)(strrchr(folder, '/') - folder), folder);
     void *module = NULL;
+    const unsigned seconds_left = alarm(0); /* the driver takes a minute or more to compile it */
     if (CU(module_load_file(&module, path)))
         CU(module_function(&kernel, module, "probe_kernel"));
+    alarm(seconds_left);
     return kernel;
 }
 

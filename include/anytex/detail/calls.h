@@ -81,6 +81,15 @@ ATX_FN atx_vec4 atx_sample_rarely(const atx_view *view, int rank, atx_filter fil
     return atx_sample_rarely3(view, filter, type, position[0], position[1], position[2], count);
 }
 
+/* A GPU kernel pays for a path's registers even if it never takes it. With a rank that is not a
+ * constant, this one keeps its arrays in local memory. It indexes a copy of the view, so that the
+ * caller's stays where it is. */
+ATX_FN atx_vec4 atx_sample_in_memory(const atx_view *view, const float *position, int count) {
+    const atx_view copy = *view;
+    return atx_type_is_wide(copy.form.type) ? atx_f64_sample_by_taps(&copy, position, count)
+                                            : atx_f32_sample_by_taps(&copy, position, count);
+}
+
 /* `filter` and `type` are constants in a typed call. An untyped one gives the commonest form there,
  * and a CPU inlines no other, which keeps each call small. */
 ATX_FN atx_vec4 atx_sample_as(const atx_view *view, int rank, int typed, atx_filter filter,
@@ -108,6 +117,8 @@ ATX_FN atx_vec4 atx_sample_as(const atx_view *view, int rank, int typed, atx_fil
         done = atx_try_cells(view, form, position, count, count > 1, values);
     if (ATX_LIKELY(done))
         return atx_vec4_of(values[0], values[1], values[2], values[3]);
+    if (ATX_ON_DEVICE && !typed)
+        return atx_sample_in_memory(view, position, count);
     return atx_sample_rarely(view, rank, form.filter, form.type, position, count);
 }
 

@@ -49,20 +49,32 @@ ATX_FN atx_real ATX_R(read_cubic_cells)(const atx_view *view, atx_form form, con
 }
 
 #if ATX_CUDA
-/* A B-spline's weights are positive, so one filtered tap between two texels stands for both. */
+/* A B-spline's weights are positive, so one filtered tap between two texels stands for both. Taps
+ * on the border give their weights to it at the end. */
 ATX_FN atx_real ATX_R(read_filtered_bspline)(const atx_view *view, atx_form form,
                                              const atx_spot *spots, atx_i32 channel) {
     const int count = 1 << form.rank;
-    atx_f32 at[ATX_VIEW_RANK][2], taps[ATX_VIEW_TAPS];
+    const atx_f32 tiny = 0x1p-100F; /* in place of 0, which a pair could not divide by */
+    atx_f32 at[ATX_VIEW_RANK][2], taps[ATX_VIEW_TAPS], covered = 1;
     atx_f32_spot between[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++) {
+        const atx_axis *axis = &view->axis[a];
         atx_f32 w[4];
         atx_f32_cubic_weights((atx_f32)spots[a].frac, ATX_BSPLINE, 0, w);
-        const atx_f32 cell = atx_f32_from_small(spots[a].cell - atx_axis_first(&view->axis[a]));
         between[a].frac = w[2] + w[3];
+        if (ATX_UNLIKELY(axis->address == ATX_BORDER &&
+                         !ATX_R(is_cubic_interior)(spots[a], axis))) {
+            ATX_UNROLL
+            for (int j = 0; j < 4; j++)
+                w[j] = atx_i32_within(spots[a].cell + (j - 1), axis->size) ? w[j] : tiny;
+            const atx_f32 all = (w[0] + w[1]) + (w[2] + w[3]);
+            between[a].frac = __fdividef(w[2] + w[3], all);
+            covered *= all;
+        }
+        const atx_f32 cell = atx_f32_from_small(spots[a].cell - atx_axis_first(axis));
         at[a][0] = cell + (__fdividef(w[1], w[0] + w[1]) - 0.5F);
-        at[a][1] = cell + (__fdividef(w[3], between[a].frac) + 1.5F);
+        at[a][1] = cell + (__fdividef(w[3], w[2] + w[3]) + 1.5F);
     }
     ATX_UNROLL
     for (int tap = 0; tap < count; tap++) {
@@ -74,31 +86,35 @@ ATX_FN atx_real ATX_R(read_filtered_bspline)(const atx_view *view, atx_form form
         atx_unit_filter(view->object, form.rank, position, words);
         taps[tap] = atx_f32_from_bits((atx_i32)atx_unit_pick(words, channel));
     }
-    return atx_unit_value((atx_u32)atx_f32_bits(atx_f32_blend(taps, between, form.rank, 0)),
-                          form.type);
+    const atx_f32 blend = atx_f32_blend(taps, between, form.rank, 0);
+    const atx_real value = atx_unit_value((atx_u32)atx_f32_bits(blend), form.type);
+    return covered < 1 ? ATX_R(lerp)(ATX_R(border)(view, channel), value, covered) : value;
 }
 #endif
 
-/* Returns 0 to leave the spots to table.h. A texture unit clamps by itself, so it also takes
- * settled spots at the edges of a whole texture under that mode; a spline has more to do there. */
+/* Returns 0 to leave the spots, which are not outside, to table.h. A texture unit clamps by itself,
+ * so it also takes some settled spots at the edges of a whole texture; a spline has more to do
+ * there. */
 ATX_FN int ATX_R(try_cubic)(const atx_view *view, atx_form form, const atx_spot *spots,
                             atx_i32 channel, atx_real *value) {
+    const int filters = form.storage == ATX_STORAGE_FILTER;
     int direct = 1;
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++) {
         const atx_axis *axis = &view->axis[a];
-        const int clamps = ATX_CUDA && atx_storage_is_unit(form.storage) &&
-                           axis->address == ATX_CLAMP && axis->count == axis->size &&
-                           form.filter != ATX_SPLINE &&
-                           (a < 2 || form.storage == ATX_STORAGE_FILTER); /* a layer has no sign */
-        direct &= clamps | ATX_R(is_cubic_interior)(spots[a], axis);
+        const int takes_edges =
+            ATX_CUDA && atx_storage_is_unit(form.storage) &&
+            (axis->address == ATX_CLAMP || (filters && axis->address == ATX_BORDER)) &&
+            axis->count == axis->size && form.filter != ATX_SPLINE &&
+            (a < 2 || filters); /* a layer has no sign */
+        direct &= takes_edges | ATX_R(is_cubic_interior)(spots[a], axis);
     }
     if (!direct)
         return 0;
 #if ATX_CUDA
-    if (form.storage == ATX_STORAGE_FILTER) {
+    if (filters) {
         *value = ATX_R(read_filtered_bspline)(view, form, spots, channel);
-        return 1;
+        return ATX_R(is_finite)(*value);
     }
 #endif
     *value = ATX_R(read_cubic_cells)(view, form, spots, 0, channel);

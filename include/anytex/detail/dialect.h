@@ -63,6 +63,11 @@
 #define ATX_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #endif
 
+/* The length of an array that may be indexed by a variable. nvcc lets inlined arrays of one type
+ * and length share their place, so with a usual length it would take others to local memory with
+ * it. */
+#define ATX_INDEXED(length) ((length) + 2)
+
 /* Rare paths are calls, but for a user's GPU kernel: there a call that takes the view's address
  * would move the view from registers to memory. */
 #if (defined(__CUDACC__) || defined(__HIP__)) && defined(ANYTEX_KERNEL_H)

@@ -11,7 +11,7 @@ ATX_FN void ATX_R(settled_spots)(const atx_view *view, atx_form form, const atx_
         spots[a] =
             ATX_R(place)(position[a], view->coords, axis, atx_units_of(view, view->more, a), &rate);
         if (with_slopes)
-            rates[a] = ATX_R(settled_rate)(spots[a], axis, form.filter, rate);
+            rates[a] = ATX_R(settled_rate)(spots[a], axis, form.filter, view->coords, rate);
         spots[a] = ATX_R(settle_axis)(spots[a], axis, form.filter);
     }
 }
@@ -31,6 +31,21 @@ ATX_FN atx_vec4 ATX_R(sample_vec4)(const atx_view *view, atx_form form, float x,
     return result;
 }
 
+/* The same by the one path that serves every form. */
+ATX_FN atx_vec4 ATX_R(sample_by_taps)(const atx_view *view, const float *given, int count) {
+    const atx_real position[ATX_INDEXED(ATX_VIEW_RANK)] = {given[0], given[1], given[2]};
+    atx_spot spots[ATX_INDEXED(ATX_VIEW_RANK)];
+    atx_real unused = 0;
+    atx_vec4 result = {0, 0, 0, 0};
+    ATX_R(settled_spots)(view, view->form, position, 0, spots, &unused);
+    ATX_ROLLED
+    for (int c = atx_i32_min(count, view->form.channels) - 1; c >= 0; c--) {
+        const atx_real value = ATX_R(read_part)(view, view->more, view->form, spots, 0, c);
+        result = atx_vec4_of((float)value, result.x, result.y, result.z);
+    }
+    return result;
+}
+
 /* The value of one channel, by the quickest path. Returns 0 to leave it to the taps. With `typed`,
  * the form is made of constants. */
 ATX_FN int ATX_R(try_value)(const atx_view *view, atx_form form, int typed, const atx_spot *spots,
@@ -39,6 +54,7 @@ ATX_FN int ATX_R(try_value)(const atx_view *view, atx_form form, int typed, cons
         return ATX_R(try_table)(view, view->more, form, spots, channel, value);
     if (atx_filter_is_cubic(form.filter))
         return typed && form.storage == ATX_STORAGE_FILTER &&
+               !ATX_R(is_invalid)(spots, form.rank) && !ATX_R(is_outside)(spots, form.rank) &&
                ATX_R(try_cubic)(view, form, spots, channel, value);
     if (typed)
         *value = ATX_R(read)(view, form, spots, channel);

@@ -52,7 +52,7 @@ ATX_FN atx_real ATX_R(read_numbered_tap)(const atx_view *view, const atx_more_ax
                                          atx_form form, const atx_taps *taps, int tap,
                                          atx_i32 channel) {
     const int count = atx_filter_taps(form.filter), bits = count / 2, rank = form.rank;
-    atx_i32 index[ATX_VIEW_RANK] = {0, 0, 0};
+    atx_i32 index[ATX_INDEXED(ATX_VIEW_RANK)] = {0, 0, 0};
     atx_i64 further = 0;
     int is_border = 0;
     ATX_UNROLL_AXES
@@ -107,7 +107,7 @@ ATX_FN atx_real ATX_R(sum_taps)(const atx_view *view, const atx_more_axes *more,
     const int count = atx_filter_taps(form.filter), bits = count / 2, rank = form.rank;
     const int all = 1 << rank * bits;
     atx_taps taps[ATX_MAX_RANK];
-    atx_real sums[ATX_MAX_RANK] = {0}, sum = 0;
+    atx_real sums[ATX_INDEXED(ATX_MAX_RANK)] = {0}, sum = 0;
     ATX_R(find_all_taps)(view, more, form, spots, part, taps);
     ATX_ROLLED
     for (int tap = 0; tap < all; tap++) {

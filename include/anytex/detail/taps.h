@@ -110,8 +110,10 @@ ATX_FN void ATX_R(find_taps)(atx_taps *taps, atx_spot spot, const atx_axis *axis
 }
 
 /* How a settled spot moves as this one, which is not settled, does: 1, 0 or -1. At a kink it is the
- * way on the higher side, but the last centre of an axis that clamps belongs to the cell before. */
-ATX_FN atx_real ATX_R(direction)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
+ * way on the higher side, but the last centre of an axis that clamps belongs to the cell before.
+ * An end centre takes in what lies within `slack` beyond it. */
+ATX_FN atx_real ATX_R(direction)(atx_spot spot, const atx_axis *axis, atx_filter filter,
+                                 atx_scalar slack) {
     const atx_real zero = atx_splat(0), one = atx_splat(1);
     const int clamps = axis->address == ATX_CLAMP || axis->address == ATX_FILL;
     if (filter == ATX_NEAREST || (axis->size == 1 && axis->address != ATX_BORDER))
@@ -122,8 +124,9 @@ ATX_FN atx_real ATX_R(direction)(atx_spot spot, const atx_axis *axis, atx_filter
         return clamps ? atx_select(flat, zero, one) : one;
     }
     if (clamps) {
-        const atx_int at_last = (spot.cell == axis->size - 1) & atx_eq(spot.frac, zero);
-        return atx_select(ATX_I(within)(spot.cell, axis->size - 1) | at_last, one, zero);
+        const atx_int at_first = (spot.cell == -1) & atx_lt(atx_splat(1 - slack), spot.frac);
+        const atx_int at_last = (spot.cell == axis->size - 1) & atx_le(spot.frac, atx_splat(slack));
+        return atx_select(at_first | ATX_I(within)(spot.cell, axis->size - 1) | at_last, one, zero);
     }
     if (axis->address != ATX_MIRROR && axis->address != ATX_MIRROR_101)
         return one;
@@ -137,10 +140,12 @@ ATX_FN atx_real ATX_R(scale_slope)(atx_real slope, atx_real rate) {
     return atx_select(atx_eq(rate, atx_splat(0)), atx_splat(0), atx_mul(slope, rate));
 }
 
-/* From the rate of a spot that is not settled, that of the settled one. */
+/* From the rate of a spot that is not settled, that of the settled one. Rounding can put a grid's
+ * own end point just outside it. */
 ATX_FN atx_real ATX_R(settled_rate)(atx_spot spot, const atx_axis *axis, atx_filter filter,
-                                    atx_real rate) {
-    return ATX_R(scale_slope)(rate, ATX_R(direction)(spot, axis, filter));
+                                    atx_coords coords, atx_real rate) {
+    const atx_scalar slack = coords == ATX_GRID ? (atx_scalar)0x1p-10 : 0;
+    return ATX_R(scale_slope)(rate, ATX_R(direction)(spot, axis, filter, slack));
 }
 
 /* The index coordinate of a position on an even grid. */

@@ -98,7 +98,8 @@ STAGE void ATX_R(settle_run)(const sum_plan *plan, const point_run *run, int a,
     for (int v = 0; v < run->vectors; v++) {
         atx_spot *spot = &places->spots[v][a];
         if (plan->with_slopes)
-            places->rates[v][a] = ATX_R(settled_rate)(*spot, axis, filter, places->rates[v][a]);
+            places->rates[v][a] =
+                ATX_R(settled_rate)(*spot, axis, filter, run->lookup->coords, places->rates[v][a]);
         if (filter == ATX_NEAREST || !atx_vi32_all(ATX_R(is_interior)(*spot, axis)))
             *spot = ATX_R(settle)(*spot, axis, filter);
     }
