@@ -40,6 +40,7 @@ STEPS = {
     "resize-photo": Workload("uint8", 3, "linear", (4000, 3000), (1210, 907)),
     "resize-area": Workload("uint8", 3, "area", (4000, 3000), (1210, 907)),
     "resize-lanczos": Workload("uint8", 3, "lanczos", (4000, 3000), (1210, 907)),
+    "resize-icon": Workload("uint8", 3, "lanczos", (4000, 3000), (40, 30)),
     "resize-f32": Workload("float32", 1, "catmull-rom", (4096, 4096), (1500, 1500)),
     "resize-enlarge": Workload("uint8", 3, "catmull-rom", (1280, 720), (3000, 1688)),
 }

@@ -19,7 +19,7 @@ else()
 endif()
 
 add_executable(anytex_cli main.c options.c source.c coords.c knots.c points.c
-                          warp.c resize.c sample.c render.c devices.c)
+                          warp.c resize.c alpha.c sample.c render.c devices.c)
 set_target_properties(anytex_cli PROPERTIES OUTPUT_NAME anytex)
 target_link_libraries(anytex_cli PRIVATE anytex_files anytex_render)
 install(TARGETS anytex_cli)

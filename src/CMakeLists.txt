@@ -20,7 +20,8 @@ set_target_properties(anytex_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
 set(have_avx2 OFF)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   set(have_avx2 ON)
-  set(avx2_sources cpu/adjoint_avx2.c cpu/avx2.c cpu/prefilter_avx2.c cpu/resize_avx2.c)
+  set(avx2_sources cpu/adjoint_avx2.c cpu/avx2.c cpu/prefilter_avx2.c cpu/resize_avx2.c
+                   cpu/resize_sweep_avx2.c)
   target_sources(anytex_objects PRIVATE ${avx2_sources})
   set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c;-fwrapv")
 endif()

@@ -6,6 +6,9 @@
 #include "core/texture.h"
 #include "shared/resize/job.h"
 
+/* Axes keep their order unless one shrinks by more than this after others have grown by more. */
+#define LOPSIDED 4
+
 static int radius_of(atx_filter filter) {
     return filter == ATX_LANCZOS ? 3 : atx_filter_is_cubic(filter) ? 2 : 1;
 }
@@ -33,6 +36,41 @@ static atx_resize_axis axis_of(atx_filter filter, atx_address address, int64_t f
     return axis;
 }
 
+/* Whether the sums along z, then y, then x would go through far more values than either end has. */
+static bool swells(const atx_resize_job *r) {
+    double growth = 1;
+    for (int a = ATX_JOB_RANK - 1; a >= 0; a--) {
+        const atx_resize_axis *axis = &r->axis[a];
+        if (growth > LOPSIDED && axis->from > LOPSIDED * axis->to)
+            return true;
+        if (axis->to > axis->from)
+            growth *= (double)axis->to / (double)axis->from;
+    }
+    return false;
+}
+
+static bool grows_more(const atx_resize_axis *a, const atx_resize_axis *b) {
+    return a->to * b->from > b->to * a->from;
+}
+
+/* Sorts the texture's axes, so that the one that shrinks most is summed first. */
+static void reorder(atx_resize_job *r) {
+    const atx_resize_job was = *r;
+    const int rank = was.job.source.form.rank;
+    for (int a = 0; a < rank; a++) {
+        int to = 0;
+        for (int b = 0; b < rank; b++)
+            to += b < a ? !grows_more(&was.axis[a], &was.axis[b])
+                        : grows_more(&was.axis[b], &was.axis[a]);
+        r->moved_to[a] = to;
+        r->axis[to] = was.axis[a];
+        r->job.source.axis[to] = was.job.source.axis[a];
+        r->job.output.stride[to] = was.job.output.stride[a];
+        r->job.size[to] = was.job.size[a];
+        r->job.origin[to] = was.job.origin[a];
+    }
+}
+
 static atx_status check_call(const atx_batch *batch) {
     const atx_form *form = &batch->texture->view.form;
     if (form->rank > ATX_JOB_RANK)
@@ -57,7 +95,7 @@ atx_status atx_resize(atx_texture *texture, const atx_array *output, const atx_o
     ATX_TRY(atx_part_read("options.output_part", batch.options.output_part, view->form.rank,
                           batch.output.size, &part));
 
-    atx_resize_job r = {.job = atx_batch_job(&batch, &batch.output)};
+    atx_resize_job r = {.job = atx_batch_job(&batch, &batch.output), .moved_to = {0, 1, 2}};
     bool copies = true;
     for (int a = 0; a < ATX_JOB_RANK; a++) {
         r.axis[a] =
@@ -68,6 +106,8 @@ atx_status atx_resize(atx_texture *texture, const atx_array *output, const atx_o
         copies &= r.axis[a].filter == ATX_NEAREST;
     }
     atx_job_set_source(&r.job, texture, copies ? ATX_NEAREST : view->form.filter, &batch.source);
+    if (swells(&r))
+        reorder(&r);
     atx_outcome outcome = {texture->path, false};
     ATX_TRY(texture->image->device->backend->resize(texture, &r, &batch.options, &outcome));
     atx_batch_record(texture, outcome);

@@ -2,17 +2,19 @@
 #include "cpu/resize.h"
 
 #include "cpu/cpu.h"
+#include "cpu/resize_sweep.h"
 #include "shared/resize/patch.h"
 
 #define BOXES_PER_THREAD 4
 #define FEWEST_ROWS 16
+#define MOST_PATCHED_TAPS (1 << 20)
 
 _Static_assert(sizeof(atx_f64_patch_memory) <= ATX_SCRATCH_BYTES,
                "a thread's scratch holds a patch");
 
 typedef struct {
     const atx_resize_job *r;
-    atx_patching patching; /* of the portable code */
+    atx_patching patching; /* if the pieces are patches */
     atx_pieces pieces;
     atx_pool_work work;
 } plan;
@@ -30,7 +32,34 @@ static void run_patch(void *context, int64_t number, void *scratch) {
     ATX_PATCH_KINDS(RUN_IF_CHOSEN)
 }
 
-static plan portable_plan(const atx_resize_job *r, const int64_t *size) {
+static void run_sweep(void *context, int64_t number, void *scratch) {
+    const plan *p = context;
+    const atx_box box = atx_piece(&p->pieces, number);
+    sweep_box(p->r, &box, scratch);
+}
+
+/* Boxes overlap in the source, so there are no more of them than the threads need. */
+static plan sweep_plan(const atx_resize_job *r, const int64_t *size, int threads,
+                       atx_pool_work work) {
+    int64_t box[ATX_JOB_RANK];
+    largest_sweep(r, box);
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        box[a] = atx_i64_min(box[a], size[a]);
+    while (atx_pieces_of(size, box).count < threads && box[0] * box[1] > 1) {
+        const int longer = box[1] >= box[0];
+        box[longer] = (box[longer] + 1) / 2;
+    }
+    return (plan){.r = r, .pieces = atx_pieces_of(size, box), .work = work};
+}
+
+/* Patches repeat sums and weights, so they take only the jobs that are too small for it to matter.
+ * That is enough for the CPU's tests to run the GPU's kernel. */
+static plan portable_plan(const atx_resize_job *r, const int64_t *size, int threads) {
+    double taps = 1;
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        taps *= (double)size[a] * (double)r->axis[a].taps;
+    if (taps > MOST_PATCHED_TAPS)
+        return sweep_plan(r, size, threads, run_sweep);
     const atx_patching patching = atx_patching_of(r);
     const int64_t patch[ATX_JOB_RANK] = {patching.size[0], patching.size[1], patching.size[2]};
     return (plan){r, patching, atx_pieces_of(size, patch), run_patch};
@@ -43,33 +72,38 @@ static void run_box(void *context, int64_t number, void *scratch) {
     atx_resize_box_avx2(p->r, &box, scratch);
 }
 
+static void run_sweep_avx2(void *context, int64_t number, void *scratch) {
+    const plan *p = context;
+    const atx_box box = atx_piece(&p->pieces, number);
+    atx_resize_sweep_avx2(p->r, &box, scratch);
+}
+
 /* A box lists its weights along x once, so boxes are as tall and as deep as the threads allow. */
-static bool take_vectors(plan *p, const int64_t *size, int threads) {
-    const int64_t widest = atx_resize_width_avx2(p->r);
+static plan avx2_plan(const atx_resize_job *r, const int64_t *size, int threads) {
+    const int64_t widest = atx_resize_width_avx2(r);
     if (widest == 0)
-        return false;
+        return sweep_plan(r, size, threads, run_sweep_avx2);
     const int64_t across = (size[0] + widest - 1) / widest;
     int64_t box[ATX_JOB_RANK] = {(size[0] + across - 1) / across, size[1], size[2]};
-    p->pieces = atx_pieces_of(size, box);
-    while (threads > 1 && p->pieces.count < (int64_t)BOXES_PER_THREAD * threads &&
+    while (threads > 1 && atx_pieces_of(size, box).count < (int64_t)BOXES_PER_THREAD * threads &&
            (box[2] > 1 || box[1] > FEWEST_ROWS)) {
         if (box[2] > 1)
             box[2] = (box[2] + 1) / 2;
         else
             box[1] = (box[1] / 2 + FEWEST_ROWS - 1) / FEWEST_ROWS * FEWEST_ROWS;
-        p->pieces = atx_pieces_of(size, box);
     }
-    p->work = run_box;
-    return true;
-}
-#else
-static bool take_vectors(plan *p, const int64_t *size, int threads) {
-    (void)p;
-    (void)size;
-    (void)threads;
-    return false;
+    return (plan){.r = r, .pieces = atx_pieces_of(size, box), .work = run_box};
 }
 #endif
+
+static plan plan_for(atx_path path, const atx_resize_job *r, const int64_t *size, int threads) {
+#if ATX_HAVE_AVX2
+    if (path == ATX_PATH_AVX2)
+        return avx2_plan(r, size, threads);
+#endif
+    (void)path;
+    return portable_plan(r, size, threads);
+}
 
 /* About how many texels the job reads or writes, whichever is more. */
 static int64_t texels_of(const atx_resize_job *r) {
@@ -86,9 +120,8 @@ atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const a
     /* Each of a separable pass's values costs about what a nearest sample does. */
     const atx_form work = {.channels = r->job.source.form.channels, .filter = ATX_NEAREST};
     const int threads = atx_cpu_threads_for(cpu, texels_of(r), &work, options->threads);
-    plan p = portable_plan(r, size);
-    const bool vectors = cpu->path == ATX_PATH_AVX2 && take_vectors(&p, size, threads);
-    outcome->path = vectors ? ATX_PATH_AVX2 : ATX_PATH_SCALAR;
+    plan p = plan_for(cpu->path, r, size, threads);
+    outcome->path = cpu->path;
     if (!atx_pool_run(cpu->pool, threads, p.pieces.count, p.work, &p))
         return ATX_OUT_OF_MEMORY("a thread's workspace");
     return ATX_OK;

@@ -4,14 +4,21 @@
 
 #include "core/backend.h"
 #include "core/pieces.h"
+#include "shared/resize/job.h"
 
 atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const atx_options *options,
                           atx_outcome *outcome);
 
-/* The widest box that the vector code takes, or 0 if its memory cannot hold one output's taps. */
+/* Whether the sums along z and y cost too much to repeat for each box along x. */
+static inline bool atx_resize_is_deep(const atx_resize_job *r) {
+    return r->axis[1].taps > 4096 / r->axis[2].taps;
+}
+
+/* The widest box that the vector code takes, or 0 if a sweep must do the job. */
 int64_t atx_resize_width_avx2(const atx_resize_job *r);
 
-/* Fills a box of the output. `scratch` is this thread's ATX_SCRATCH_BYTES. */
+/* Each fills a box of the output. `scratch` is this thread's ATX_SCRATCH_BYTES. */
 void atx_resize_box_avx2(const atx_resize_job *r, const atx_box *box, void *scratch);
+void atx_resize_sweep_avx2(const atx_resize_job *r, const atx_box *box, void *scratch);
 
 #endif

@@ -92,15 +92,18 @@ static bool needs_ring(const atx_resize_job *r) {
 
 static int64_t widest_box(const atx_resize_job *r) {
     const atx_i64 vector = r->job.wide ? sizeof(atx_vf64) : sizeof(atx_vf32);
-    if (r->axis[1].taps > Y_TAPS || r->axis[2].taps > Z_TAPS)
+    if (r->axis[1].taps > Y_TAPS || r->axis[2].taps > Z_TAPS || atx_resize_is_deep(r))
         return 0;
     atx_i64 values = BAND_BYTES / vector;
     if (needs_ring(r))
         values = atx_i64_min(values, RING_BYTES / vector / r->axis[1].taps * ATX_WIDTH);
     else if (r->job.wide)
         values = MOST_VALUES;
-    return atx_i64_min(atx_resize_outputs_within(&r->axis[0], values / channels_together(r)),
-                       atx_i64_min(X_TAPS / r->axis[0].taps, MOST_COLUMNS));
+    const atx_resize_axis *x = &r->axis[0];
+    const atx_i64 width = atx_i64_min(atx_resize_outputs_within(x, values / channels_together(r)),
+                                      atx_i64_min(X_TAPS / x->taps, MOST_COLUMNS));
+    /* Boxes that overlap by more than a third repeat so many sums that a sweep is faster. */
+    return width >= r->job.size[0] || width * x->from >= 2 * x->taps * x->to ? width : 0;
 }
 
 /* Also finds each value's offset in a row of the source. A border's reads a texel, in vain. */

@@ -129,6 +129,15 @@ static void every_type_resizes_to_every_type(const target *t) {
     for_cases(t, TYPES * TYPES, type_pair_case);
 }
 
+/* With x shrunk and the last axis grown this much, the sums go in another order. */
+static void make_lopsided(scene *s) {
+    int64_t size[ATX_MAX_RANK];
+    memcpy(size, s->output.size, sizeof size);
+    size[s->texels.rank - 1] = 5 * s->texels.size[s->texels.rank - 1];
+    size[0] = 1 + s->texels.size[0] / 9;
+    scene_set_output(s, size, s->output.type);
+}
+
 /* A GPU has a kernel for each of these, and in it code for each rank and storage. */
 static void storage_case(const target *t, scene *s, rng *r, int number) {
     static const struct {
@@ -144,6 +153,8 @@ static void storage_case(const target *t, scene *s, rng *r, int number) {
     s->texel_storage.hint = s->sampler.precision = storage_number == 2 ? ATX_FAST : ATX_FULL;
     draw_new_size(s, r, kinds[kind].type);
     atx_path path = check_resize(t, s, false);
+    make_lopsided(s);
+    check_resize(t, s, false);
     if (!t->gpu)
         CHECK_EQUAL(path, t->cpu_path);
     else if (kinds[kind].channels <= 4 && kinds[kind].type != ATX_F64 && s->texels.rank > 1)
@@ -167,6 +178,12 @@ static void extreme_case(const target *t, scene *s, rng *r, int number) {
                   {2, {40, 1000}, {33, 8}},
                   {3, {3, 2, 700}, {2, 3, 2}},
                   {3, {30, 120, 100}, {20, 2, 3}},
+                  {2, {700, 5}, {3, 90}},
+                  {3, {50, 40, 2}, {2, 7, 30}},
+                  {3, {40, 3, 30}, {3, 20, 9}},
+                  {3, {2, 90, 90}, {2000, 2, 1}},
+                  {3, {2, 2, 2500}, {3, 3, 2}},
+                  {2, {3000, 60}, {20, 70}},
                   {2, {1, 2}, {3000, 19}},
                   {2, {2, 3}, {1, 1100000}},
                   {3, {1, 1, 2}, {1, 1, 70000}}};
@@ -185,7 +202,25 @@ static void extreme_case(const target *t, scene *s, rng *r, int number) {
     check_resize(t, s, false);
 }
 
-static void extreme_factors_resize(const target *t) { for_cases(t, 11 * 4, extreme_case); }
+static void extreme_factors_resize(const target *t) { for_cases(t, 17 * 4, extreme_case); }
+
+/* One axis has more taps than the vector code's lists hold, in any type and arrangement. */
+static void long_sum_case(const target *t, scene *s, rng *r, int number) {
+    int rank = 1 + number % RANKS, longest = (int)random_int(r, 0, rank - 1);
+    int64_t from[ATX_MAX_RANK] = {0}, to[ATX_MAX_RANK] = {0};
+    for (int axis = 0; axis < rank; axis++) {
+        from[axis] = axis == longest ? random_int(r, 1100, 2200) : random_int(r, 1, 4);
+        to[axis] = random_int(r, 1, axis == longest ? 3 : 12);
+    }
+    s->texels = grid_random(grid_shape(number / RANKS % TYPES, random_int(r, 1, 6), rank, from), r);
+    draw_sampler(s, r);
+    draw_resize_filter(s, r, (atx_filter)random_int(r, 0, RESIZE_FILTERS - 1));
+    scene_set_output(s, to, draw_result_type(s, r));
+    draw_arrangement(s, r);
+    check_resize(t, s, one_in(r, 8));
+}
+
+static void long_sums_resize(const target *t) { for_cases(t, RANKS * TYPES, long_sum_case); }
 
 static void a_large_resize_reaches_host_memory(const target *t) {
     scene *s = scene_with_texels(ATX_U8, 3, 2, SIZES(500, 300));
@@ -294,6 +329,8 @@ static void an_aliased_resize_is_an_identity_warp(const target *t) { for_cases(t
 static void part_case(const target *t, scene *s, rng *r, int number) {
     atx_filter filter = number % RESIZE_FILTERS;
     draw_resize(s, r, SMALL, filter);
+    if (one_in(r, 3))
+        make_lopsided(s);
     atx_part output = ATX_PART(.rank = 0), source = ATX_PART(.rank = 0);
     for (int a = 0; a < s->texels.rank; a++) {
         int64_t n = source.whole[a] = s->texels.size[a], m = output.whole[a] = s->output.size[a];
@@ -471,6 +508,7 @@ const test resize_tests[] = {TEST(known_resizes_are_exact, ON_ALL),
                              TEST(resizes_follow_the_rules, ON_ALL),
                              TEST(every_type_resizes_to_every_type, ON_ALL),
                              TEST(extreme_factors_resize, ON_ALL),
+                             TEST(long_sums_resize, ON_ALL),
                              TEST(a_large_resize_reaches_host_memory, ON_CUDA),
                              TEST(a_resize_ignores_taps_of_zero_weight, ON_ALL),
                              TEST(a_resize_keeps_a_constant, ON_ALL),

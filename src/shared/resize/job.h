@@ -20,9 +20,12 @@ typedef struct atx_resize_axis {
     atx_i32 folds; /* what lies beyond an end is a blend of the edge texel and one other value */
 } atx_resize_axis;
 
+/* Core may have reordered the axes, of the source and the output alike. */
 typedef struct atx_resize_job {
     atx_job job; /* its source, output, size, origin and width of blend */
     atx_resize_axis axis[ATX_JOB_RANK];
+    atx_i32
+        moved_to[ATX_JOB_RANK]; /* where each of the texture's axes is, for a GPU's own storage */
 } atx_resize_job;
 
 /* The most source texels, from the first tap to the last, that adjacent outputs read. */

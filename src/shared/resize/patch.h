@@ -1,5 +1,5 @@
 /* A resize, one patch of outputs at a time, in a small fixed memory. This is the GPU's kernel,
- * where a block's threads share a patch, and the portable CPU path, where one thread has it all.
+ * where a block's threads share a patch, and the portable CPU path for small jobs.
  *
  * A patch lists its weights, sums the source along z and y into *lines*, one for each of its rows,
  * and sums those along x. Weights that do not fit the lists are computed at each use, and a line

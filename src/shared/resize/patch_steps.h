@@ -115,13 +115,20 @@ ATX_FN void ATX_R(patch_unit_texel)(const atx_view *view, atx_form form, const a
 #endif
 
 /* A border tap reads a texel too, which patch_border then replaces. */
-ATX_FN void ATX_R(patch_texel)(const atx_view *view, atx_form form, const atx_i32 *index,
+ATX_FN void ATX_R(patch_texel)(const atx_resize_job *r, atx_form form, const atx_i32 *index,
                                atx_i32 channel, atx_real *values) {
+    const atx_view *view = &r->job.source;
     const atx_i32 stored[ATX_JOB_RANK] = {atx_i32_max(index[0], 0), atx_i32_max(index[1], 0),
                                           atx_i32_max(index[2], 0)};
 #if ATX_CUDA
     if (atx_storage_is_unit(form.storage)) {
-        ATX_R(patch_unit_texel)(view, form, stored, channel, values);
+        atx_i32 in_unit[ATX_JOB_RANK];
+        ATX_UNROLL
+        for (int a = 0; a < ATX_JOB_RANK; a++)
+            in_unit[a] = r->moved_to[a] == 0   ? stored[0]
+                         : r->moved_to[a] == 1 ? stored[1]
+                                               : stored[2];
+        ATX_R(patch_unit_texel)(view, form, in_unit, channel, values);
         return;
     }
 #endif
@@ -157,7 +164,7 @@ ATX_FN void ATX_R(patch_sum_z)(const atx_patch *t, const atx_patch_memory *m,
     ATX_ROLLED
     for (atx_tap_number k = 0; k < (atx_tap_number)t->r->axis[2].taps; k++) {
         const atx_real weight = ATX_R(patch_tap)(t, m, 2, 0, k, index);
-        ATX_R(patch_texel)(&t->r->job.source, p->form, index, p->channel, values);
+        ATX_R(patch_texel)(t->r, p->form, index, p->channel, values);
         ATX_R(patch_border)(index[2], p->form.channels, p->border, values);
         ATX_R(patch_take)(&sums, p->form.channels, weight, values);
     }
@@ -171,7 +178,7 @@ ATX_FN void ATX_R(patch_take_row)(const atx_patch *t, const atx_patch_memory *m,
     const atx_real weight = ATX_R(patch_tap)(t, m, 1, row, k, index);
     atx_real values[ATX_PATCH_CHANNELS];
     if (is_flat)
-        ATX_R(patch_texel)(&t->r->job.source, p->form, index, p->channel, values);
+        ATX_R(patch_texel)(t->r, p->form, index, p->channel, values);
     else
         ATX_R(patch_sum_z)(t, m, p, index, values);
     ATX_R(patch_border)(index[1], p->form.channels, p->border, values);
@@ -227,15 +234,14 @@ ATX_FN void ATX_R(patch_lines)(const atx_patch *t, atx_patch_memory *m, const at
 
 /* ---- Along x ---- */
 
-ATX_FN void ATX_R(patch_store)(const atx_patch *t, const atx_patch_pass *p, int column, int row,
-                               const atx_patch_sums *sums) {
-    const atx_grid *output = &t->r->job.output;
-    const atx_i32 index[ATX_JOB_RANK] = {t->at[0] + column, t->at[1] + row, t->at[2]};
-    atx_real values[ATX_PATCH_CHANNELS];
-    ATX_R(patch_results)(sums, p->form, p->output, values);
-    ATX_EACH_CHANNEL(c, p->form.channels)
-        atx_store_bits(atx_grid_address(output, index) + (p->channel + c) * output->channel_stride,
-                       atx_type_bytes(p->output), ATX_R(pack)(values[c], p->output));
+/* `type` is the output's, and `channel` the first of the form's. */
+ATX_FN void ATX_R(patch_write)(const atx_grid *output, const atx_i32 *index, atx_form form,
+                               atx_type type, atx_i32 channel, const atx_patch_sums *sums) {
+    atx_real values[ATX_PATCH_CHANNELS] = {0};
+    ATX_R(patch_results)(sums, form, type, values);
+    ATX_EACH_CHANNEL(c, form.channels)
+        atx_store_bits(atx_grid_address(output, index) + (channel + c) * output->channel_stride,
+                       atx_type_bytes(type), ATX_R(pack)(values[c], type));
 }
 
 /* A patch whose line is made in stretches has one output, and `sums` carries it to the next. */
@@ -258,8 +264,9 @@ ATX_FN void ATX_R(patch_sum_x)(const atx_patch *t, const atx_patch_memory *m,
             const atx_real weight = ATX_R(patch_tap)(t, m, 0, column, p->start + k, 0);
             ATX_R(patch_take)(sums, channels, weight, values);
         }
+        const atx_i32 index[ATX_JOB_RANK] = {t->at[0] + column, t->at[1] + row, t->at[2]};
         if (p->start + count == taps)
-            ATX_R(patch_store)(t, p, column, row, sums);
+            ATX_R(patch_write)(&t->r->job.output, index, p->form, p->output, p->channel, sums);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Template: the weighted sum along one axis. It takes the taps whose weight is not zero, in order.
- * A resize sums along z, then y, then x. */
+ * A resize sums along z, then y, then x, of its job. */
 
 #define atx_sum ATX_R(sum)
 
