@@ -39,13 +39,14 @@ static bool read_scale(const arguments *args, const source *input, atx_array *ou
 
 static bool check_rank(const source *input) {
     const grid *texels = &input->texels;
-    bool may_have_channels = texels->axes == AXES_ALL_SPATIAL && texels->array.rank == MOST_AXES + 1;
+    bool may_have_channels =
+        texels->axes == AXES_ALL_SPATIAL && texels->array.rank == MOST_AXES + 1;
     return texels->array.rank <= MOST_AXES ||
            FAIL("%s: resize takes 1 to %d axes, and the input has %d (%s); %s", input->path,
                 MOST_AXES, texels->array.rank, grid_size_text(texels).text,
                 may_have_channels ? "add --channels if its last axis is the channels, or else use "
-                                    "'anytex warp --size'"
-                                  : "use 'anytex warp --size'");
+                                    "'anytex warp --size', which does not antialias"
+                                  : "use 'anytex warp --size', which does not antialias");
 }
 
 /* --size names each axis, but --scale would blend a picture's colours without a word. */
@@ -53,7 +54,7 @@ static void warn_of_channels(const source *input, const atx_array *output) {
     const atx_array *texels = &input->texels.array;
     if (input->texels.axes == AXES_ALL_SPATIAL && texels->rank == 3 && texels->size[0] >= 2 &&
         texels->size[0] <= 4 && output->size[0] != texels->size[0])
-        report("warning: --scale takes the last axis from %" PRId64 " to %" PRId64
+        report("warning: --scale took the last axis from %" PRId64 " to %" PRId64
                " texels; add --channels if it is the channels",
                texels->size[0], output->size[0]);
 }
@@ -97,8 +98,6 @@ static bool resize_by_alpha(const arguments *args, source *input, grid *output) 
 }
 
 static bool resize(const arguments *args, source *input, grid *output) {
-    if (args->value[OPTION_SCALE])
-        warn_of_channels(input, &output->array);
     input->options.aliased = args->value[OPTION_NO_ANTIALIAS] != NULL;
     bool by_alpha = !args->value[OPTION_NO_PREMULTIPLY] && input->sampler.filter != ATX_NEAREST &&
                     alpha_matters(&input->texels);
@@ -112,9 +111,12 @@ static bool run_resize(const arguments *args) {
         return FAIL("resize needs the new size; give --size WxH[xD] or --scale FACTOR");
     source input;
     grid output = {0};
-    bool ok = source_read(args, args->operand[0], &input) && check_rank(&input) && prepare_output(args, &input, &output) && resize(args, &input, &output);
-    source_free(&input);
+    bool ok = source_read(args, args->operand[0], &input) && check_rank(&input) &&
+              prepare_output(args, &input, &output) && resize(args, &input, &output);
     ok = ok && grid_write(args->operand[1], &output);
+    if (ok && args->value[OPTION_SCALE])
+        warn_of_channels(&input, &output.array);
+    source_free(&input);
     grid_free(&output);
     return ok;
 }
@@ -123,7 +125,8 @@ const command resize_command = {
     .rules = {"resize",
               {"IN", "OUT"},
               (SOURCE_OPTIONS & ~OPTION_BIT(OPTION_COORDS)) | OPTION_BIT(OPTION_SIZE) |
-                  OPTION_BIT(OPTION_SCALE) | OPTION_BIT(OPTION_NO_ANTIALIAS) | OPTION_BIT(OPTION_NO_PREMULTIPLY)},
+                  OPTION_BIT(OPTION_SCALE) | OPTION_BIT(OPTION_NO_ANTIALIAS) |
+                  OPTION_BIT(OPTION_NO_PREMULTIPLY)},
     .summary = "Make a picture or a volume larger or smaller.",
     .description =
         "IN and OUT are PNG or .npy files. Give --size or --scale. An axis that shrinks is\n"

@@ -122,7 +122,7 @@ def test_four_axes_are_refused_with_advice_that_works():
     message = fails("resize", saved("in.npy", noise(2, 3, 4, 5)), "out.npy", "--scale", "2")
     assert "--channels" in message
     assert "anytex warp --size" in message
-    succeeds("warp", "in.npy", "out.npy", "--size", "10x8x6x4", "--coords", "normalized")
+    succeeds("warp", "in.npy", "out.npy", "--size", "10x8x6x4")
     assert np.load("out.npy").shape == (4, 6, 8, 10)
 
 
