@@ -70,15 +70,19 @@ ATX_FN atx_patching atx_patching_for(const atx_resize_job *r, int kind, int chan
     return patching;
 }
 
-ATX_FN int atx_patch_kind_fits(const atx_job *job, int bits, atx_type type, int channels) {
+/* A typed kernel takes the axes in their own order, which saves work at each fetch. */
+ATX_FN int atx_patch_kind_fits(const atx_resize_job *r, int bits, atx_type type, int channels) {
+    const atx_job *job = &r->job;
+    const int in_order = r->moved_to[0] == 0 && r->moved_to[1] == 1;
     return (bits == 64) == (job->wide != 0) &&
-           (type == ATX_ANY_TYPE || (job->source.form.type == type && job->output.type == type)) &&
+           (type == ATX_ANY_TYPE ||
+            (in_order && job->source.form.type == type && job->output.type == type)) &&
            (channels == 1 || channels == job->source.form.channels);
 }
 
 ATX_FN atx_patching atx_patching_of(const atx_resize_job *r) {
 #define ATX_PATCH_KIND_CHOICE(name, bits, type, channels)                                          \
-    if (atx_patch_kind_fits(&r->job, bits, type, channels))                                        \
+    if (atx_patch_kind_fits(r, bits, type, channels))                                              \
         return atx_patching_for(r, ATX_PATCH_##name, channels);
     ATX_PATCH_KINDS(ATX_PATCH_KIND_CHOICE)
     return atx_patching_for(r, ATX_PATCH_wide, 1);

@@ -25,6 +25,18 @@ typedef struct atx_patch_sums {
     int started;
 } atx_patch_sums;
 
+/* What the steps of one group of channels have in common. */
+#define atx_patch_pass ATX_R(patch_pass)
+typedef struct atx_patch_pass {
+    atx_form form;
+    atx_type output;
+    int is_typed;
+    atx_i32 channel; /* the first */
+    atx_real border[ATX_PATCH_CHANNELS];
+    atx_tap_number start; /* of the lines' stretch, from the first column's first tap */
+    int length;
+} atx_patch_pass;
+
 /* Selects and does not branch, so that a GPU has several taps' loads in flight. */
 ATX_FN void ATX_R(patch_take)(atx_patch_sums *sums, int channels, atx_real weight,
                               const atx_real *taps) {
@@ -115,19 +127,21 @@ ATX_FN void ATX_R(patch_unit_texel)(const atx_view *view, atx_form form, const a
 #endif
 
 /* A border tap reads a texel too, which patch_border then replaces. */
-ATX_FN void ATX_R(patch_texel)(const atx_resize_job *r, atx_form form, const atx_i32 *index,
-                               atx_i32 channel, atx_real *values) {
+ATX_FN void ATX_R(patch_texel)(const atx_resize_job *r, const atx_patch_pass *p,
+                               const atx_i32 *index, atx_real *values) {
     const atx_view *view = &r->job.source;
+    const atx_form form = p->form;
+    const atx_i32 channel = p->channel;
     const atx_i32 stored[ATX_JOB_RANK] = {atx_i32_max(index[0], 0), atx_i32_max(index[1], 0),
                                           atx_i32_max(index[2], 0)};
 #if ATX_CUDA
     if (atx_storage_is_unit(form.storage)) {
         atx_i32 in_unit[ATX_JOB_RANK];
         ATX_UNROLL
-        for (int a = 0; a < ATX_JOB_RANK; a++)
-            in_unit[a] = r->moved_to[a] == 0   ? stored[0]
-                         : r->moved_to[a] == 1 ? stored[1]
-                                               : stored[2];
+        for (int a = 0; a < ATX_JOB_RANK; a++) {
+            const int to = p->is_typed ? a : r->moved_to[a];
+            in_unit[a] = to == 0 ? stored[0] : to == 1 ? stored[1] : stored[2];
+        }
         ATX_R(patch_unit_texel)(view, form, in_unit, channel, values);
         return;
     }
@@ -146,25 +160,13 @@ ATX_FN void ATX_R(patch_border)(atx_i32 texel, int channels, const atx_real *bor
         values[c] = texel == ATX_BORDER_TAP ? border[c] : values[c];
 }
 
-/* What the steps of one group of channels have in common. */
-#define atx_patch_pass ATX_R(patch_pass)
-typedef struct atx_patch_pass {
-    atx_form form;
-    atx_type output;
-    atx_i32 channel; /* the first */
-    atx_real border[ATX_PATCH_CHANNELS];
-    atx_tap_number
-        start; /* of the lines' stretch, from the first tap of the patch's first column */
-    int length;
-} atx_patch_pass;
-
 ATX_FN void ATX_R(patch_sum_z)(const atx_patch *t, const atx_patch_memory *m,
                                const atx_patch_pass *p, atx_i32 *index, atx_real *values) {
     atx_patch_sums sums = {{{0, 0, 0}}, 0, 0};
     ATX_ROLLED
     for (atx_tap_number k = 0; k < (atx_tap_number)t->r->axis[2].taps; k++) {
         const atx_real weight = ATX_R(patch_tap)(t, m, 2, 0, k, index);
-        ATX_R(patch_texel)(t->r, p->form, index, p->channel, values);
+        ATX_R(patch_texel)(t->r, p, index, values);
         ATX_R(patch_border)(index[2], p->form.channels, p->border, values);
         ATX_R(patch_take)(&sums, p->form.channels, weight, values);
     }
@@ -178,7 +180,7 @@ ATX_FN void ATX_R(patch_take_row)(const atx_patch *t, const atx_patch_memory *m,
     const atx_real weight = ATX_R(patch_tap)(t, m, 1, row, k, index);
     atx_real values[ATX_PATCH_CHANNELS];
     if (is_flat)
-        ATX_R(patch_texel)(t->r, p->form, index, p->channel, values);
+        ATX_R(patch_texel)(t->r, p, index, values);
     else
         ATX_R(patch_sum_z)(t, m, p, index, values);
     ATX_R(patch_border)(index[1], p->form.channels, p->border, values);
@@ -221,10 +223,9 @@ ATX_FN void ATX_R(patch_flat_lines)(const atx_patch *t, atx_patch_memory *m, atx
 }
 
 /* Only a picture of a known type gets code for its storage, as each copy is slow to compile. */
-ATX_FN void ATX_R(patch_lines)(const atx_patch *t, atx_patch_memory *m, const atx_patch_pass *p,
-                               int is_typed) {
+ATX_FN void ATX_R(patch_lines)(const atx_patch *t, atx_patch_memory *m, const atx_patch_pass *p) {
     const atx_storage storage = ATX_ON_CUDA(p->form.storage, ATX_STORAGE_MEMORY);
-    if (!is_typed || p->form.rank != 2 || storage == ATX_STORAGE_FILTER)
+    if (!p->is_typed || p->form.rank != 2 || storage == ATX_STORAGE_FILTER)
         ATX_R(patch_lines_of)(t, m, p, 0);
     else if (storage == ATX_STORAGE_GATHER)
         ATX_R(patch_flat_lines)(t, m, *p, ATX_STORAGE_GATHER);
@@ -274,7 +275,12 @@ ATX_FN void ATX_R(patch_sum_x)(const atx_patch *t, const atx_patch_memory *m,
 ATX_FN void ATX_R(patch_run)(const atx_patch *t, atx_patch_memory *m, atx_type type, int channels) {
     const atx_view *view = &t->r->job.source;
     const atx_i64 room = sizeof m->lines / sizeof *m->lines;
-    atx_patch_pass p = {view->form, type == ATX_ANY_TYPE ? t->r->job.output.type : type, 0, {0}, 0,
+    atx_patch_pass p = {view->form,
+                        type == ATX_ANY_TYPE ? t->r->job.output.type : type,
+                        type != ATX_ANY_TYPE,
+                        0,
+                        {0},
+                        0,
                         0};
     p.form.type = type == ATX_ANY_TYPE ? view->form.type : type;
     p.form.channels = channels;
@@ -290,7 +296,7 @@ ATX_FN void ATX_R(patch_run)(const atx_patch *t, atx_patch_memory *m, atx_type t
         for (atx_i64 start = 0; start < span; start += room) {
             p.start = ATX_BITS == 64 ? (atx_tap_number)start : 0;
             p.length = (int)atx_i64_min(span - start, room);
-            ATX_R(patch_lines)(t, m, &p, type != ATX_ANY_TYPE);
+            ATX_R(patch_lines)(t, m, &p);
             ATX_PATCH_BARRIER();
             ATX_R(patch_sum_x)(t, m, &p, &sums);
             ATX_PATCH_BARRIER();
