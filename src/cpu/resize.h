@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "core/pieces.h"
+#include "cpu/task.h"
 #include "shared/resize/job.h"
 
 atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const atx_options *options,
@@ -12,6 +13,12 @@ atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const a
 /* Whether the sums along z and y cost too much to repeat for each box along x. */
 static inline bool atx_resize_is_deep(const atx_resize_job *r) {
     return r->axis[1].taps > 4096 / r->axis[2].taps;
+}
+
+ATX_FN void prefetch_bytes(uintptr_t at, atx_i64 bytes) {
+    ATX_UNROLL
+    for (atx_i64 done = 0; done < bytes; done += ATX_CACHE_LINE)
+        __builtin_prefetch((const void *)(at + done), 0, 2); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* The widest box that the vector code takes, or 0 if a sweep must do the job. */

@@ -72,6 +72,10 @@ ATX_FN void ATX_R(read_row_as)(const sweep *s, const atx_i64 *offsets, const cha
                                atx_type type, atx_real *restrict to) {
     const int start = s->plain_start, end = s->plain_end;
     const char *plain = row + offsets[start];
+    /* A row is too short for the processor to learn that the next stretch's are wanted. */
+    const uintptr_t later =
+        (uintptr_t)plain + (uintptr_t)s->r->job.source.axis[1].stride * SWEEP_ROWS;
+    prefetch_bytes(later, (atx_i64)(end - start) * atx_type_bytes(type));
     for (int v = 0; v < start; v++)
         to[v] = ATX_R(value_at)(row + offsets[v], type);
     for (atx_i64 v = 0; v < end - start; v++)

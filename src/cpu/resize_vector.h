@@ -52,12 +52,6 @@ typedef struct {
 } rows_ahead;
 #define NO_ROWS ((rows_ahead){0, 0, 0})
 
-ATX_FN void prefetch_bytes(uintptr_t at, atx_i64 bytes) {
-    ATX_UNROLL
-    for (atx_i64 done = 0; done < bytes; done += ATX_CACHE_LINE)
-        __builtin_prefetch((const void *)(at + done), 0, 2); /* NOLINT(performance-no-int-to-ptr) */
-}
-
 /* One box, and the group of channels in hand. A row's values are those channels of each place. */
 typedef struct {
     const atx_resize_job *r;
