@@ -2,15 +2,9 @@
 #include "cuda/launch.h"
 #include "shared/resize/patch.h"
 
-/* On one multiprocessor. With four, the float32 kernels spill registers to local memory. */
-#define FEWEST_BLOCKS(bits) ((bits) == 32 ? 3 : 2)
-
 #define KERNEL(name, bits, type, channels)                                                         \
-    extern "C" __global__ __launch_bounds__(                                                       \
-        ATX_BLOCK_THREADS,                                                                         \
-        FEWEST_BLOCKS(                                                                             \
-            bits)) void atx_resize_##name(const __grid_constant__ atx_resize_job r,                \
-                                          const __grid_constant__ atx_patching patching) {         \
+    extern "C" __global__ __launch_bounds__(ATX_BLOCK_THREADS) void atx_resize_##name(             \
+        const __grid_constant__ atx_resize_job r, const __grid_constant__ atx_patching patching) { \
         __shared__ atx_f##bits##_patch_memory memory;                                              \
         const atx_i32 index[] = {(atx_i32)blockIdx.x, (atx_i32)blockIdx.y, (atx_i32)blockIdx.z};   \
         const atx_patch patch =                                                                    \
