@@ -201,8 +201,15 @@ ATX_FN atx_voffsets atx_voffsets_add(atx_voffsets a, atx_voffsets b) {
         {_mm256_add_epi64(a.half[0], b.half[0]), _mm256_add_epi64(a.half[1], b.half[1])}};
 }
 
-/* 32-bit offsets, as the loads take them. They are read from memory, which beats extracting them.
- */
+/* Offsets as the loads take them, in registers. They are read from memory, which beats extracting
+ * them. */
+ATX_FN void atx_voffsets_take(const atx_voffsets *offsets, atx_i64 *each) {
+    ATX_UNROLL
+    for (int lane = 0; lane < ATX_WIDTH; lane++)
+        each[lane] = ((const volatile atx_i64 *)offsets->each)[lane];
+}
+
+/* The same from 32-bit offsets. */
 ATX_FN void atx_voffsets_widen(const atx_vi32 *offsets, atx_i64 *each) {
     ATX_UNROLL
     for (int lane = 0; lane < ATX_WIDTH; lane++)
@@ -243,6 +250,15 @@ ATX_FN void atx_vi32_load_each_pair(const char *base, const atx_i64 *each, atx_v
     const __m256 b = _mm256_set_m128(TWO_PAIRS(6), TWO_PAIRS(2));
     *first = (atx_vi32)_mm256_shuffle_ps(a, b, 0x88);
     *second = (atx_vi32)_mm256_shuffle_ps(a, b, 0xdd);
+}
+
+/* Two adjacent doubles for each lane. */
+ATX_FN void atx_vf64_load_each_pair(const char *base, const atx_i64 *each, atx_vf64 *pair) {
+#define TWO_WIDE(a)                                                                                \
+    (__m256d) _mm256_loadu2_m128i((const __m128i_u *)AT((a) + 2), (const __m128i_u *)AT(a))
+    const __m256d a = TWO_WIDE(0), b = TWO_WIDE(1), c = TWO_WIDE(4), d = TWO_WIDE(5);
+    pair[0] = (atx_vf64){_mm256_unpacklo_pd(a, b), _mm256_unpacklo_pd(c, d)};
+    pair[1] = (atx_vf64){_mm256_unpackhi_pd(a, b), _mm256_unpackhi_pd(c, d)};
 }
 
 /* Four adjacent words for each lane. */

@@ -23,34 +23,71 @@ typedef struct {
     atx_real rates[RUN_VECTORS][ATX_MAX_RANK];
 } lanes_places;
 
+#define lanes_run ATX_R(run_axis)
+typedef union {
+    atx_scalar lane[RUN];
+    atx_real vector[RUN_VECTORS];
+} lanes_run;
+
+/* Four or more adjacent components of this width, four at a time. The last four may overlap. */
+ATX_FN void ATX_R(load_packed_run)(const point_run *run, int rank, lanes_run *x) {
+    const atx_grid *points = &run->lookup->points;
+    const char *first = run_address(points, run, 0);
+    for (int v = 0; v < run->vectors; v++) {
+        const atx_int point =
+            atx_vi32_min(atx_vi32_lanes() + v * ATX_WIDTH, atx_vi32_splat(run->count - 1));
+        const atx_voffsets offsets = atx_voffsets_of(point, (atx_i32)points->stride[0]);
+        atx_i64 each[ATX_WIDTH];
+        atx_voffsets_take(&offsets, each);
+        for (int done = 0; done < rank; done += 4) {
+            const int a = atx_i32_min(done, rank - 4);
+            atx_real four[4];
+            ATX_R(load_adjacent)(first + a * sizeof(atx_scalar), each, 4, four);
+            ATX_UNROLL
+            for (int i = 0; i < 4; i++)
+                x[a + i].vector[v] = four[i];
+        }
+    }
+}
+
+/* The run's points, which are no wider than this. */
+STAGE void ATX_R(load_points)(const point_run *run, lanes_run *x) {
+    const atx_grid *points = &run->lookup->points;
+    const atx_i64 stride = points->stride[0];
+    const int rank = run->lookup->source.form.rank;
+    if (rank >= 4 && points->type == ATX_BY_WIDTH(ATX_F32, ATX_F64) &&
+        points->channel_stride == sizeof(atx_scalar) && stride == (atx_i32)stride) {
+        ATX_R(load_packed_run)(run, rank, x);
+        return;
+    }
+    for (int a = 0; a < rank; a++) {
+        const char *at = run_address(points, run, 0) + a * points->channel_stride;
+        if (ATX_BITS == 32 || points->type == ATX_F32)
+            for (int i = 0; i < run->count; i++, at += stride)
+                x[a].lane[i] = atx_f32_unpack(atx_load_bits(at, 4), ATX_F32);
+        else
+            for (int i = 0; i < run->count; i++, at += stride)
+                x[a].lane[i] = (atx_scalar)atx_f64_from_bits(atx_load_bits(at, 8));
+        for (int i = run->count; i < run->vectors * ATX_WIDTH; i++)
+            x[a].lane[i] = x[a].lane[run->count - 1];
+    }
+}
+
 /* Splits one axis of a run's positions, which are this wide, if that takes no lane on its own. */
-STAGE bool ATX_R(place_quickly)(const point_run *run, int a, lanes_places *places) {
+STAGE bool ATX_R(place_quickly)(const point_run *run, const lanes_run *x, int a,
+                                lanes_places *places) {
     const atx_lookup *l = run->lookup;
     const atx_axis *axis = atx_axis_of(&l->source, &l->more, a);
     const atx_units *units = atx_units_of(&l->source, &l->more, a);
     const atx_coords coords = l->coords == ATX_GRID ? ATX_INDEX : l->coords;
-    if (!l->points.data || (l->coords == ATX_GRID && units->knots))
+    if (l->coords == ATX_GRID && units->knots)
         return false;
-    union {
-        atx_scalar lane[RUN];
-        atx_real vector[RUN_VECTORS];
-    } x;
-    const char *at = run_address(&l->points, run, 0) + a * l->points.channel_stride;
-    const atx_i64 stride = l->points.stride[0];
-    if (ATX_BITS == 32 || l->points.type == ATX_F32)
-        for (int i = 0; i < run->count; i++, at += stride)
-            x.lane[i] = atx_f32_unpack(atx_load_bits(at, 4), ATX_F32);
-    else
-        for (int i = 0; i < run->count; i++, at += stride)
-            x.lane[i] = (atx_scalar)atx_f64_from_bits(atx_load_bits(at, 8));
-    for (int i = run->count; i < run->vectors * ATX_WIDTH; i++)
-        x.lane[i] = x.lane[run->count - 1];
     const atx_real rate =
         atx_splat(ATX_JOIN(atx_, f, ATX_BITS, _even_rate)(l->coords, axis, units));
     atx_int near = atx_vi32_splat(-1);
     for (int v = 0; v < run->vectors; v++) {
         const atx_real p =
-            l->coords == ATX_GRID ? ATX_R(grid_index)(x.vector[v], units) : x.vector[v];
+            l->coords == ATX_GRID ? ATX_R(grid_index)(x->vector[v], units) : x->vector[v];
         near &= ATX_R(is_near)(p, coords, axis->size);
         places->spots[v][a] = ATX_R(split_near)(p, coords, axis->size);
         places->rates[v][a] = rate;
@@ -75,19 +112,29 @@ STAGE void ATX_R(place_each_lane)(const point_run *run, int a, lanes_places *pla
     }
 }
 
+/* Splits the positions of a run, whose points are no wider than this. */
+static void ATX_R(place_run)(const point_run *run, lanes_places *places) {
+    const bool has_points = run->lookup->points.data != NULL;
+    lanes_run x[ATX_MAX_RANK];
+    if (has_points)
+        ATX_R(load_points)(run, x);
+    for (int a = 0; a < run->lookup->source.form.rank; a++)
+        if (!has_points || !ATX_R(place_quickly)(run, &x[a], a, places))
+            ATX_R(place_each_lane)(run, a, places);
+}
+
 #if ATX_BITS == 32
-static bool place_narrowed(const point_run *run, int a, atx_vf32_places *places);
+static void place_narrowed(const point_run *run, atx_vf32_places *places);
 #else
 /* float64 positions, for a float32 blend. */
-STAGE bool place_narrowed(const point_run *run, int a, atx_vf32_places *places) {
+STAGE void place_narrowed(const point_run *run, atx_vf32_places *places) {
     atx_vf64_places wide;
-    if (!atx_vf64_place_quickly(run, a, &wide))
-        return false;
-    for (int v = 0; v < run->vectors; v++) {
-        places->spots[v][a] = atx_vf32_from_wide_spot(wide.spots[v][a]);
-        places->rates[v][a] = atx_vf64_to_f32(wide.rates[v][a]);
-    }
-    return true;
+    atx_vf64_place_run(run, &wide);
+    for (int v = 0; v < run->vectors; v++)
+        for (int a = 0; a < run->lookup->source.form.rank; a++) {
+            places->spots[v][a] = atx_vf32_from_wide_spot(wide.spots[v][a]);
+            places->rates[v][a] = atx_vf64_to_f32(wide.rates[v][a]);
+        }
 }
 #endif
 
@@ -135,21 +182,44 @@ static void ATX_R(put_slopes)(const point_run *run, int v, const lanes_places *p
     }
 }
 
+/* A plain linear table. Returns false to leave the run, whose spots are settled, to sums.h. */
+STAGE bool ATX_R(look_up_cells)(const sum_plan *plan, const point_run *run,
+                                const lanes_places *places) {
+    const atx_lookup *l = run->lookup;
+    const char *ahead = run_address(&l->points, run, RUN);
+    const atx_i64 pitch = ATX_WIDTH * l->points.stride[0];
+    atx_voffsets first[RUN_VECTORS];
+    atx_real values[RUN_VECTORS], total = atx_splat(0);
+    for (int v = 0; v < run->vectors; v++)
+        if (!ATX_R(find_first_taps)(plan, places->spots[v], plan->rank, 2, &first[v]))
+            return false;
+    for (int v = 0; v < run->vectors; v++, ahead += pitch) {
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + pitch / 2);
+        values[v] = ATX_R(sum_table_cell)(plan, places->spots[v], &first[v]);
+        total = atx_add(total, values[v]);
+    }
+    if (!atx_vi32_all(ATX_R(is_finite)(total)))
+        return false;
+    for (int v = 0; v < run->vectors; v++)
+        ATX_R(put_lanes)(&l->values, run, v, 0, &values[v]);
+    return true;
+}
+
 static void ATX_R(look_up_run)(const sum_plan *plan, const point_run *run) {
     const atx_lookup *l = run->lookup;
     const atx_form form = l->source.form;
     lanes_places places;
-    for (int a = 0; a < form.rank; a++) {
 #if ATX_BITS == 32
-        const bool placed = atx_lookup_is_narrow(l) ? atx_vf32_place_quickly(run, a, &places)
-                                                    : place_narrowed(run, a, &places);
+    (atx_lookup_is_narrow(l) ? atx_vf32_place_run : place_narrowed)(run, &places);
 #else
-        const bool placed = atx_vf64_place_quickly(run, a, &places);
+    atx_vf64_place_run(run, &places);
 #endif
-        if (!placed)
-            ATX_R(place_each_lane)(run, a, &places);
+    const bool plain = ATX_R(is_plain)(plan) && plan->taps == 2 && form.rank >= 4 && l->points.data;
+    for (int a = 0; a < form.rank; a++)
         ATX_R(settle_run)(plan, run, a, &places);
-    }
+    if (plain && ATX_R(look_up_cells)(plan, run, &places))
+        return;
     for (int first = 0; first < form.channels;) {
         const chunk c = chunk_at(first, atx_i32_min(first + GROUP, form.channels), form.type,
                                  l->source.channel_stride);

@@ -193,14 +193,44 @@ STAGE void ATX_R(read_edges)(const footprint *f, lanes_work *w, const atx_view *
     }
 }
 
+/* Reads those of the edge vectors that cells.h can, and lists the others. Returns how many. */
+ATX_FN int ATX_R(read_cubic_cells)(const sum_plan *plan, const footprint *f, lanes_work *w,
+                                   int *left, int rank) {
+    atx_voffsets first[VECTORS];
+    int inner[VECTORS], inner_count = 0, left_count = 0;
+    for (int n = 0; n < f->edge_count; n++) {
+        const int v = f->edge[n];
+        if (ATX_R(find_first_taps)(plan, w->spots[v], rank, 4, &first[inner_count]))
+            inner[inner_count++] = v;
+        else
+            left[left_count++] = v;
+    }
+    for (int n = 0; n < inner_count; n++) {
+        const int v = inner[n];
+        __builtin_prefetch(f->wanted[v]);
+        __builtin_prefetch(f->wanted[v] + ATX_CACHE_LINE);
+        w->values[0][v] = ATX_R(sum_cubic_cell)(plan, w->spots[v], &first[n], rank);
+        if (ATX_UNLIKELY(!atx_vi32_all(ATX_R(is_finite)(w->values[0][v]))))
+            left[left_count++] = v;
+    }
+    return left_count;
+}
+
 STAGE void ATX_R(read_cubics)(const footprint *f, lanes_work *w, const atx_view *view, chunk c) {
     sum_plan plan;
     plan_sums(&plan, view, view->more, false);
-    for (int n = 0; n < f->edge_count; n++) {
+    int left[VECTORS], count = f->edge_count;
+    if (!ATX_R(is_plain)(&plan))
+        memcpy(left, f->edge, sizeof left);
+    else if (plan.rank == 2)
+        count = ATX_R(read_cubic_cells)(&plan, f, w, left, 2);
+    else
+        count = ATX_R(read_cubic_cells)(&plan, f, w, left, 3);
+    for (int n = 0; n < count; n++) {
         lanes_sums sums[GROUP];
-        ATX_R(sum_vector)(&plan, w->spots[f->edge[n]], c, sums);
+        ATX_R(sum_vector)(&plan, w->spots[left[n]], c, sums);
         for (int i = 0; i < c.channels; i++)
-            w->values[(c.first + i) % GROUP][f->edge[n]] = sums[i].part[0];
+            w->values[(c.first + i) % GROUP][left[n]] = sums[i].part[0];
     }
 }
 

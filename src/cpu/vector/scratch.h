@@ -10,6 +10,7 @@
 #define ATX_BITS 32
 #include "cpu/vector/sums.h"
 
+#include "cpu/vector/cells.h"
 #include "cpu/vector/formula.h"
 #include "cpu/vector/lookup.h"
 #include "cpu/vector/read.h"
@@ -20,6 +21,7 @@
 #define ATX_BITS 64
 #include "cpu/vector/sums.h"
 
+#include "cpu/vector/cells.h"
 #include "cpu/vector/formula.h"
 #include "cpu/vector/lookup.h"
 #include "cpu/vector/read.h"
