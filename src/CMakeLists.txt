@@ -10,7 +10,8 @@ add_library(anytex_objects OBJECT
   core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c core/sampler.c
   core/texture.c core/view.c core/walk.c core/warp.c core/warp_table.c core/watch.c
   cpu/backend.c cpu/detect.c cpu/lookup.c cpu/many.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
-target_sources(anytex_objects PRIVATE core/resize.c cpu/resize.c)
+target_sources(anytex_objects PRIVATE core/resize.c core/resize_formats.c cpu/resize.c
+                                     core/formats.c core/levels.c core/unit.c)
 target_include_directories(anytex_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(anytex_objects PRIVATE _GNU_SOURCE ATX_IN_LIBRARY)
 target_compile_options(anytex_objects PRIVATE -fno-math-errno)

@@ -52,13 +52,17 @@ ATX_API const char *atx_version(void);
 /* A value's name ("u8", "mirror-101"), or NULL if there is no such value. Values count up from 0.
  */
 ATX_API const char *atx_type_name(atx_type type);
+ATX_API const char *atx_order_name(atx_order order);
 ATX_API const char *atx_filter_name(atx_filter filter);
 ATX_API const char *atx_address_name(atx_address address);
 ATX_API const char *atx_coords_name(atx_coords coords);
 ATX_API const char *atx_precision_name(atx_precision precision);
 
-/* The bytes in one channel of this type, or 0 if there is no such type. */
+/* The bytes in one channel of this type, or in a packed texel; 0 if there is no such type. */
 ATX_API int32_t atx_type_size(atx_type type);
+
+/* The channels that an order or a packed type stores, or 0 if they take any number. */
+ATX_API int32_t atx_format_channels(atx_type type, atx_order order);
 
 /* ---- Devices ---- */
 
@@ -98,10 +102,12 @@ typedef struct atx_array {
     void *data;        /* the element at index 0 on every axis */
     atx_memory memory; /* default host */
     int32_t rank;
-    int64_t channels; /* default 1 */
+    int64_t channels; /* as stored; default those of the order or packed type, else 1 */
     int64_t size[ATX_MAX_RANK];
     int64_t stride[ATX_MAX_RANK]; /* bytes, of either sign */
-    int64_t channel_stride;
+    int64_t channel_stride;       /* 0 for a packed type */
+    atx_order order;              /* of texels and results; default as stored */
+    int32_t reserved;             /* 0 */
 } atx_array;
 #define ATX_ARRAY(...) ((atx_array){.struct_size = sizeof(atx_array), __VA_ARGS__})
 
@@ -124,6 +130,8 @@ typedef struct atx_options {
     const atx_part *output_part; /* warp and resize: the output is this part of a larger one */
     int32_t deterministic;       /* adjoint: 1 for the same bits from run to run */
     int32_t aliased;             /* resize: 1 to leave the filter at its own width when reducing */
+    int32_t antialias;           /* warp: 1 to average over each output texel's footprint */
+    int32_t reserved;            /* 0 */
 } atx_options;
 #define ATX_OPTIONS(...) ((atx_options){.struct_size = sizeof(atx_options), __VA_ARGS__})
 
@@ -142,7 +150,13 @@ typedef struct atx_image_options {
     atx_precision precision; /* a hint: the precision of the linear textures to come */
     void *stream;            /* CUDA: the stream on which the texels become ready */
     atx_access access;       /* default read-only */
+    int32_t layered;         /* 1 if the last axis counts layers, which are never blended */
+    int32_t levels;          /* mip levels, with the texels; default 1; or ATX_ALL_LEVELS */
     int32_t reserved;        /* 0 */
+    /* NULL to generate the levels, or one array for each after the first. Each halves the size of
+     * the one before, rounding down to no less than 1. They are copied, or wrapped with the image.
+     */
+    const atx_array *const *level_texels;
 } atx_image_options;
 #define ATX_IMAGE_OPTIONS(...)                                                                     \
     ((atx_image_options){.struct_size = sizeof(atx_image_options), __VA_ARGS__})
@@ -160,13 +174,17 @@ ATX_API atx_status atx_image_wrap(atx_device *device, const atx_array *texels,
 
 /* Copies `texels`, of the image's type, rank and channels, into an owned image at `offset` (one
  * number an axis; NULL for the origin). For a wrapped image `texels` is NULL, and the call declares
- * that the memory has changed. The image's textures see the new texels. */
+ * that the memory has changed. The image's textures see the new texels, and generated levels are
+ * made again. */
 ATX_API atx_status atx_image_update(atx_image *image, const int64_t *offset,
                                     const atx_array *texels, const atx_options *options);
 
 /* Copies the region at `offset` (NULL for the origin) out into `texels`. */
 ATX_API atx_status atx_image_read(atx_image *image, const int64_t *offset, const atx_array *texels,
                                   const atx_options *options);
+
+/* Gives one mip level as an image of its own, to read, update or sample. Release it. */
+ATX_API atx_status atx_image_level(atx_image *image, int32_t level, atx_image **one);
 
 ATX_API void atx_image_release(atx_image *image);
 
@@ -187,6 +205,8 @@ typedef struct atx_sampler {
      * knot for each texel, rising or falling. Knots are in host memory, and are copied. */
     double origin[ATX_MAX_RANK], step[ATX_MAX_RANK];
     const double *knots[ATX_MAX_RANK];
+    int32_t anisotropy; /* the most probes along a side of a footprint, 1 to 64; default 16 */
+    int32_t reserved;   /* 0 */
 } atx_sampler;
 #define ATX_SAMPLER(...) ((atx_sampler){.struct_size = sizeof(atx_sampler), __VA_ARGS__})
 
@@ -209,11 +229,14 @@ typedef struct atx_texture_details {
     atx_path path;      /* the path that this texture takes */
     atx_path last_path; /* the path that its latest batch call took; none before the first */
     int32_t last_fused; /* 1 if that call ran a formula compiled into its kernel */
-    int64_t channels;
+    int64_t channels;   /* in a sample: 4 if the texels have an order */
     int64_t size[ATX_MAX_RANK];
-    int64_t image_bytes; /* what the image allocated for its texels; 0 if it is wrapped */
+    int64_t image_bytes; /* what the image allocated for its texels and levels */
     int64_t copy_bytes;  /* a second layout, which this texture reads; 0 if it needs none */
     char reason[256];    /* why it takes that path */
+    int64_t layers;      /* 0 if the image is not layered; `rank` and `size` are those of one */
+    int32_t levels;
+    atx_order order;
 } atx_texture_details;
 #define ATX_TEXTURE_DETAILS() ((atx_texture_details){.struct_size = sizeof(atx_texture_details)})
 
@@ -286,13 +309,14 @@ typedef struct atx_map {
     uint32_t struct_size;
     atx_map_kind kind;
     const double *matrix; /* row-major */
-    atx_texture *field;   /* on the same device, one channel per axis; spans the whole output */
+    atx_texture *field;   /* on the same device, one channel per axis; spans the whole output.
+                           * A layered one has a layer for each of the texture's. */
     const char *formula;
     atx_map_callback callback;
     void *user;
     const struct atx_map *next; /* a map applied to this one's result, or NULL */
     atx_coords coords;          /* the kind of coordinates in which this map works */
-    int32_t reserved;           /* 0 */
+    int32_t per_layer;          /* 1 if there is a matrix for each layer, one after another */
 } atx_map;
 #define ATX_MAP(...) ((atx_map){.struct_size = sizeof(atx_map), __VA_ARGS__})
 
@@ -307,13 +331,26 @@ ATX_API atx_status atx_map_bounds(const atx_map *map, const atx_sampler *sampler
  * With any in host memory, it returns when the work is done. */
 
 /* Reads the texture at each point. `points` is f32 or f64, of any rank, with one channel per
- * texture axis. `values` has the same sizes, the texture's channels, and any type. */
+ * texture axis, and one more for the layer if there are layers. `values` has the same sizes, any
+ * type, and the texture's channels or an order. */
 ATX_API atx_status atx_sample(atx_texture *texture, const atx_array *points,
                               const atx_array *values, const atx_options *options);
 
+/* The same between mip levels. `lods` is f32 or f64, with a level for each point or one for all. */
+ATX_API atx_status atx_sample_lod(atx_texture *texture, const atx_array *points,
+                                  const atx_array *lods, const atx_array *values,
+                                  const atx_options *options);
+
+/* The same, averaged over the footprint that derivatives give. They are f32 or f64, with rank *
+ * rank channels, for each point or once for all: that of axis a along direction b is at b * rank +
+ * a. */
+ATX_API atx_status atx_sample_grad(atx_texture *texture, const atx_array *points,
+                                   const atx_array *derivatives, const atx_array *values,
+                                   const atx_options *options);
+
 /* Fills each texel of `output` from the texture, at the position that `map` gives for its centre.
- * `output` has the texture's rank and channels, and any size and type. A NULL map is the identity.
- */
+ * `output` has the texture's rank and layers, its channels or an order, and any size and type. A
+ * NULL map is the identity. */
 ATX_API atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *output,
                             const atx_options *options);
 

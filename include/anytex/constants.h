@@ -10,6 +10,9 @@
 #define ATX_MAX_SIZE 1000000000
 /* The most maps in one chain. */
 #define ATX_MAX_CHAIN 6
+/* The most mip levels of an image, and a count that asks for as many as its size has. */
+#define ATX_MAX_LEVELS 30
+#define ATX_ALL_LEVELS (-1)
 
 typedef int atx_type;
 enum {
@@ -25,7 +28,37 @@ enum {
     ATX_UNORM8,  /* u8 that stands for v / 255 */
     ATX_SNORM8,  /* i8 that stands for max(v / 127, -1) */
     ATX_UNORM16, /* u16 that stands for v / 65535 */
-    ATX_SNORM16  /* i16 that stands for max(v / 32767, -1) */
+    ATX_SNORM16, /* i16 that stands for max(v / 32767, -1) */
+    ATX_BF16,    /* the upper half of an f32 */
+    ATX_SRGB8,   /* u8 that stands for linear light, 0 to 1; a fourth channel is unorm8 */
+    /* A texel is one word of unorm fields. These are its channels' bits, from the highest down: */
+    ATX_UNORM565,     /* 5 first, 6 second, 5 third */
+    ATX_UNORM555,     /* 1 unused, 5 first, 5 second, 5 third */
+    ATX_UNORM101010,  /* 2 unused, 10 first, 10 second, 10 third */
+    ATX_UNORM1010102, /* 10 first, 10 second, 10 third, 2 fourth: OpenCL's 101010_2 */
+    ATX_UNORM2101010  /* 2 fourth, 10 third, 10 second, 10 first: CUDA's, and R10G10B10A2 */
+};
+
+/* What the stored channels mean. Under any order but the first, a texel has four values: red,
+ * green, blue and alpha. A colour that is not stored is 0, and such an alpha is opaque. */
+typedef int atx_order;
+enum {
+    ATX_AS_STORED,
+    ATX_ORDER_R,
+    ATX_ORDER_A,
+    ATX_ORDER_RG,
+    ATX_ORDER_RA,
+    ATX_ORDER_RGB,
+    ATX_ORDER_BGR,
+    ATX_ORDER_RGBA,
+    ATX_ORDER_BGRA,
+    ATX_ORDER_ARGB,
+    ATX_ORDER_ABGR,
+    ATX_ORDER_RGBX, /* the fourth channel is padding */
+    ATX_ORDER_BGRX,
+    ATX_ORDER_INTENSITY,      /* one channel, for all four values */
+    ATX_ORDER_LUMINANCE,      /* one channel, for the three colours */
+    ATX_ORDER_LUMINANCE_ALPHA /* that, and alpha */
 };
 
 typedef int atx_filter;
@@ -63,8 +96,9 @@ enum {
 
 typedef int atx_precision;
 enum {
-    ATX_FULL, /* unrounded weights, and the same bits on every device */
-    ATX_FAST  /* whatever is quickest on the device, within a stated bound */
+    ATX_FULL,        /* unrounded weights, and the same bits on every device */
+    ATX_FAST,        /* whatever is quickest on the device, within a stated bound */
+    ATX_TEXTURE_UNIT /* the bits of an H100's texture unit, on every device */
 };
 
 #endif

@@ -42,12 +42,15 @@ typedef struct atx_vec4 {
 } atx_vec4;
 
 #include "anytex/detail/indexed.h"
+#include "anytex/detail/levels.h"
 #include "anytex/detail/many.h"
 
 /* ---- Shape ---- */
 
 ATX_CALL int atx_rank(const atx_view *view) { return view->form.rank; }
-ATX_CALL int atx_channels(const atx_view *view) { return view->form.channels; }
+ATX_CALL int atx_channels(const atx_view *view) { return view->outputs; }
+ATX_CALL int atx_layers(const atx_view *view) { return view->layers; }
+ATX_CALL int atx_levels(const atx_view *view) { return view->level_count; }
 
 /* The texels along an axis, or 1 for an axis that the view lacks. Sizes past the third are known
  * only on the view's own side of the bus. */
@@ -67,7 +70,15 @@ ATX_CALL int atx_size(const atx_view *view, int axis) {
 ATX_CALL int atx_view_is(const atx_view *view, int rank, atx_filter filter, atx_type type,
                          int channels) {
     return rank > 0 && view->form.rank == rank && view->form.filter == filter &&
-           view->form.type == type && view->form.channels == channels;
+           view->form.type == type && view->outputs == channels;
+}
+
+/* A layered texture's view reads its first layer. This gives one that reads another, or the nearest
+ * that there is. It holds on either side of the bus. */
+ATX_CALL atx_view atx_layer(const atx_view *view, int layer) {
+    atx_view one = *view;
+    atx_view_choose_layer(&one, layer);
+    return one;
 }
 
 /* ---- Sampling: the first channel, or the first four ---- */
@@ -115,6 +126,52 @@ ATX_FN atx_vec4 atx_sample2v_as(const atx_view *view, atx_filter filter, atx_typ
 ATX_FN atx_vec4 atx_sample3v_as(const atx_view *view, atx_filter filter, atx_type type, float x,
                                 float y, float z) {
     return atx_sample_typed(view, 3, filter, type, x, y, z, 4);
+}
+
+/* ---- Between mip levels: level 0 is the texels themselves ---- */
+
+ATX_CALL float atx_sample1_lod(const atx_view *view, float x, float lod) {
+    return atx_sample_at_lod(view, 1, x, 0, 0, lod, 1).x;
+}
+ATX_CALL float atx_sample2_lod(const atx_view *view, float x, float y, float lod) {
+    return atx_sample_at_lod(view, 2, x, y, 0, lod, 1).x;
+}
+ATX_CALL float atx_sample3_lod(const atx_view *view, float x, float y, float z, float lod) {
+    return atx_sample_at_lod(view, 3, x, y, z, lod, 1).x;
+}
+ATX_CALL atx_vec4 atx_sample1v_lod(const atx_view *view, float x, float lod) {
+    return atx_sample_at_lod(view, 1, x, 0, 0, lod, 4);
+}
+ATX_CALL atx_vec4 atx_sample2v_lod(const atx_view *view, float x, float y, float lod) {
+    return atx_sample_at_lod(view, 2, x, y, 0, lod, 4);
+}
+ATX_CALL atx_vec4 atx_sample3v_lod(const atx_view *view, float x, float y, float z, float lod) {
+    return atx_sample_at_lod(view, 3, x, y, z, lod, 4);
+}
+
+/* ---- Over the footprint that derivatives give: that of axis a along direction b is at
+ * b * rank + a ---- */
+
+ATX_CALL float atx_sample1_grad(const atx_view *view, float x, const float *derivatives) {
+    return atx_sample_by_grad(view, 1, x, 0, 0, derivatives, 1).x;
+}
+ATX_CALL float atx_sample2_grad(const atx_view *view, float x, float y, const float *derivatives) {
+    return atx_sample_by_grad(view, 2, x, y, 0, derivatives, 1).x;
+}
+ATX_CALL float atx_sample3_grad(const atx_view *view, float x, float y, float z,
+                                const float *derivatives) {
+    return atx_sample_by_grad(view, 3, x, y, z, derivatives, 1).x;
+}
+ATX_CALL atx_vec4 atx_sample1v_grad(const atx_view *view, float x, const float *derivatives) {
+    return atx_sample_by_grad(view, 1, x, 0, 0, derivatives, 4);
+}
+ATX_CALL atx_vec4 atx_sample2v_grad(const atx_view *view, float x, float y,
+                                    const float *derivatives) {
+    return atx_sample_by_grad(view, 2, x, y, 0, derivatives, 4);
+}
+ATX_CALL atx_vec4 atx_sample3v_grad(const atx_view *view, float x, float y, float z,
+                                    const float *derivatives) {
+    return atx_sample_by_grad(view, 3, x, y, z, derivatives, 4);
 }
 
 /* ---- The first channel's true slopes in x, y and z, per unit of the sampler's coordinates, and
@@ -203,7 +260,7 @@ ATX_CALL atx_vec4 atx_fetch3v(const atx_view *view, int i, int j, int k) {
 }
 
 /* ---- The same as stored bits, with the channels packed, for plain data. Give the view's type and
- * channels, as constants if you can. A wrong view gives zero bits. ---- */
+ * stored channels, as constants if you can. A wrong view gives zero bits. ---- */
 
 ATX_CALL void atx_fetch1_raw(const atx_view *view, atx_type type, int channels, int i,
                              void *texel) {

@@ -71,7 +71,7 @@ constexpr bool is_struct = __is_class(T) || __is_union(T);
 template <class T>
 using read_only = choose<is_struct<T>, const T, T>;
 
-#define ATX_BYTES_IF(candidate, name, bytes, integer, sign, norm) Type == (candidate) ? (bytes):
+#define ATX_BYTES_IF(candidate, name, bytes, ...) Type == (candidate) ? (bytes):
 template <atx_type Type>
 constexpr unsigned type_bytes = ATX_TYPES(ATX_BYTES_IF) 0;
 #undef ATX_BYTES_IF
@@ -81,7 +81,8 @@ template <class Texel>
 struct format_of : texel_traits<Texel> {
     using traits = texel_traits<Texel>;
     static_assert(__is_trivially_copyable(Texel), "a texel is copied as bytes");
-    static_assert(sizeof(Texel) == type_bytes<traits::type> * unsigned{traits::channels},
+    static_assert(sizeof(Texel) == type_bytes<traits::type> *
+                                       (traits::type > ATX_SRGB8 ? 1U : unsigned{traits::channels}),
                   "a texel holds its format's channels and nothing else, not even padding");
 
     using floats = choose<traits::channels == 1, float, atx_vec4>;
@@ -216,6 +217,9 @@ class view {
     ATX_MEMBER indices<Rank> extents() const {
         return detail::first<Rank>(atx_size(&view_, 0), atx_size(&view_, 1), atx_size(&view_, 2));
     }
+
+    /* The same view, of another layer. */
+    ATX_MEMBER view layer(int number) const { return view(atx_layer(&view_, number)); }
 
     /* Whether the view has this class's format, rank and filter. */
     ATX_MEMBER bool valid() const {

@@ -4,8 +4,10 @@
 
 #include "core/batch.h"
 #include "core/descriptor.h"
+#include "core/formats.h"
 #include "core/pairs.h"
 #include "core/spline.h"
+#include "core/unit.h"
 
 atx_scatter atx_scatter_of(const atx_adjoint_call *call, const atx_array *points,
                            const atx_array *values, const atx_array *sums) {
@@ -43,6 +45,7 @@ static atx_status check_texels(const atx_array *texels, const atx_array *shape) 
             return ATX_BAD("texels.size[%d] is %" PRId64 "; it must be the texture's, %" PRId64, a,
                            texels->size[a], shape->size[a]);
     ATX_TRY(check_channels("texels", texels, shape));
+    ATX_TRY(atx_format_check_plain("texels", texels));
     return atx_array_check_writable("texels", texels);
 }
 
@@ -54,6 +57,7 @@ static atx_status read_arrays(atx_adjoint_call *call, const atx_array *values,
     ATX_TRY(atx_device_read_array(device, "values", values, ATX_ROLE_LIST, stream, &call->values));
     ATX_TRY(atx_check_one_each("values", &call->values, &call->points));
     ATX_TRY(check_channels("values", &call->values, shape));
+    ATX_TRY(atx_format_check_plain("values", &call->values));
     ATX_TRY(
         atx_device_read_array(device, "texels", texels, ATX_ROLE_TEXELS, stream, &call->texels));
     ATX_TRY(check_texels(&call->texels, shape));
@@ -71,6 +75,11 @@ atx_status atx_adjoint(atx_texture *texture, const atx_array *points, const atx_
     ATX_TRY(atx_options_read(options, &call.options));
     if (call.options.source_part)
         return ATX_BAD("options.source_part is set, and the adjoint has no parts; leave it NULL");
+    ATX_TRY(atx_unit_refuse(&texture->view, "the adjoint"));
+    if (texture->view.layers > 0 || texture->view.swizzle)
+        return ATX_BAD("texture has %s, which the adjoint does not take; make one of the same size "
+                       "without",
+                       texture->view.swizzle ? "a channel order" : "layers");
     const atx_batch batch = {.texture = texture, .options = call.options};
     ATX_TRY(atx_batch_read_points(&batch, points, &call.points));
     ATX_TRY(read_arrays(&call, values, texels));

@@ -7,6 +7,7 @@
 #include "anytex/detail/view.h"
 #include "core/descriptor.h"
 #include "core/error.h"
+#include "core/formats.h"
 
 /* More than any machine holds, and small enough that sums of a few such sizes cannot overflow. */
 #define MOST_BYTES ((int64_t)1 << 56)
@@ -19,7 +20,7 @@ int64_t atx_array_count(const atx_array *array) {
 }
 
 int64_t atx_array_texel_bytes(const atx_array *array) {
-    return array->channels * atx_type_bytes(array->type);
+    return atx_texel_bytes(array->type, array->channels);
 }
 
 int64_t atx_array_bytes(const atx_array *array) {
@@ -37,14 +38,14 @@ void atx_array_reach(const atx_array *array, int64_t *low, int64_t *high) {
 }
 
 bool atx_array_is_interleaved(const atx_array *array) {
-    return array->channels == 1 || array->channel_stride == atx_type_bytes(array->type);
+    return array->channels == 1 || array->channel_stride == atx_type_step(array->type);
 }
 
 atx_array atx_array_packed(const atx_array *like, void *data, atx_memory memory) {
     atx_array packed = *like;
     packed.data = data;
     packed.memory = memory;
-    packed.channel_stride = like->channels > 1 ? atx_type_bytes(like->type) : 0;
+    packed.channel_stride = like->channels > 1 ? atx_type_step(like->type) : 0;
     int64_t stride = atx_array_texel_bytes(like);
     for (int a = 0; a < ATX_MAX_RANK; a++) {
         packed.stride[a] = like->size[a] > 1 ? stride : 0;
@@ -91,10 +92,9 @@ static bool product_fits(int64_t a, int64_t b) {
 static atx_status check_shape(const char *name, atx_array *array, atx_array_role role) {
     if (array->rank < 1 || array->rank > ATX_MAX_RANK)
         return ATX_BAD("%s.rank is %d; it must be 1 to %d", name, array->rank, ATX_MAX_RANK);
-    if (array->channels < 0 || array->channels > ATX_MAX_SIZE)
+    if (array->channels < 1 || array->channels > ATX_MAX_SIZE)
         return ATX_BAD("%s.channels is %" PRId64 "; it must be 1 to %d", name, array->channels,
                        ATX_MAX_SIZE);
-    array->channels += array->channels == 0;
 
     int64_t bytes = atx_array_texel_bytes(array);
     for (int a = 0; a < ATX_MAX_RANK; a++) {
@@ -149,7 +149,7 @@ atx_status atx_array_read(const char *name, const atx_array *given, atx_array_ro
     if (!given)
         return ATX_BAD("%s is NULL; pass an atx_array", name);
     ATX_TRY(atx_descriptor_read(name, given, array, sizeof *array));
-    ATX_TRY(atx_check_named(name, "type", array->type, atx_type_name));
+    ATX_TRY(atx_format_read(name, array));
     if (array->memory != ATX_HOST && array->memory != ATX_DEVICE)
         return ATX_BAD("%s.memory is %d; use ATX_HOST or ATX_DEVICE", name, array->memory);
     ATX_TRY(check_shape(name, array, role));
@@ -163,9 +163,33 @@ atx_status atx_array_read(const char *name, const atx_array *given, atx_array_ro
     return ATX_OK;
 }
 
+atx_status atx_array_check_format(const char *name, const atx_array *array, const atx_array *like) {
+    if (array->type != like->type)
+        return ATX_BAD("%s.type is %s; it must be the image's, %s (a warp converts types)", name,
+                       atx_type_name(array->type), atx_type_name(like->type));
+    if (array->rank != like->rank)
+        return ATX_BAD("%s.rank is %d; it must be the image's, %d", name, array->rank, like->rank);
+    if (array->channels != like->channels)
+        return ATX_BAD("%s.channels is %" PRId64 "; it must be the image's, %" PRId64, name,
+                       array->channels, like->channels);
+    if (array->order != like->order)
+        return ATX_BAD("%s.order is %s; it must be the image's, %s (a warp converts orders)", name,
+                       atx_order_name(array->order), atx_order_name(like->order));
+    return ATX_OK;
+}
+
+atx_array atx_array_layer(const atx_array *array, int64_t layer) {
+    atx_array one = *array;
+    const int last = --one.rank;
+    one.data = array->data ? (char *)array->data + layer * array->stride[last] : NULL;
+    one.size[last] = 1;
+    one.stride[last] = 0;
+    return one;
+}
+
 atx_status atx_array_check_writable(const char *name, const atx_array *array) {
     const int bytes = atx_type_bytes(array->type);
-    if (array->channels > 1 && llabs(array->channel_stride) < bytes)
+    if (array->channels > 1 && llabs(array->channel_stride) < atx_type_step(array->type))
         return ATX_BAD("%s.channel_stride is %" PRId64
                        ", so its channels overlap; give it in bytes "
                        "whenever any stride is given",

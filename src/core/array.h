@@ -13,6 +13,12 @@ typedef enum { ATX_ROLE_TEXELS, ATX_ROLE_LIST } atx_array_role;
 atx_status atx_array_read(const char *name, const atx_array *given, atx_array_role role,
                           atx_array *array);
 
+/* Refuses an array whose type, rank, channels or order are not those of an image's texels. */
+atx_status atx_array_check_format(const char *name, const atx_array *array, const atx_array *like);
+
+/* The array at one index of its last axis, with one axis fewer. */
+atx_array atx_array_layer(const atx_array *array, int64_t layer);
+
 /* Refuses an output whose elements certainly share bytes. */
 atx_status atx_array_check_writable(const char *name, const atx_array *array);
 

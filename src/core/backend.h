@@ -28,9 +28,15 @@ struct atx_device {
 struct atx_image {
     atx_device *device;
     atomic_long references;
-    atx_array texels; /* the shape and type; for a wrapped or writable image, the memory too */
+    atx_array
+        texels; /* the shape and format; for one that is wrapped or in_memory, the memory too */
     bool wrapped, writable;
-    _Atomic(uint64_t) checksum; /* of wrapped texels that are being watched, or 0 */
+    bool layered;   /* the last axis of `texels` counts layers */
+    bool in_memory; /* the back end must keep it in plain memory, and in no other layout */
+    bool generates_levels;
+    int level_count;
+    atx_image *level[ATX_MAX_LEVELS]; /* the first is this image, which owns the others */
+    _Atomic(uint64_t) checksum;       /* of wrapped texels that are being watched, or 0 */
     int64_t bytes;
     atx_spline *spline;  /* if these are a spline's coefficients */
     atx_spline *splines; /* those that follow these texels */
@@ -62,6 +68,8 @@ struct atx_texture {
     char reason[256];
     int64_t copy_bytes;
     atomic_int last_path, last_fused;
+    atx_texture *level[ATX_MAX_LEVELS]; /* of the image's levels after the first */
+    atx_view *level_views;              /* in host memory; NULL if there is one level */
     void *state;
 };
 
@@ -104,6 +112,8 @@ struct atx_backend {
     /* Sets the view's storage and strides, and the texture's path and reason. Then, if the view
      * needs the texture's block, it gives atx_texture_move_block a place in the device's memory. */
     atx_status (*create_texture)(atx_texture *texture);
+    /* Points view.levels at a copy in the device's memory. NULL where the host's will do. */
+    atx_status (*share_levels)(atx_texture *texture);
     void (*destroy_texture)(atx_texture *texture);
 
     atx_status (*run)(atx_texture *texture, const atx_job *job, const atx_chain *chain,
@@ -125,9 +135,16 @@ atx_status atx_device_new(const atx_backend *backend, int ordinal, atx_device **
 atx_status atx_device_read_array(atx_device *device, const char *name, const atx_array *given,
                                  atx_array_role role, void *stream, atx_array *array);
 
-/* An owned, read-only image of that shape and type, whose texels are not set. */
-atx_status atx_image_blank(atx_device *device, const atx_array *shape, atx_precision precision,
-                           atx_image **image);
+/* Refuses an array that the device cannot wrap. */
+atx_status atx_device_check_wraps(const atx_device *device, const char *name,
+                                  const atx_array *texels);
+
+/* An owned image of that shape and format, with one level, whose texels are not set. */
+atx_status atx_image_blank(atx_device *device, const atx_array *shape,
+                           const atx_image_options *options, bool in_memory, atx_image **image);
+
+/* The texels of the first layer, or all of them if there are no layers. */
+atx_array atx_image_layer(const atx_image *image);
 
 /* The caller's image: this one, or the one of which it holds a spline's coefficients. */
 atx_image *atx_image_source(atx_image *image);

@@ -4,12 +4,14 @@
 
 #include "anytex/detail/types.h"
 #include "core/descriptor.h"
+#include "core/formats.h"
 #include "core/texture.h"
+#include "core/unit.h"
 #include "core/watch.h"
 
 atx_status atx_batch_open(atx_batch *batch, atx_texture *texture, const atx_options *options) {
     ATX_NEED(texture, "a texture");
-    const atx_image *image = texture->image;
+    const atx_array layer = atx_image_layer(texture->image);
     batch->texture = texture;
     batch->output.data = NULL;
     ATX_TRY(atx_options_read(options, &batch->options));
@@ -19,8 +21,10 @@ atx_status atx_batch_open(atx_batch *batch, atx_texture *texture, const atx_opti
         return ATX_BAD("options.source_part is set, and a texture with %s must hold the whole "
                        "source; leave it NULL",
                        is_spline ? "the filter spline" : "knots");
-    return atx_part_read("options.source_part", batch->options.source_part, image->texels.rank,
-                         image->texels.size, &batch->source);
+    if (batch->options.source_part)
+        ATX_TRY(atx_unit_refuse(&texture->view, "options.source_part"));
+    return atx_part_read("options.source_part", batch->options.source_part, layer.rank, layer.size,
+                         &batch->source);
 }
 
 atx_status atx_batch_read_output(const atx_batch *batch, const char *name, const atx_array *given,
@@ -28,14 +32,21 @@ atx_status atx_batch_read_output(const atx_batch *batch, const char *name, const
                                  atx_array *output) {
     const atx_image *image = atx_image_source(batch->texture->image);
     ATX_TRY(atx_device_read_array(image->device, name, given, role, batch->options.stream, output));
-    if (output->channels != channels)
+    if (output->order != ATX_AS_STORED &&
+        (channels > 4 || batch->texture->view.form.rank > ATX_VIEW_RANK))
+        return ATX_BAD("%s.order is %s, which takes a texture of at most %d axes and 4 channels; "
+                       "leave it 0",
+                       name, atx_order_name(output->order), ATX_VIEW_RANK);
+    if (output->order == ATX_AS_STORED && output->channels != channels)
         return ATX_BAD("%s.channels is %" PRId64 "; it must be %s, %" PRId64, name,
                        output->channels, rule, channels);
     if (atx_array_count(output) == 0)
         return ATX_OK;
     ATX_TRY(atx_array_check_writable(name, output));
-    if (image->wrapped)
-        return atx_array_check_apart(name, output, "the wrapped texture", &image->texels);
+    for (int level = 0; level < batch->texture->view.level_count; level++)
+        if (image->level[level]->wrapped)
+            ATX_TRY(atx_array_check_apart(name, output, "the wrapped texture",
+                                          &image->level[level]->texels));
     return ATX_OK;
 }
 
@@ -43,26 +54,76 @@ atx_status atx_batch_start(atx_batch *batch, atx_texture *texture, const char *n
                            const atx_array *output, atx_array_role role,
                            const atx_options *options) {
     ATX_TRY(atx_batch_open(batch, texture, options));
-    return atx_batch_read_output(batch, name, output, role, texture->view.form.channels,
-                                 "the texture's", &batch->output);
+    return atx_batch_read_output(batch, name, output, role, texture->view.outputs, "the texture's",
+                                 &batch->output);
 }
 
 atx_status atx_batch_read_points(const atx_batch *batch, const atx_array *given,
                                  atx_array *points) {
     const atx_texture *texture = batch->texture;
-    const int rank = texture->view.form.rank;
+    const int numbers = atx_point_channels(&texture->view);
     ATX_TRY(atx_filter_check_samples("texture", texture->view.form.filter));
     if (batch->options.output_part)
         return ATX_BAD(
             "options.output_part is set, and only a warp or a resize has one; leave it NULL");
-    ATX_TRY(atx_device_read_array(texture->image->device, "points", given, ATX_ROLE_LIST,
-                                  batch->options.stream, points));
-    if (points->type != ATX_F32 && points->type != ATX_F64)
-        return ATX_BAD("points.type is %s; it must be f32 or f64", atx_type_name(points->type));
-    if (points->channels != rank)
+    if (batch->options.antialias)
+        return ATX_BAD("options.antialias is 1, and points have no footprint; use atx_sample_grad");
+    ATX_TRY(atx_batch_read_numbers(batch, "points", given, points));
+    if (points->channels != numbers)
         return ATX_BAD("points.channels is %" PRId64 "; it must be %d, one for each axis of the "
-                       "texture",
-                       points->channels, rank);
+                       "texture%s",
+                       points->channels, numbers,
+                       texture->view.layers ? " and one for the layer" : "");
+    return ATX_OK;
+}
+
+atx_status atx_batch_read_numbers(const atx_batch *batch, const char *name, const atx_array *given,
+                                  atx_array *numbers) {
+    ATX_TRY(atx_device_read_array(batch->texture->image->device, name, given, ATX_ROLE_LIST,
+                                  batch->options.stream, numbers));
+    if (numbers->type != ATX_F32 && numbers->type != ATX_F64)
+        return ATX_BAD("%s.type is %s; it must be f32 or f64", name, atx_type_name(numbers->type));
+    return atx_format_check_plain(name, numbers);
+}
+
+atx_status atx_batch_read_grid(const atx_batch *batch, atx_part *part) {
+    const atx_view *view = &batch->texture->view;
+    const atx_array *output = &batch->output;
+    const int rank = view->form.rank;
+    if (view->layers > 0 && (output->rank != rank + 1 || output->size[rank] != view->layers))
+        return ATX_BAD("output.rank is %d and output.size[%d] is %" PRId64 "; they must be %d and "
+                       "%d, for the texture's layers",
+                       output->rank, rank, output->size[rank], rank + 1, view->layers);
+    if (view->layers == 0 && output->rank != rank)
+        return ATX_BAD("output.rank is %d; it must be the texture's, %d, with a size of 1 on any "
+                       "axis that it does not need",
+                       output->rank, rank);
+    return atx_part_read("options.output_part", batch->options.output_part, rank, output->size,
+                         part);
+}
+
+atx_job atx_batch_layer_job(const atx_batch *batch, const atx_part *part, int32_t layer) {
+    const atx_array output =
+        batch->texture->view.layers > 0 ? atx_array_layer(&batch->output, layer) : batch->output;
+    atx_job job = atx_batch_job(batch, &output);
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        job.origin[a] = (atx_i32)part->offset[a];
+    return job;
+}
+
+atx_status atx_batch_probe(const atx_batch *batch, int kind, atx_job *job) {
+    if (kind != ATX_PROBE_LAYERS) {
+        ATX_TRY(atx_unit_refuse(&batch->texture->view, "levels of detail or antialiasing"));
+        if (batch->texture->view.form.rank > ATX_VIEW_RANK || batch->options.source_part ||
+            atx_texture_has_knots(batch->texture))
+            return ATX_BAD(
+                "levels of detail and antialiasing take a whole texture of at most %d "
+                "axes, on an even grid; this has more axes, knots, or options.source_part",
+                ATX_VIEW_RANK);
+    }
+    job->probing.kind = kind;
+    job->probing.wide_means =
+        job->wide && (kind == ATX_PROBE_LAYERS || atx_type_is_wide(job->output.type));
     return ATX_OK;
 }
 
@@ -82,7 +143,8 @@ atx_grid atx_grid_of(const atx_array *array) {
                       .stride = {array->stride[0], array->stride[1], array->stride[2]},
                       .channel_stride = array->channel_stride,
                       .type = array->type,
-                      .on_host = array->memory == ATX_HOST};
+                      .on_host = array->memory == ATX_HOST,
+                      .order = array->order};
 }
 
 atx_job atx_batch_job(const atx_batch *batch, const atx_array *output) {

@@ -28,6 +28,19 @@ atx_status atx_batch_start(atx_batch *batch, atx_texture *texture, const char *n
 /* Checks points at which to read the texture, and that its filter can do that. */
 atx_status atx_batch_read_points(const atx_batch *batch, const atx_array *given, atx_array *points);
 
+/* Checks a list of f32 or f64. */
+atx_status atx_batch_read_numbers(const atx_batch *batch, const char *name, const atx_array *given,
+                                  atx_array *numbers);
+
+/* Checks the output of a warp or a resize, and gives the place of each of its layers. */
+atx_status atx_batch_read_grid(const atx_batch *batch, atx_part *part);
+
+/* The job for one layer of that output, or for all of it, with no source or positions yet. */
+atx_job atx_batch_layer_job(const atx_batch *batch, const atx_part *part, int32_t layer);
+
+/* Makes a job with no source yet probe in that way, if the texture can. */
+atx_status atx_batch_probe(const atx_batch *batch, int kind, atx_job *job);
+
 /* Refuses an array that does not have one element for each point. */
 atx_status atx_check_one_each(const char *name, const atx_array *array, const atx_array *points);
 

@@ -66,6 +66,10 @@ atx_status atx_options_read(const atx_options *given, atx_options *options) {
                        options->threads);
     if (options->deterministic != 0 && options->deterministic != 1)
         return ATX_BAD("options.deterministic is %d; give 1 or 0", options->deterministic);
+    if (options->antialias != 0 && options->antialias != 1)
+        return ATX_BAD("options.antialias is %d; give 1 or 0", options->antialias);
+    if (options->reserved != 0)
+        return ATX_BAD("options.reserved is %d; leave it 0", options->reserved);
     return ATX_OK;
 }
 

@@ -5,17 +5,24 @@
 
 #include "core/backend.h"
 #include "core/descriptor.h"
+#include "core/levels.h"
 #include "core/spline.h"
 #include "core/watch.h"
 
+typedef enum { OWNED, IN_MEMORY, WRAPPED } holding;
+
 static atx_status new_image(atx_device *device, const atx_array *shape, const atx_array *texels,
-                            const atx_image_options *options, bool wrapped, atx_image **image) {
+                            const atx_image_options *options, holding how, atx_image **image) {
+    const bool wrapped = how == WRAPPED;
     atx_image *made = calloc(1, sizeof *made);
     if (!made)
         return ATX_OUT_OF_MEMORY("an image");
     made->device = device;
     made->wrapped = wrapped;
     made->writable = options->access == ATX_WRITABLE;
+    made->layered = options->layered;
+    made->in_memory = how == IN_MEMORY || made->writable || made->layered;
+    made->level[made->level_count++] = made;
     made->texels = wrapped ? *shape : atx_array_packed(shape, NULL, device->backend->memory);
     atomic_init(&made->references, 1);
     const atx_status status = device->backend->create_image(made, texels, options);
@@ -28,13 +35,51 @@ static atx_status new_image(atx_device *device, const atx_array *shape, const at
     return ATX_OK;
 }
 
-atx_status atx_image_blank(atx_device *device, const atx_array *shape, atx_precision precision,
-                           atx_image **image) {
-    return new_image(device, shape, NULL, &ATX_IMAGE_OPTIONS(.precision = precision), false, image);
+atx_status atx_image_blank(atx_device *device, const atx_array *shape,
+                           const atx_image_options *options, bool in_memory, atx_image **image) {
+    return new_image(device, shape, NULL, options, in_memory ? IN_MEMORY : OWNED, image);
+}
+
+atx_array atx_image_layer(const atx_image *image) {
+    return image->layered ? atx_array_layer(&image->texels, 0) : image->texels;
 }
 
 atx_image *atx_image_source(atx_image *image) {
     return image->spline ? image->spline->source : image;
+}
+
+static atx_status read_options(const atx_image_options *given, atx_image_options *options) {
+    ATX_TRY(atx_descriptor_read("options", given, options, sizeof *options));
+    ATX_TRY(atx_check_named("options", "precision", options->precision, atx_precision_name));
+    if (options->access != ATX_READ_ONLY && options->access != ATX_WRITABLE)
+        return ATX_BAD("options.access is %d; use ATX_READ_ONLY or ATX_WRITABLE", options->access);
+    if (options->layered != 0 && options->layered != 1)
+        return ATX_BAD("options.layered is %d; give 1 if the last axis of the texels counts layers",
+                       options->layered);
+    if (options->reserved != 0)
+        return ATX_BAD("options.reserved is %d; leave it 0", options->reserved);
+    return ATX_OK;
+}
+
+static atx_status check_rank(const atx_array *texels, bool layered) {
+    const int rank = texels->rank - layered;
+    if (layered && (rank < 1 || rank > ATX_VIEW_RANK))
+        return ATX_BAD("options.layered is 1, and texels.rank is %d; give 1 to %d axes, and then "
+                       "the layers",
+                       texels->rank, ATX_VIEW_RANK);
+    if (rank > ATX_VIEW_RANK && texels->order != ATX_AS_STORED)
+        return ATX_BAD("texels.order is %s at rank %d; only ranks 1 to %d have an order",
+                       atx_order_name(texels->order), rank, ATX_VIEW_RANK);
+    return ATX_OK;
+}
+
+atx_status atx_device_check_wraps(const atx_device *device, const char *name,
+                                  const atx_array *texels) {
+    if (texels->memory != device->backend->memory)
+        return ATX_BAD("%s.memory is ATX_HOST, which %s cannot wrap; copy it in with "
+                       "atx_image_create",
+                       name, device->details.name);
+    return ATX_OK;
 }
 
 static atx_status make(atx_device *device, const atx_array *given,
@@ -43,25 +88,22 @@ static atx_status make(atx_device *device, const atx_array *given,
     *image = NULL;
     ATX_NEED(device, "an open device");
     atx_image_options options;
-    ATX_TRY(atx_descriptor_read("options", given_options, &options, sizeof options));
-    ATX_TRY(atx_check_named("options", "precision", options.precision, atx_precision_name));
-    if (options.access != ATX_READ_ONLY && options.access != ATX_WRITABLE)
-        return ATX_BAD("options.access is %d; use ATX_READ_ONLY or ATX_WRITABLE", options.access);
-    if (options.reserved != 0)
-        return ATX_BAD("options.reserved is %d; leave it 0", options.reserved);
     atx_array texels;
+    ATX_TRY(read_options(given_options, &options));
     ATX_TRY(
         atx_device_read_array(device, "texels", given, ATX_ROLE_TEXELS, options.stream, &texels));
-    if (wrapped && texels.memory != device->backend->memory)
-        return ATX_BAD("texels.memory is ATX_HOST, which %s cannot wrap; copy it in with "
-                       "atx_image_create",
-                       device->details.name);
+    ATX_TRY(check_rank(&texels, options.layered));
+    ATX_TRY(atx_levels_read(&texels, &options));
+    if (wrapped)
+        ATX_TRY(atx_device_check_wraps(device, "texels", &texels));
     if (wrapped && options.access == ATX_WRITABLE)
         ATX_TRY(atx_array_check_writable("texels", &texels));
 
     atx_image *made = NULL;
-    ATX_TRY(new_image(device, &texels, &texels, &options, wrapped, &made));
-    const atx_status status = atx_watch_accept(made, options.stream);
+    ATX_TRY(new_image(device, &texels, &texels, &options, wrapped ? WRAPPED : OWNED, &made));
+    atx_status status = atx_watch_accept(made, options.stream);
+    if (status == ATX_OK)
+        status = atx_levels_create(made, &options);
     if (status == ATX_OK)
         *image = made;
     else
@@ -84,6 +126,8 @@ void atx_image_release(atx_image *image) {
         return;
     if (image->spline)
         atx_spline_destroy(image->spline);
+    for (int level = 1; level < image->level_count; level++)
+        atx_image_release(image->level[level]);
     image->device->backend->destroy_image(image);
     if (atomic_load(&image->lock_process) == getpid())
         pthread_mutex_destroy(&image->splines_lock);
@@ -93,20 +137,19 @@ void atx_image_release(atx_image *image) {
 
 static atx_status check_region(const atx_array *whole, const int64_t *offset,
                                const atx_array *texels) {
-    if (texels->type != whole->type)
-        return ATX_BAD("texels.type is %s; it must be the image's, %s (a warp converts types)",
-                       atx_type_name(texels->type), atx_type_name(whole->type));
-    if (texels->rank != whole->rank)
-        return ATX_BAD("texels.rank is %d; it must be the image's, %d", texels->rank, whole->rank);
-    if (texels->channels != whole->channels)
-        return ATX_BAD("texels.channels is %" PRId64 "; it must be the image's, %" PRId64,
-                       texels->channels, whole->channels);
+    ATX_TRY(atx_array_check_format("texels", texels, whole));
     for (int a = 0; a < whole->rank; a++)
         if (offset[a] < 0 || offset[a] > whole->size[a] - texels->size[a])
             return ATX_BAD("offset[%d] is %" PRId64 " and texels.size[%d] is %" PRId64
                            "; the region must lie within the image's %" PRId64 " texels",
                            a, offset[a], a, texels->size[a], whole->size[a]);
     return ATX_OK;
+}
+
+static atx_status update(atx_image *image, const int64_t *offset, const atx_array *texels,
+                         const atx_options *options) {
+    ATX_TRY(atx_splines_update(image, offset, texels, options));
+    return atx_levels_refresh(image, options);
 }
 
 static atx_status copy_region(atx_image *image, const int64_t *given_offset, const atx_array *given,
@@ -117,7 +160,7 @@ static atx_status copy_region(atx_image *image, const int64_t *given_offset, con
         if (given)
             return ATX_BAD("texels is not NULL, but the image is wrapped; change its memory "
                            "yourself, and pass NULL");
-        return atx_splines_update(image, NULL, NULL, &options);
+        return update(image, NULL, NULL, &options);
     }
     atx_array texels;
     ATX_TRY(atx_device_read_array(image->device, "texels", given, ATX_ROLE_TEXELS, options.stream,
@@ -127,7 +170,7 @@ static atx_status copy_region(atx_image *image, const int64_t *given_offset, con
         memcpy(offset, given_offset, sizeof *offset * image->texels.rank);
     ATX_TRY(check_region(&image->texels, offset, &texels));
     if (direction == ATX_INTO_IMAGE)
-        return atx_splines_update(image, offset, &texels, &options);
+        return update(image, offset, &texels, &options);
     ATX_TRY(atx_array_check_writable("texels", &texels));
     if (image->wrapped) {
         const atx_array region = atx_array_part(&image->texels, offset, texels.size);

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "core/descriptor.h"
+#include "core/formats.h"
 #include "core/formula.h"
 #include "core/texture.h"
+#include "core/unit.h"
 
 typedef atx_map_units units;
 
@@ -45,13 +47,34 @@ static void lower_row(double *row, const double *given, int rank, const units *u
     row[3] = given[rank] * scale + sum;
 }
 
-atx_status atx_map_check_matrix(const atx_map *map, int rank) {
-    const int count = (rank + (map->kind == ATX_MAP_PERSPECTIVE)) * (rank + 1);
+static int64_t matrix_size(const atx_map *map, int rank) {
+    return (int64_t)(rank + (map->kind == ATX_MAP_PERSPECTIVE)) * (rank + 1);
+}
+
+static atx_status check_entries(const atx_map *map, int64_t count) {
     if (!map->matrix)
-        return ATX_BAD("map.matrix is NULL; point it at %d numbers, row by row", count);
-    for (int i = 0; i < count; i++)
+        return ATX_BAD("map.matrix is NULL; point it at %" PRId64 " numbers, row by row", count);
+    for (int64_t i = 0; i < count; i++)
         if (!isfinite(map->matrix[i]))
-            return ATX_BAD("map.matrix[%d] is %g; every entry must be finite", i, map->matrix[i]);
+            return ATX_BAD("map.matrix[%" PRId64 "] is %g; every entry must be finite", i,
+                           map->matrix[i]);
+    return ATX_OK;
+}
+
+atx_status atx_map_check_matrix(const atx_map *map, int rank) {
+    return check_entries(map, matrix_size(map, rank));
+}
+
+/* The first layer checks every matrix, so that a call fails before it writes. */
+static atx_status choose_matrix(atx_map *map, const atx_frame *frame) {
+    if (map->per_layer != 1 || frame->layers == 0 ||
+        (map->kind != ATX_MAP_AFFINE && map->kind != ATX_MAP_PERSPECTIVE))
+        return ATX_BAD("map.per_layer is %d; it may be 1 for an affine or perspective map of a "
+                       "layered texture, and is otherwise 0",
+                       map->per_layer);
+    if (frame->layer == 0)
+        ATX_TRY(check_entries(map, matrix_size(map, frame->rank) * frame->layers));
+    map->matrix += matrix_size(map, frame->rank) * frame->layer;
     return ATX_OK;
 }
 
@@ -85,15 +108,22 @@ static atx_status lower_field(const atx_map *map, const atx_frame *frame, atx_st
             "map.field is on another device handle (%s) than the texture (%s); make both "
             "from one",
             image->device->details.name, frame->device->details.name);
-    if (image->texels.rank != frame->rank || image->texels.channels != frame->rank)
-        return ATX_BAD("map.field has rank %d and %" PRId64 " channels; both must be %d, the rank "
+    const atx_view *view = &map->field->view;
+    if (view->form.rank != frame->rank || view->outputs != frame->rank)
+        return ATX_BAD("map.field has rank %d and %d channels; both must be %d, the rank "
                        "of the texture",
-                       image->texels.rank, image->texels.channels, frame->rank);
+                       view->form.rank, view->outputs, frame->rank);
+    if (view->layers > 0 && view->layers != frame->layers)
+        return ATX_BAD("map.field has %d layers, and the texture has %d; give it as many, or none",
+                       view->layers, frame->layers);
+    ATX_TRY(atx_format_check_plain("map.field", &image->texels));
+    ATX_TRY(atx_unit_refuse(view, "map.field"));
     if (frame->written && image->wrapped)
         ATX_TRY(atx_array_check_apart("output", frame->written, "map.field", &image->texels));
     ATX_TRY(atx_filter_check_samples("map.field", map->field->view.form.filter));
     step->kind = ATX_STEP_FIELD;
     step->field = atx_texture_values(map->field);
+    atx_view_choose_layer(&step->field, frame->layer);
     for (int a = 0; a < frame->rank; a++) {
         step->input_scale[a] = (double)image->texels.size[a] / (double)frame->output[a];
         step->input_shift[a] = 0.5 * (step->input_scale[a] - 1);
@@ -211,8 +241,8 @@ atx_status atx_map_read(const atx_map *given, int number, const atx_frame *frame
     ATX_TRY(atx_descriptor_read("map", given, map, sizeof *map));
     ATX_TRY(atx_check_named("map", "kind", map->kind, atx_map_kind_name));
     ATX_TRY(atx_check_named("map", "coords", map->coords, atx_coords_name));
-    if (map->reserved != 0)
-        return ATX_BAD("map.reserved is %d; leave it 0", map->reserved);
+    if (map->per_layer != 0)
+        ATX_TRY(choose_matrix(map, frame));
     if (map->kind == ATX_MAP_IDENTITY &&
         (map->matrix || map->field || map->formula || map->callback))
         return ATX_BAD(

@@ -7,6 +7,7 @@
 /* What a map goes between. */
 typedef struct atx_frame {
     int rank;
+    int32_t layers, layer;        /* how many the texture has, or 0, and the one in hand */
     atx_coords coords;            /* the texture's */
     const int64_t *output;        /* the size of the whole output */
     const int64_t *source;        /* and of the whole source */

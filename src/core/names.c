@@ -6,7 +6,7 @@
     static const char *const names[] = {__VA_ARGS__};                                              \
     return (unsigned)(value) < sizeof names / sizeof *names ? names[value] : NULL
 
-#define TYPE_NAME(type, name, bytes, integer, sign, norm) [type] = (name),
+#define TYPE_NAME(type, name, ...) [type] = (name),
 #define QUOTE(x) #x
 #define TEXT(x) QUOTE(x)
 
@@ -29,7 +29,9 @@ const char *atx_coords_name(atx_coords coords) {
     NAME_OF(coords, "default", "texel", "index", "normalized", "grid");
 }
 
-const char *atx_precision_name(atx_precision precision) { NAME_OF(precision, "full", "fast"); }
+const char *atx_precision_name(atx_precision precision) {
+    NAME_OF(precision, "full", "fast", "texture-unit");
+}
 
 const char *atx_path_name(atx_path path) {
     NAME_OF(path, "none", "scalar", "avx2", "gpu-software", "gather", "hardware-filter");

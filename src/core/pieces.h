@@ -63,6 +63,7 @@ static inline void atx_job_narrow_to(atx_job *job, const atx_box *box) {
     }
     atx_grid_move_to(&job->output, box);
     atx_grid_move_to(&job->vectors, box);
+    atx_grid_move_to(&job->probing.detail, box);
 }
 
 static inline void atx_lookup_narrow_to(atx_lookup *lookup, const atx_box *box) {

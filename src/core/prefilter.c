@@ -10,11 +10,12 @@
  * back end, and so can share one line among threads. A lone texel is a constant signal, unless the
  * border lies beside it. */
 int atx_prefilter_axes(const atx_array *texels, const atx_extension *extension, int *axes) {
+    const int rank = texels->rank - extension->layered;
     int count = 1;
     axes[0] = 0;
-    for (int a = 1; a < texels->rank; a++)
+    for (int a = 1; a < rank; a++)
         axes[0] = texels->size[a] > texels->size[axes[0]] ? a : axes[0];
-    for (int a = 0; a < texels->rank; a++)
+    for (int a = 0; a < rank; a++)
         if (a != axes[0] && (texels->size[a] > 1 || extension->address[a] == ATX_BORDER))
             axes[count++] = a;
     return count;
@@ -49,7 +50,7 @@ atx_pass atx_pass_of(const atx_array *to, const atx_array *from, const atx_exten
 ATX_FN bool all_fit(const char *at, atx_type type, int64_t count) {
     const int bytes = atx_type_bytes(type);
     const atx_i32 limit = type == ATX_F64   ? (atx_i32)(atx_f64_bits(ATX_SPLINE_LIMIT_F64) >> 32)
-                          : type == ATX_F32 ? atx_f32_bits(ATX_SPLINE_LIMIT_F32)
+                          : type != ATX_F16 ? atx_f32_bits(ATX_SPLINE_LIMIT_F32)
                                             : atx_f32_to_half(INFINITY) << 16;
     atx_i32 unfit = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -65,7 +66,8 @@ static uint64_t screen_run(const char *at, int64_t stride, atx_type type, int64_
                            int64_t count) {
     if (stride == atx_type_bytes(type) && (type == ATX_F64   ? all_fit(at, ATX_F64, count)
                                            : type == ATX_F32 ? all_fit(at, ATX_F32, count)
-                                                             : all_fit(at, ATX_F16, count)))
+                                           : type == ATX_F16 ? all_fit(at, ATX_F16, count)
+                                                             : all_fit(at, ATX_BF16, count)))
         return ATX_ALL_FIT;
     uint64_t verdict = ATX_ALL_FIT;
     for (int64_t i = 0; i < count && verdict == ATX_ALL_FIT; i++)

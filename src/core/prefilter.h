@@ -8,6 +8,7 @@
 /* How a signal goes on beyond its texels. */
 typedef struct atx_extension {
     atx_address address[ATX_MAX_RANK];
+    bool layered; /* the last axis counts separate signals */
     double border;
     const double *channel_border; /* in place of that, if it is not NULL */
 } atx_extension;

@@ -3,7 +3,9 @@
 #include "anytex/detail/sampling.h"
 #include "core/batch.h"
 #include "core/descriptor.h"
+#include "core/resize_formats.h"
 #include "core/texture.h"
+#include "core/unit.h"
 #include "shared/resize/job.h"
 
 /* Axes keep their order unless one shrinks by more than this after others have grown by more. */
@@ -78,38 +80,45 @@ static atx_status check_call(const atx_batch *batch) {
                         "texture has rank %d, and atx_resize takes ranks 1 to %d; use atx_sample "
                         "at the new texels' centres",
                         form->rank, ATX_JOB_RANK);
-    if (batch->output.rank != form->rank)
-        return ATX_BAD("output.rank is %d; it must be the texture's, %d", batch->output.rank,
-                       form->rank);
+    ATX_TRY(atx_unit_refuse(&batch->texture->view, "a resize"));
     if (batch->options.aliased != 0 && batch->options.aliased != 1)
         return ATX_BAD("options.aliased is %d; give 1, or 0 to antialias", batch->options.aliased);
     return ATX_OK;
 }
 
-atx_status atx_resize(atx_texture *texture, const atx_array *output, const atx_options *options) {
-    atx_batch batch;
-    ATX_TRY(atx_batch_start(&batch, texture, "output", output, ATX_ROLE_TEXELS, options));
-    ATX_TRY(check_call(&batch));
+static atx_status resize_layer(const atx_batch *batch, const atx_part *part, int32_t layer) {
+    atx_texture *texture = batch->texture;
     const atx_view *view = &texture->view;
-    atx_part part;
-    ATX_TRY(atx_part_read("options.output_part", batch.options.output_part, view->form.rank,
-                          batch.output.size, &part));
-
-    atx_resize_job r = {.job = atx_batch_job(&batch, &batch.output), .moved_to = {0, 1, 2}};
+    atx_resize_job r = {.job = atx_batch_layer_job(batch, part, layer), .moved_to = {0, 1, 2}};
     bool copies = true;
     for (int a = 0; a < ATX_JOB_RANK; a++) {
         r.axis[a] =
             axis_of(a < view->form.rank ? view->form.filter : ATX_NEAREST, view->axis[a].address,
-                    batch.source.whole[a], part.whole[a], batch.options.aliased);
-        r.job.origin[a] = (atx_i32)part.offset[a];
+                    batch->source.whole[a], part->whole[a], batch->options.aliased);
         r.job.wide |= r.axis[a].taps > ATX_NARROW_TAPS;
         copies &= r.axis[a].filter == ATX_NEAREST;
     }
-    atx_job_set_source(&r.job, texture, copies ? ATX_NEAREST : view->form.filter, &batch.source);
+    atx_job_set_source(&r.job, texture, copies ? ATX_NEAREST : view->form.filter, &batch->source);
+    atx_view_choose_layer(&r.job.source, layer);
     if (swells(&r))
         reorder(&r);
     atx_outcome outcome = {texture->path, false};
-    ATX_TRY(texture->image->device->backend->resize(texture, &r, &batch.options, &outcome));
+    ATX_TRY(texture->image->device->backend->resize(texture, &r, &batch->options, &outcome));
     atx_batch_record(texture, outcome);
+    return ATX_OK;
+}
+
+atx_status atx_resize(atx_texture *texture, const atx_array *output, const atx_options *options) {
+    atx_batch batch;
+    atx_part part;
+    ATX_TRY(atx_batch_start(&batch, texture, "output", output, ATX_ROLE_TEXELS, options));
+    ATX_TRY(check_call(&batch));
+    ATX_TRY(atx_batch_read_grid(&batch, &part));
+    if (atx_resize_converts(&batch))
+        return atx_resize_converting(&batch);
+    int32_t layer = 0;
+    do
+        ATX_TRY(resize_layer(&batch, &part, layer));
+    while (++layer < texture->view.layers);
     return ATX_OK;
 }

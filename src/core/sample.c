@@ -1,37 +1,98 @@
-/* atx_sample and atx_gradient: check the points, and cut them into jobs or look-ups. */
+/* The calls that take points: they check them, and cut them into jobs or look-ups. */
+#include <inttypes.h>
+
 #include "core/batch.h"
+#include "core/formats.h"
 #include "core/texture.h"
+#include "core/unit.h"
 #include "core/walk.h"
 
-/* The boxes are the values and the points. */
+typedef struct {
+    atx_batch batch;
+    atx_array points;
+    int probing;
+} sampling;
+
+/* The boxes are the values, the points, and any levels or derivatives. */
 static atx_status sample_box(void *context, const atx_array *boxes) {
     static const atx_chain no_chain;
-    const atx_batch *batch = context;
+    const sampling *call = context;
+    const atx_batch *batch = &call->batch;
     const atx_texture *texture = batch->texture;
+    atx_job job = atx_batch_job(batch, &boxes[0]);
+    if (call->probing != ATX_PROBE_NONE)
+        ATX_TRY(atx_batch_probe(batch, call->probing, &job));
     if (texture->view.form.rank > ATX_VIEW_RANK) {
         atx_lookup lookup = atx_batch_lookup(batch, texture->view.form.filter, &boxes[0], NULL);
         lookup.points = atx_grid_of(&boxes[1]);
         return atx_batch_look_up(batch, &lookup);
     }
-    atx_job job = atx_batch_job(batch, &boxes[0]);
     job.kind = ATX_JOB_POINTS;
     job.coords = texture->view.coords;
     job.vectors = atx_grid_of(&boxes[1]);
+    if (call->probing > ATX_PROBE_LAYERS)
+        job.probing.detail = atx_grid_of(&boxes[2]);
     atx_job_set_source(&job, texture, texture->view.form.filter, &batch->source);
     return atx_batch_run(batch, &job, &no_chain);
 }
 
-atx_status atx_sample(atx_texture *texture, const atx_array *given_points, const atx_array *values,
-                      const atx_options *options) {
-    atx_batch batch;
-    atx_array points;
-    ATX_TRY(atx_batch_start(&batch, texture, "values", values, ATX_ROLE_LIST, options));
-    ATX_TRY(atx_batch_read_points(&batch, given_points, &points));
-    ATX_TRY(atx_check_one_each("values", &batch.output, &points));
-    if (atx_array_count(&points) == 0)
+static atx_status start(sampling *call, atx_texture *texture, const atx_array *points,
+                        const atx_array *values, const atx_options *options) {
+    atx_batch *batch = &call->batch;
+    ATX_TRY(atx_batch_start(batch, texture, "values", values, ATX_ROLE_LIST, options));
+    ATX_TRY(atx_batch_read_points(batch, points, &call->points));
+    ATX_TRY(atx_check_one_each("values", &batch->output, &call->points));
+    if (atx_array_count(&call->points) == 0)
         return ATX_OK;
-    ATX_TRY(atx_array_check_apart("values", &batch.output, "the points", &points));
-    return atx_walk((atx_array[]){batch.output, points}, 2, sample_box, &batch);
+    return atx_array_check_apart("values", &batch->output, "the points", &call->points);
+}
+
+atx_status atx_sample(atx_texture *texture, const atx_array *points, const atx_array *values,
+                      const atx_options *options) {
+    sampling call;
+    ATX_TRY(start(&call, texture, points, values, options));
+    call.probing = texture->view.layers > 0 ? ATX_PROBE_LAYERS : ATX_PROBE_NONE;
+    if (atx_array_count(&call.points) == 0)
+        return ATX_OK;
+    return atx_walk((atx_array[]){call.batch.output, call.points}, 2, sample_box, &call);
+}
+
+/* `given` has `channels` numbers for each point, or for all of them. */
+static atx_status sample_with(sampling *call, const char *name, const atx_array *given,
+                              int channels) {
+    const atx_array *points = &call->points;
+    atx_array detail;
+    ATX_TRY(atx_batch_read_numbers(&call->batch, name, given, &detail));
+    if (detail.channels != channels)
+        return ATX_BAD("%s.channels is %" PRId64 "; it must be %d", name, detail.channels,
+                       channels);
+    if (atx_array_count(&detail) == 1) { /* its strides are 0 */
+        detail.rank = points->rank;
+        memcpy(detail.size, points->size, sizeof detail.size);
+    }
+    ATX_TRY(atx_check_one_each(name, &detail, points));
+    if (atx_array_count(points) == 0)
+        return ATX_OK;
+    ATX_TRY(atx_array_check_apart("values", &call->batch.output, name, &detail));
+    return atx_walk((atx_array[]){call->batch.output, *points, detail}, 3, sample_box, call);
+}
+
+atx_status atx_sample_lod(atx_texture *texture, const atx_array *points, const atx_array *lods,
+                          const atx_array *values, const atx_options *options) {
+    sampling call;
+    ATX_TRY(start(&call, texture, points, values, options));
+    call.probing = ATX_PROBE_LOD;
+    return sample_with(&call, "lods", lods, 1);
+}
+
+atx_status atx_sample_grad(atx_texture *texture, const atx_array *points,
+                           const atx_array *derivatives, const atx_array *values,
+                           const atx_options *options) {
+    sampling call;
+    ATX_TRY(start(&call, texture, points, values, options));
+    call.probing = ATX_PROBE_GRAD;
+    const int rank = texture->view.form.rank;
+    return sample_with(&call, "derivatives", derivatives, rank * rank);
 }
 
 static atx_lookup lookup_at(const atx_batch *batch, const atx_array *points,
@@ -59,12 +120,13 @@ static atx_status gradient_box(void *context, const atx_array *boxes) {
 
 static atx_status read_jacobian(const atx_batch *batch, const atx_array *given,
                                 const atx_array *points, atx_array *jacobian) {
-    const atx_form *form = &batch->texture->view.form;
+    const atx_view *view = &batch->texture->view;
     ATX_TRY(atx_batch_read_output(batch, "jacobian", given, ATX_ROLE_LIST,
-                                  (int64_t)form->channels * form->rank,
+                                  (int64_t)view->outputs * view->form.rank,
                                   "the texture's channels times its rank", jacobian));
     if (jacobian->type != ATX_F32 && jacobian->type != ATX_F64)
         return ATX_BAD("jacobian.type is %s; it must be f32 or f64", atx_type_name(jacobian->type));
+    ATX_TRY(atx_format_check_plain("jacobian", jacobian));
     return atx_check_one_each("jacobian", jacobian, points);
 }
 
@@ -76,8 +138,11 @@ atx_status atx_gradient(atx_texture *texture, const atx_array *given_points,
     ATX_TRY(values ? atx_batch_start(&batch, texture, "values", values, ATX_ROLE_LIST, options)
                    : atx_batch_open(&batch, texture, options));
     ATX_TRY(atx_batch_read_points(&batch, given_points, &points));
-    if (values)
+    ATX_TRY(atx_unit_refuse(&texture->view, "slopes"));
+    if (values) {
+        ATX_TRY(atx_format_check_plain("values", &batch.output));
         ATX_TRY(atx_check_one_each("values", &batch.output, &points));
+    }
     ATX_TRY(read_jacobian(&batch, given_jacobian, &points, &jacobian));
     if (atx_array_count(&points) == 0)
         return ATX_OK;

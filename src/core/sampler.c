@@ -6,8 +6,12 @@
 #include "anytex/detail/sampling.h"
 #include "core/descriptor.h"
 #include "core/error.h"
+#include "core/formats.h"
+#include "core/unit.h"
 
 #define DEFAULT_KEYS_A (-0.5)
+#define DEFAULT_ANISOTROPY 16
+#define MOST_ANISOTROPY 64
 
 static atx_status read_keys_a(atx_sampler *sampler) {
     const bool given = sampler->keys_a != 0 || signbit(sampler->keys_a);
@@ -100,6 +104,13 @@ atx_status atx_sampler_read(const atx_sampler *given, int rank, const int64_t *s
     ATX_TRY(atx_check_named("sampler", "coords", sampler->coords, atx_coords_name));
     ATX_TRY(atx_check_named("sampler", "precision", sampler->precision, atx_precision_name));
     ATX_TRY(read_keys_a(sampler));
+    if (sampler->anisotropy < 0 || sampler->anisotropy > MOST_ANISOTROPY)
+        return ATX_BAD("sampler.anisotropy is %d; give 1 to %d, or 0 for %d", sampler->anisotropy,
+                       MOST_ANISOTROPY, DEFAULT_ANISOTROPY);
+    if (sampler->reserved != 0)
+        return ATX_BAD("sampler.reserved is %d; leave it 0", sampler->reserved);
+    if (sampler->anisotropy == 0)
+        sampler->anisotropy = DEFAULT_ANISOTROPY;
     if (sampler->coords == ATX_COORDS_DEFAULT)
         sampler->coords = ATX_TEXEL;
     for (int a = 0; a < rank; a++) {
@@ -112,6 +123,26 @@ atx_status atx_sampler_read(const atx_sampler *given, int rank, const int64_t *s
         sampler->step[a] = 1;
         sampler->knots[a] = NULL;
     }
+    return ATX_OK;
+}
+
+atx_status atx_sampler_read_for(const atx_sampler *given, const atx_array *texels, int levels,
+                                atx_sampler *sampler, double *room) {
+    ATX_TRY(atx_sampler_read(given, texels->rank, texels->size, sampler));
+    const bool as_unit = sampler->precision == ATX_TEXTURE_UNIT;
+    if (as_unit)
+        ATX_TRY(atx_unit_check(texels, levels, sampler));
+    if (levels > 1 && atx_sampler_has_knots(sampler))
+        return ATX_BAD("sampler.knots is set, and the image has mip levels, which need an even "
+                       "grid; use an origin and step, or an image of one level");
+    if (!as_unit && texels->order == ATX_AS_STORED)
+        return ATX_OK;
+    for (int c = 0; c < texels->channels; c++) {
+        const int value = atx_order_value(texels->order, c);
+        room[c] = value < 0 ? 0 : atx_sampler_border(sampler, value, atx_format_values(texels));
+        room[c] = as_unit ? atx_unit_round_border(room[c], texels->type) : room[c];
+    }
+    sampler->channel_border = room;
     return ATX_OK;
 }
 

@@ -12,6 +12,11 @@
 atx_status atx_sampler_read(const atx_sampler *given, int rank, const int64_t *size,
                             atx_sampler *sampler);
 
+/* The same for one layer of texels with that many levels. The borders become those of the stored
+ * channels, for which it may use the four numbers at `room`. */
+atx_status atx_sampler_read_for(const atx_sampler *given, const atx_array *texels, int levels,
+                                atx_sampler *sampler, double *room);
+
 double atx_sampler_border(const atx_sampler *sampler, int64_t channel, int64_t channels);
 
 bool atx_sampler_has_knots(const atx_sampler *sampler);

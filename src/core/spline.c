@@ -43,6 +43,7 @@ static atx_spline *new_spline(atx_image *source, const atx_sampler *sampler) {
         return NULL;
     spline->source = source;
     memcpy(spline->extension.address, sampler->address, sizeof(atx_address) * source->texels.rank);
+    spline->extension.layered = source->layered;
     spline->extension.border = sampler->border;
     if (sampler->channel_border)
         spline->extension.channel_border =
@@ -69,6 +70,11 @@ atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
         return ATX_BAD("sampler.filter is spline, whose coefficients would not follow a kernel's "
                        "stores to this writable image; use catmull-rom or bspline, or a read-only "
                        "image and atx_image_update");
+    if (atx_type_is_coded(source->texels.type))
+        return ATX_BAD(
+            "sampler.filter is spline, whose prefilter cannot read the type %s; warp the "
+            "texels to f32 first, or use catmull-rom",
+            atx_type_name(source->texels.type));
     ATX_TRY(check_border(&source->texels, sampler));
     ATX_TRY(atx_watch_check(source, "image", NULL));
     atx_spline *spline = new_spline(source, sampler);
@@ -76,8 +82,10 @@ atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
         return ATX_OUT_OF_MEMORY("a texture");
     atx_array shape = source->texels;
     shape.type = atx_type_is_wide(shape.type) ? ATX_F64 : ATX_F32;
+    const atx_image_options options =
+        ATX_IMAGE_OPTIONS(.precision = sampler->precision, .layered = source->layered);
     atx_status status =
-        atx_image_blank(source->device, &shape, sampler->precision, &spline->coefficients);
+        atx_image_blank(source->device, &shape, &options, false, &spline->coefficients);
     if (status == ATX_OK)
         status = fill_and_attach(spline);
     if (status != ATX_OK) {
@@ -103,7 +111,7 @@ void atx_spline_destroy(atx_spline *spline) {
 
 static atx_status change_texels(atx_image *image, const int64_t *offset, const atx_array *texels,
                                 void *stream) {
-    if (image->wrapped)
+    if (!texels)
         return atx_watch_accept(image, stream);
     return image->device->backend->copy_region(image, offset, texels, ATX_INTO_IMAGE, stream);
 }
@@ -111,7 +119,7 @@ static atx_status change_texels(atx_image *image, const int64_t *offset, const a
 static atx_status change_and_refresh(atx_image *image, const int64_t *offset,
                                      const atx_array *texels, const atx_options *options) {
     const atx_backend *backend = image->device->backend;
-    ATX_TRY(backend->screen(image->device, image->wrapped ? &image->texels : texels, options));
+    ATX_TRY(backend->screen(image->device, texels ? texels : &image->texels, options));
     ATX_TRY(change_texels(image, offset, texels, options->stream));
     for (const atx_spline *spline = image->splines; spline; spline = spline->next)
         ATX_TRY(backend->refresh_spline(spline, options));

@@ -5,32 +5,28 @@
 
 #include "anytex/detail/sampling.h"
 #include "core/descriptor.h"
+#include "core/formats.h"
+#include "core/levels.h"
 #include "core/spline.h"
+#include "core/unit.h"
 
-/* The integer type with the same bits as an f16 or normalized one. */
-static atx_type stored_type(atx_type type) {
-    const bool is_signed = atx_type_is_normalized(type) && atx_type_is_signed(type);
-    if (atx_type_bytes(type) == 1)
-        return is_signed ? ATX_I8 : ATX_U8;
-    return is_signed ? ATX_I16 : ATX_U16;
-}
-
-static int reading_for(const atx_form *form, atx_type output) {
-    const bool normalized = atx_type_is_normalized(form->type);
-    if (form->type != output || !(normalized || form->type == ATX_F16))
+/* `copies` says that the filter gives a texel's own value, exactly. */
+static int reading_for(atx_type type, atx_type output, bool copies) {
+    const bool normalized = atx_type_is_normalized(type);
+    if (type != output || atx_type_is_coded(type) ||
+        !(normalized || type == ATX_F16 || type == ATX_BF16))
         return ATX_AS_VALUES;
-    if (form->filter == ATX_NEAREST && form->storage != ATX_STORAGE_FILTER)
+    if (copies)
         return ATX_AS_BITS;
-    return normalized && !atx_type_is_signed(form->type) ? ATX_AS_COUNTS : ATX_AS_VALUES;
+    return normalized && !atx_type_is_signed(type) ? ATX_AS_COUNTS : ATX_AS_VALUES;
 }
 
 static double in_reading(double value, atx_type type, int reading) {
-    if (reading == ATX_AS_VALUES ||
-        reading_for(&(atx_form){.type = type, .filter = ATX_NEAREST}, type) == ATX_AS_VALUES)
+    if (reading == ATX_AS_VALUES || reading_for(type, type, true) == ATX_AS_VALUES)
         return value;
     if (reading == ATX_AS_COUNTS)
         return value * atx_type_highest(type);
-    return atx_f32_decode(atx_f32_encode((float)value, type), stored_type(type));
+    return atx_f32_decode(atx_f32_encode((float)value, type), atx_type_as_stored(type));
 }
 
 static void set_borders(atx_texture *texture, const atx_sampler *sampler) {
@@ -67,7 +63,13 @@ atx_view atx_view_of(const atx_array *texels, const atx_sampler *sampler) {
                      .invalid = NAN,
                      .key = atx_view_key(texels->rank, texels->memory == ATX_DEVICE,
                                          sampler->filter, texels->type),
-                     .keys_a = sampler->keys_a};
+                     .keys_a = sampler->keys_a,
+                     .swizzle = atx_swizzle_between(texels->order, texels->channels, ATX_AS_STORED),
+                     .outputs = (atx_i32)atx_format_values(texels),
+                     .opaque = atx_format_opaque(texels->type),
+                     .level_count = 1,
+                     .anisotropy = sampler->anisotropy,
+                     .unit = atx_unit_of(texels, sampler)};
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
         view.axis[a] = axis_for(texels, sampler, a);
         view.units[a] = (atx_units){sampler->origin[a], sampler->step[a], NULL};
@@ -133,7 +135,7 @@ void atx_texture_move_block(atx_texture *texture, const char *copy) {
 }
 
 bool atx_texture_copies_centres(const atx_texture *texture) {
-    bool copies = !atx_filter_is_bspline(texture->view.form.filter);
+    bool copies = !atx_filter_is_bspline(texture->view.form.filter) && !texture->view.unit.is_asked;
     for (int a = 0; a < texture->view.form.rank; a++)
         copies &= atx_axis_of(&texture->view, texture->more, a)->address != ATX_EXTRAPOLATE;
     return copies;
@@ -155,9 +157,11 @@ void atx_view_set_memory(atx_view *view, const atx_array *texels) {
 }
 
 void atx_texture_set_memory(atx_texture *texture, const atx_array *texels) {
-    atx_view_set_memory(&texture->view, texels);
+    const atx_array layer = texture->image->layered ? atx_array_layer(texels, 0) : *texels;
+    atx_view_set_memory(&texture->view, &layer);
+    texture->view.layer_stride = texture->image->layered ? texels->stride[layer.rank] : 0;
     for (int a = ATX_VIEW_RANK; a < ATX_MAX_RANK; a++)
-        texture->more->axis[a - ATX_VIEW_RANK].stride = texels->stride[a];
+        texture->more->axis[a - ATX_VIEW_RANK].stride = layer.stride[a];
 }
 
 static atx_view view_in(const atx_texture *texture, int reading) {
@@ -166,25 +170,32 @@ static atx_view view_in(const atx_texture *texture, int reading) {
     atx_view_set_borders(&view, texture->borders + first);
     if (view.long_border)
         view.long_border += first;
+    view.opaque = (float)in_reading(view.opaque, view.form.type, reading);
     if (reading == ATX_AS_BITS)
         view.invalid = (float)in_reading(NAN, view.form.type, reading);
     if (reading != ATX_AS_VALUES)
-        view.form.type = stored_type(view.form.type);
+        view.form.type = atx_type_as_stored(view.form.type);
     return view;
 }
 
 atx_view atx_texture_values(const atx_texture *texture) { return view_in(texture, ATX_AS_VALUES); }
 
-/* `output` is the type of the values, or NULL if they must stay in their own units. */
+/* `as_values` keeps the texels in their own units, whatever the output's type. */
 static atx_view source_for(const atx_texture *texture, atx_filter filter, const atx_part *part,
-                           atx_type *output) {
-    atx_form form = texture->view.form;
-    form.filter = filter;
-    const int reading = output ? reading_for(&form, *output) : ATX_AS_VALUES;
+                           atx_grid *output, bool as_values) {
+    const atx_form form = texture->view.form;
+    const bool copies =
+        filter == ATX_NEAREST && form.storage != ATX_STORAGE_FILTER && !texture->view.unit.is_asked;
+    const int reading = as_values ? ATX_AS_VALUES : reading_for(form.type, output->type, copies);
     atx_view source = view_in(texture, reading);
     source.form.filter = filter;
     if (reading != ATX_AS_VALUES)
-        *output = source.form.type;
+        output->type = source.form.type;
+    if (output->order != ATX_AS_STORED) {
+        source.swizzle =
+            atx_swizzle_between(texture->image->texels.order, form.channels, output->order);
+        source.outputs = atx_format_channels(output->type, output->order);
+    }
     for (int a = 0; a < form.rank && a < ATX_VIEW_RANK; a++)
         place_axis(&source.axis[a], part->offset[a], part->whole[a]);
     return source;
@@ -192,27 +203,32 @@ static atx_view source_for(const atx_texture *texture, atx_filter filter, const 
 
 void atx_job_set_source(atx_job *job, const atx_texture *texture, atx_filter filter,
                         const atx_part *part) {
-    job->source = source_for(texture, filter, part, &job->output.type);
+    job->source =
+        source_for(texture, filter, part, &job->output, job->probing.kind > ATX_PROBE_LAYERS);
+    if (job->probing.kind == ATX_PROBE_LAYERS) /* their views are not in the same reading */
+        job->source.levels = NULL;
 }
 
 void atx_lookup_set_source(atx_lookup *lookup, const atx_texture *texture, atx_filter filter,
                            const atx_part *part) {
     lookup->source =
-        source_for(texture, filter, part, lookup->slopes.data ? NULL : &lookup->values.type);
+        source_for(texture, filter, part, &lookup->values, lookup->slopes.data != NULL);
     lookup->more = *texture->more;
     for (int a = ATX_VIEW_RANK; a < texture->view.form.rank; a++)
         place_axis(&lookup->more.axis[a - ATX_VIEW_RANK], part->offset[a], part->whole[a]);
 }
 
 static atx_status make(atx_image *image, const atx_sampler *sampler, atx_texture **texture) {
-    const atx_array *texels = &image->texels;
+    const atx_array layer = atx_image_layer(image);
     atx_texture *made = calloc(1, sizeof *made);
     if (!made)
         return ATX_OUT_OF_MEMORY("a texture");
     made->image = image;
     made->precision = sampler->precision;
-    made->view = atx_view_of(texels, sampler);
-    atx_status status = make_block(made, texels, sampler);
+    made->view = atx_view_of(&layer, sampler);
+    made->view.layers = image->layered ? (atx_i32)image->texels.size[layer.rank] : 0;
+    made->view.opaque = atx_format_opaque(atx_image_source(image)->texels.type);
+    atx_status status = make_block(made, &layer, sampler);
     if (status == ATX_OK)
         status = image->device->backend->create_texture(made);
     if (status != ATX_OK) {
@@ -225,44 +241,78 @@ static atx_status make(atx_image *image, const atx_sampler *sampler, atx_texture
     return ATX_OK;
 }
 
-atx_status atx_texture_create(atx_image *image, const atx_sampler *given, atx_texture **texture) {
+atx_status atx_texture_make(atx_image *image, const atx_sampler *sampler, atx_texture **texture) {
+    if (sampler->filter != ATX_SPLINE)
+        return make(image, sampler, texture);
+    atx_image *coefficients = NULL;
+    ATX_TRY(atx_spline_create(image, sampler, &coefficients));
+    const atx_status status = make(coefficients, sampler, texture);
+    atx_image_release(coefficients);
+    return status;
+}
+
+static atx_status create(atx_image *image, const atx_sampler *given, int levels,
+                         atx_texture **texture) {
+    const atx_array layer = atx_image_layer(image);
+    atx_sampler sampler;
+    double borders[ATX_VIEW_BORDERS];
+    atx_texture *made = NULL;
+    ATX_TRY(atx_sampler_read_for(given, &layer, levels, &sampler, borders));
+    ATX_TRY(atx_texture_make(image, &sampler, &made));
+    const atx_status status = levels > 1 ? atx_levels_attach(made, &sampler) : ATX_OK;
+    if (status == ATX_OK)
+        *texture = made;
+    else
+        atx_texture_release(made);
+    return status;
+}
+
+atx_status atx_texture_of_level(atx_image *image, const atx_sampler *sampler,
+                                atx_texture **texture) {
+    return create(image, sampler, 1, texture);
+}
+
+atx_status atx_texture_create(atx_image *image, const atx_sampler *sampler, atx_texture **texture) {
     ATX_NEED(texture, "the address of a handle");
     *texture = NULL;
     ATX_NEED(image, "an image");
-    atx_sampler sampler;
-    ATX_TRY(atx_sampler_read(given, image->texels.rank, image->texels.size, &sampler));
-    if (sampler.filter != ATX_SPLINE)
-        return make(image, &sampler, texture);
-    atx_image *coefficients = NULL;
-    ATX_TRY(atx_spline_create(image, &sampler, &coefficients));
-    const atx_status status = make(coefficients, &sampler, texture);
-    atx_image_release(coefficients);
-    return status;
+    return create(image, sampler, image->level_count, texture);
 }
 
 void atx_texture_release(atx_texture *texture) {
     if (!texture)
         return;
     texture->image->device->backend->destroy_texture(texture);
+    for (int level = 1; level < ATX_MAX_LEVELS; level++)
+        atx_texture_release(texture->level[level]);
     atx_image_release(texture->image);
+    free(texture->level_views);
     free(texture->more);
     free(texture);
+}
+
+static void add_bytes(const atx_texture *texture, atx_texture_details *info) {
+    info->image_bytes += atx_image_source(texture->image)->bytes;
+    info->copy_bytes += texture->copy_bytes + (texture->image->spline ? texture->image->bytes : 0);
 }
 
 atx_status atx_texture_info(const atx_texture *texture, atx_texture_details *details) {
     ATX_NEED(texture, "a texture");
     const atx_image *image = atx_image_source(texture->image);
-    const atx_array *texels = &image->texels;
+    const atx_array layer = atx_image_layer(image), *texels = &layer;
     atx_texture_details info = {
         .type = texels->type,
         .rank = texels->rank,
         .path = texture->path,
         .last_path = atomic_load_explicit(&texture->last_path, memory_order_relaxed),
         .last_fused = atomic_load_explicit(&texture->last_fused, memory_order_relaxed),
-        .channels = texels->channels,
-        .image_bytes = image->bytes,
-        .copy_bytes = texture->copy_bytes + (texture->image->spline ? texture->image->bytes : 0),
+        .channels = texture->view.outputs,
+        .layers = texture->view.layers,
+        .levels = texture->view.level_count,
+        .order = texels->order,
     };
+    for (int level = 0; level < info.levels; level++)
+        add_bytes(level == 0 ? texture : texture->level[level], &info);
     memcpy(info.size, texels->size, sizeof *info.size * texels->rank);
     (void)snprintf(info.reason, sizeof info.reason, "%s", texture->reason);
     return atx_descriptor_write("details", details, &info, sizeof info);

@@ -9,11 +9,19 @@
 atx_view atx_view_of(const atx_array *texels, const atx_sampler *sampler);
 void atx_view_set_borders(atx_view *view, const double *borders);
 
-/* The whole texture, read as values. */
+/* A texture of the image's own texels, and none of its other levels. The second takes a sampler
+ * that atx_sampler_read_for has checked. */
+atx_status atx_texture_of_level(atx_image *image, const atx_sampler *sampler,
+                                atx_texture **texture);
+atx_status atx_texture_make(atx_image *image, const atx_sampler *sampler, atx_texture **texture);
+
+/* The whole texture, read as values. The second has what a user's kernel needs too. */
 atx_view atx_texture_values(const atx_texture *texture);
+atx_view atx_texture_for_kernels(const atx_texture *texture);
 
 /* Sets the job's source to the texture, read with `filter` as that part of a larger source. The
- * job's output must be set, and may be given another type of the same size. */
+ * job's output and probing must be set, and the output may be given another type of the same size.
+ */
 void atx_job_set_source(atx_job *job, const atx_texture *texture, atx_filter filter,
                         const atx_part *part);
 

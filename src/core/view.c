@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "anytex/detail/types.h"
+#include "core/formats.h"
 #include "core/texture.h"
 #include "core/watch.h"
 
@@ -42,6 +43,7 @@ static atx_status check_inline(const char *what, const atx_array *texels) {
 static bool is_packed(const atx_view *view) {
     const atx_form *form = &view->form;
     bool packed = form->rank <= ATX_VIEW_RANK && !atx_storage_is_unit(form->storage) &&
+                  !view->swizzle && !view->unit.is_asked && !atx_type_is_coded(form->type) &&
                   form->channels == 1 && view->axis[0].stride == atx_type_bytes(form->type);
     int64_t reach = 0;
     for (int a = 0; a < form->rank && packed; a++) {
@@ -54,7 +56,7 @@ static bool is_packed(const atx_view *view) {
 /* Adds what only a user's kernel needs. */
 static void open_quick_paths(atx_view *view, atx_path path) {
     atx_quick *quick = &view->quick;
-    const bool on_grid = view->coords == ATX_GRID;
+    const bool on_grid = view->coords == ATX_GRID, as_unit = view->unit.is_asked;
     *quick =
         (atx_quick){.first_centre = view->coords == ATX_INDEX || on_grid ? 0 : 0.5F, .path = path};
     bool clamps = view->form.filter == ATX_LINEAR && !on_grid;
@@ -64,25 +66,32 @@ static void open_quick_paths(atx_view *view, atx_path path) {
         quick->last[a] = is_short ? (float)(axis->size - 1) : 0;
         quick->last_cell[a] = axis->size > 1 ? axis->size - 2 : 0;
         quick->reach[a] = !is_short ? -1 : axis->address == ATX_CLAMP ? INFINITY : 0;
+        quick->scale[a] = as_unit ? 1 : axis->scale;
         clamps &= axis->address == ATX_CLAMP;
     }
-    if (clamps && view->form.storage == ATX_STORAGE_FILTER)
+    if ((clamps || as_unit) && view->form.storage == ATX_STORAGE_FILTER && !view->swizzle) {
         view->key |= ATX_KEY_FILTERED;
+        quick->object = as_unit ? view->unit.object : view->object;
+    }
     if (is_packed(view))
         view->key |=
             ATX_KEY_PACKED | (view->coords == ATX_NORMALIZED || on_grid ? 0 : ATX_KEY_UNSCALED);
 }
 
+atx_view atx_texture_for_kernels(const atx_texture *texture) {
+    atx_view view = atx_texture_values(texture);
+    if (texture->image->writable && texture->image->texels.memory == ATX_DEVICE)
+        view.form.storage = ATX_STORAGE_WRITABLE;
+    open_quick_paths(&view, texture->path);
+    return view;
+}
+
 atx_status atx_texture_view_in(const atx_texture *texture, int32_t layout, atx_view *view) {
     ATX_TRY(clear_view(layout, view));
     ATX_NEED(texture, "a texture");
-    const atx_image *image = texture->image;
     ATX_TRY(atx_filter_check_samples("texture", texture->view.form.filter));
     ATX_TRY(atx_watch_check(texture->image, "texture", NULL));
-    *view = atx_texture_values(texture);
-    if (image->writable && image->texels.memory == ATX_DEVICE)
-        view->form.storage = ATX_STORAGE_WRITABLE;
-    open_quick_paths(view, texture->path);
+    *view = atx_texture_for_kernels(texture);
     return ATX_OK;
 }
 
@@ -92,7 +101,8 @@ atx_status atx_view_from_array_in(const atx_array *given, const atx_sampler *giv
     atx_array texels;
     atx_sampler sampler;
     ATX_TRY(atx_array_read("texels", given, ATX_ROLE_TEXELS, &texels));
-    ATX_TRY(atx_sampler_read(given_sampler, texels.rank, texels.size, &sampler));
+    double room[ATX_VIEW_BORDERS];
+    ATX_TRY(atx_sampler_read_for(given_sampler, &texels, 1, &sampler, room));
     ATX_TRY(check_inline("view", &texels));
     ATX_TRY(atx_filter_check_samples("sampler", sampler.filter));
     if (atx_sampler_has_knots(&sampler) || sampler.filter == ATX_SPLINE)
@@ -118,7 +128,10 @@ static atx_surface surface_of(const atx_array *texels) {
                            .channel_stride = texels->channel_stride,
                            .type = texels->type,
                            .channels = (atx_i32)texels->channels,
-                           .key = atx_surface_key(texels->rank, texels->memory == ATX_DEVICE)};
+                           .key = atx_surface_key(texels->rank, texels->memory == ATX_DEVICE),
+                           .swizzle =
+                               atx_swizzle_between(texels->order, texels->channels, ATX_AS_STORED),
+                           .opaque = atx_format_opaque(texels->type)};
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
         surface.stride[a] = texels->stride[a];
         surface.size[a] = (atx_i32)texels->size[a];

@@ -88,41 +88,64 @@ static void choose_kind(atx_job *job, atx_lowered *lowered, int rank, const int6
     }
 }
 
+/* An antialiased warp finds its positions in float64, and samples in the sampler's coordinates. */
+static atx_status antialias(const atx_batch *batch, const atx_frame *frame, atx_job *job) {
+    const atx_map_units u = atx_map_units_of(frame, frame->coords);
+    job->kind = ATX_JOB_CHAIN;
+    job->coords = ATX_INDEX;
+    for (int a = 0; a < frame->rank; a++) {
+        job->probing.scale[a] = 1 / u.source[a];
+        job->probing.shift[a] = u.half[a] / u.source[a];
+    }
+    return atx_batch_probe(batch, ATX_PROBE_MAP, job);
+}
+
+static atx_status warp_layer(const atx_batch *batch, const atx_map *map, const atx_frame *frame,
+                             const atx_part *part) {
+    const atx_texture *texture = batch->texture;
+    const int rank = frame->rank;
+    atx_lowered lowered;
+    ATX_TRY(atx_map_lower(map, frame, &lowered));
+    for (int s = 0; s < lowered.field_count && frame->layer == 0; s++)
+        ATX_TRY(atx_watch_check(lowered.fields[s]->image, "map.field", batch->options.stream));
+
+    atx_job job = atx_batch_layer_job(batch, part, frame->layer);
+    bool copies = false;
+    if (batch->options.antialias) {
+        ATX_TRY(antialias(batch, frame, &job));
+    } else {
+        choose_kind(&job, &lowered, rank, part->whole);
+        copies = atx_texture_copies_centres(texture) &&
+                 (lands_on_centres(&job, rank) || atx_chain_is_whole(&lowered.chain, rank));
+    }
+    const atx_filter filter = copies ? ATX_NEAREST : texture->view.form.filter;
+    atx_job_set_source(&job, texture, filter, &batch->source);
+    atx_view_choose_layer(&job.source, frame->layer);
+    return atx_batch_run(batch, &job, &lowered.chain);
+}
+
 atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *output,
                     const atx_options *options) {
     atx_batch batch;
-    ATX_TRY(atx_batch_start(&batch, texture, "output", output, ATX_ROLE_TEXELS, options));
-    const int rank = texture->view.form.rank;
-    if (batch.output.rank != rank)
-        return ATX_BAD("output.rank is %d; it must be the texture's, %d, with a size of 1 on any "
-                       "axis that it does not need",
-                       batch.output.rank, rank);
     atx_part part;
-    ATX_TRY(atx_part_read("options.output_part", batch.options.output_part, rank, batch.output.size,
-                          &part));
+    ATX_TRY(atx_batch_start(&batch, texture, "output", output, ATX_ROLE_TEXELS, options));
+    ATX_TRY(atx_batch_read_grid(&batch, &part));
     ATX_TRY(atx_filter_check_samples("texture", texture->view.form.filter));
-    atx_frame frame = {.rank = rank,
+    atx_frame frame = {.rank = texture->view.form.rank,
+                       .layers = texture->view.layers,
                        .coords = texture->view.coords,
                        .output = part.whole,
                        .source = batch.source.whole,
                        .device = texture->image->device,
                        .written = &batch.output};
-    for (int a = 0; a < rank; a++)
+    for (int a = 0; a < frame.rank; a++)
         frame.grid[a] = *atx_units_of(&texture->view, texture->more, a);
-    if (rank > ATX_VIEW_RANK)
+    if (frame.rank > ATX_VIEW_RANK && !batch.options.antialias)
         return atx_warp_table(&batch, map, &frame, &part);
-    atx_lowered lowered;
-    ATX_TRY(atx_map_lower(map, &frame, &lowered));
-    for (int s = 0; s < lowered.field_count; s++)
-        ATX_TRY(atx_watch_check(lowered.fields[s]->image, "map.field", batch.options.stream));
-
-    atx_job job = atx_batch_job(&batch, &batch.output);
-    for (int a = 0; a < rank; a++)
-        job.origin[a] = (atx_i32)part.offset[a];
-    choose_kind(&job, &lowered, rank, part.whole);
-    const bool copies = atx_texture_copies_centres(texture) &&
-                        (lands_on_centres(&job, rank) || atx_chain_is_whole(&lowered.chain, rank));
-    const atx_filter filter = copies ? ATX_NEAREST : texture->view.form.filter;
-    atx_job_set_source(&job, texture, filter, &batch.source);
-    return atx_batch_run(&batch, &job, &lowered.chain);
+    if (batch.options.antialias) /* its refusals come before those of the map */
+        ATX_TRY(atx_batch_probe(&batch, ATX_PROBE_MAP, &(atx_job){0}));
+    do
+        ATX_TRY(warp_layer(&batch, map, &frame, &part));
+    while (++frame.layer < frame.layers);
+    return ATX_OK;
 }

@@ -56,7 +56,7 @@ static void fill(float *values, int64_t count, float value) {
 void atx_many_on_host(const atx_view *view, int rank, int wanted, int count, const float *x,
                       const float *y, const float *z, float *results) {
     const int planes = atx_many_planes(wanted, rank);
-    const atx_points p = {{x, y, z}, results, count, atx_i32_min(planes, view->form.channels)};
+    const atx_points p = {{x, y, z}, results, count, atx_i32_min(planes, view->outputs)};
     if (count <= 0)
         return;
     if (!atx_view_has_rank(view, rank)) {

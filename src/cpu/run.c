@@ -8,6 +8,7 @@
 #define VALUES_PER_THREAD 32768
 /* An output of this size would only push the source out of the caches. */
 #define STREAMING_BYTES (8 << 20)
+#define PROBES_AN_OUTPUT 8 /* a guess, for the count of threads */
 #define TILE_WIDTH 64
 #define TILE_BLOCKS 64
 #define TILES_PER_THREAD 4
@@ -61,7 +62,7 @@ static int lead_for(const atx_grid *output) {
  * shares most of its cache lines with the one before, whichever way the map turns the source. */
 static void plan_tiles(atx_task *task, int threads) {
     const atx_job *job = task->job;
-    const int64_t bytes = (int64_t)atx_type_bytes(job->output.type) * job->source.form.channels;
+    const int64_t bytes = atx_texel_bytes(job->output.type, job->source.outputs);
     task->block_width = block_width_for(job);
     task->streaming = bytes * job->size[0] * job->size[1] * job->size[2] >= STREAMING_BYTES;
     task->lead = task->streaming ? lead_for(&job->output) % task->block_width : 0;
@@ -83,11 +84,13 @@ bool atx_cpu_vectors_reach(const atx_view *view) {
     for (int a = 0; a < view->form.rank; a++)
         if (llabs(atx_axis_of(view, view->more, a)->stride) > INT32_MAX)
             return false;
-    return true;
+    return llabs(view->layer_stride) <= INT32_MAX;
 }
 
 static bool vectors_reach_all(const atx_job *job, const atx_chain *chain) {
     bool reach = atx_cpu_vectors_reach(&job->source);
+    for (int level = 1; job->source.levels && level < job->source.level_count; level++)
+        reach &= atx_cpu_vectors_reach(&job->source.levels[level]);
     for (int s = 0; job->kind == ATX_JOB_CHAIN && s < chain->step_count; s++)
         reach &=
             chain->step[s].kind != ATX_STEP_FIELD || atx_cpu_vectors_reach(&chain->step[s].field);
@@ -114,8 +117,9 @@ atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain
         r.engine = atx_engine_scalar;
         outcome->path = ATX_PATH_SCALAR;
     }
+    const int samples = job->probing.kind > ATX_PROBE_LAYERS ? PROBES_AN_OUTPUT : 1;
     const int threads =
-        atx_cpu_threads_for(cpu, (int64_t)job->size[0] * job->size[1] * job->size[2],
+        atx_cpu_threads_for(cpu, (int64_t)job->size[0] * job->size[1] * job->size[2] * samples,
                             &job->source.form, options->threads);
     plan_tiles(&r.task, threads);
     if (!atx_pool_run(cpu->pool, threads, r.task.tiles.count, run_tile, &r))

@@ -1,6 +1,6 @@
 /* The portable engine: the shared arithmetic, one output at a time. */
 #include "cpu/task.h"
-#include "shared/one_texel.h"
+#include "shared/probe.h"
 
 /* A callback takes a run of positions at once, so a run goes through each step together. */
 ATX_FN void run_steps(const atx_task *task, int rank, int count, double (*p)[ATX_VIEW_RANK]) {
@@ -36,18 +36,41 @@ ATX_FN void run_row(const atx_task *task, int rank, const atx_i32 *first, int co
         atx_job_finish(job, task->chain, rank, (atx_i32[]){first[0] + i, first[1], first[2]}, p[i]);
 }
 
+/* The positions of one output lie together, so a run is short enough for them all to be a block. */
+ATX_FN void probe_row(const atx_task *task, int rank, const atx_i32 *first, int count) {
+    const atx_job *job = task->job;
+    const int each = atx_probe_positions(job, rank);
+    double p[ATX_BLOCK][ATX_VIEW_RANK];
+    for (int i = 0; i < count * each; i++)
+        atx_probe_start(job, task->chain, rank,
+                        (atx_i32[]){first[0] + i / each, first[1], first[2]}, i % each, p[i]);
+    if (job->kind == ATX_JOB_CHAIN)
+        run_steps(task, rank, count * each, p);
+    for (int i = 0; i < count; i++)
+        atx_probe_finish(job, task->chain, rank, (atx_i32[]){first[0] + i, first[1], first[2]},
+                         p + (atx_i64)i * each);
+}
+
+ATX_FN void any_row(const atx_task *task, int rank, const atx_i32 *first, int count) {
+    if (task->job->probing.kind == ATX_PROBE_NONE)
+        run_row(task, rank, first, count);
+    else
+        probe_row(task, rank, first, count);
+}
+
 void atx_engine_scalar(const atx_task *task, const atx_box *box, void *scratch) {
     (void)scratch;
-    const atx_pieces rows = atx_pieces_of(box->size, (int64_t[]){ATX_BLOCK, 1, 1});
+    const atx_pieces rows = atx_pieces_of(
+        box->size, (int64_t[]){ATX_BLOCK / atx_probe_positions(task->job, ATX_VIEW_RANK), 1, 1});
     for (int64_t r = 0; r < rows.count; r++) {
         const atx_box row = atx_piece(&rows, r);
         atx_i32 first[ATX_JOB_RANK];
         for (int a = 0; a < ATX_JOB_RANK; a++)
             first[a] = (atx_i32)(box->offset[a] + row.offset[a]);
         switch (task->job->source.form.rank) {
-        case 1: run_row(task, 1, first, (int)row.size[0]); break;
-        case 2: run_row(task, 2, first, (int)row.size[0]); break;
-        default: run_row(task, 3, first, (int)row.size[0]); break;
+        case 1: any_row(task, 1, first, (int)row.size[0]); break;
+        case 2: any_row(task, 2, first, (int)row.size[0]); break;
+        default: any_row(task, 3, first, (int)row.size[0]); break;
         }
     }
 }

@@ -22,7 +22,8 @@ ATX_FN void ATX_R(copy_row)(void *to, const void *from, int count) {
 static void ATX_R(decode_run)(atx_scalar *to, int64_t pitch, const char *from, int64_t step,
                               int count, atx_type type) {
 #define ATX_DECODE_RUN(constant, name, bytes, ...)                                                 \
-    if (type == (constant) && atx_type_is_wide(constant) == (ATX_BITS == 64))                      \
+    if (type == (constant) && !atx_type_is_coded(constant) &&                                      \
+        atx_type_is_wide(constant) == (ATX_BITS == 64))                                            \
         for (int i = 0; i < count; i++)                                                            \
             to[i * pitch] = ATX_UNPACK(atx_load_bits(from + i * step, bytes), constant);
     ATX_TYPES(ATX_DECODE_RUN)

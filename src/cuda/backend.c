@@ -68,6 +68,8 @@ static atx_status tear_down(atx_gpu *gpu) {
         atx_cu.cuStreamDestroy(gpu->stream);
     if (gpu->module)
         atx_cu.cuModuleUnload(gpu->module);
+    if (gpu->probe_module)
+        atx_cu.cuModuleUnload(gpu->probe_module);
     if (gpu->resize_module)
         atx_cu.cuModuleUnload(gpu->resize_module);
     atx_fused_free(gpu->fused);
@@ -82,6 +84,7 @@ static void close_gpu(atx_gpu *gpu) {
         atx_cu.cuDevicePrimaryCtxRelease(gpu->device);
     pthread_mutex_destroy(&gpu->pending.lock);
     pthread_mutex_destroy(&gpu->fused_lock);
+    pthread_mutex_destroy(&gpu->unit_lock);
     free(gpu->nvrtc_setting);
     free(gpu);
 }
@@ -93,6 +96,7 @@ static atx_status open_in(atx_device *device, int ordinal, CUcontext context) {
         return ATX_OUT_OF_MEMORY("a device");
     pthread_mutex_init(&gpu->pending.lock, NULL);
     pthread_mutex_init(&gpu->fused_lock, NULL);
+    pthread_mutex_init(&gpu->unit_lock, NULL);
     gpu->context = context;
     gpu->adopted = context != NULL;
     atx_status status = ATX_CU(cuDeviceGet, &gpu->device, ordinal);
@@ -101,6 +105,8 @@ static atx_status open_in(atx_device *device, int ordinal, CUcontext context) {
         gpu->nvrtc_setting = strdup(setting);
         status = gpu->nvrtc_setting ? status : ATX_OUT_OF_MEMORY("a device");
     }
+    if (status == ATX_OK)
+        status = atx_gpu_read_unit_setting(gpu);
     if (status == ATX_OK && !context)
         status = ATX_CU(cuDevicePrimaryCtxRetain, &gpu->context, gpu->device);
     if (status == ATX_OK)
@@ -210,6 +216,7 @@ const atx_backend atx_cuda_backend = {
     .refresh_spline = atx_cuda_refresh_spline,
     .adjoint = atx_cuda_adjoint,
     .create_texture = atx_cuda_create_texture,
+    .share_levels = atx_cuda_share_levels,
     .destroy_texture = atx_cuda_destroy_texture,
     .run = atx_cuda_run,
     .look_up = atx_cuda_look_up,

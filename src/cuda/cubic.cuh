@@ -4,12 +4,13 @@
 
 #include "cuda/warp.cuh"
 
-ATX_FN void atx_put_output(const atx_job &job, const atx_i32 *index, atx_i32 channel, float value) {
+ATX_FN void atx_put_output(const atx_job &job, const atx_i32 *index, atx_i32 channel, float value,
+                           atx_u32 *word) {
     char *to = atx_grid_address(&job.output, index) + channel * job.output.channel_stride;
     if (job.output.type == ATX_F32)
         *(float *)to = value;
     else
-        atx_store_bits(to, atx_type_bytes(job.output.type), atx_f32_pack(value, job.output.type));
+        atx_f32_store_channel(to, job.output.type, channel, value, word);
 }
 
 /* ---- One output a thread, from the texture itself ---- */
@@ -41,13 +42,16 @@ ATX_FN void atx_run_cubic(const atx_job &job, const atx_view &field) {
     atx_job_narrow_spots(&job, job.kind, job.coords, Rank, index, vector, spots, nullptr);
     atx_f32_settle_all(&job.source, form, spots);
     const int plain = !atx_f32_is_invalid(spots, Rank), outside = atx_f32_is_outside(spots, Rank);
+    atx_u32 word = 0;
     ATX_ROLLED
-    for (atx_i32 c = 0; c < form.channels; c++) {
-        float value = atx_f32_border(&job.source, c);
-        if (!plain ||
-            (!outside && !atx_try_cubic_storage<Rank>(&job.source, form, spots, c, &value)))
+    for (atx_i32 output = 0; output < job.source.outputs; output++) {
+        const atx_i32 c = atx_swizzled(job.source.swizzle, output);
+        float value =
+            c < 0 ? atx_swizzle_constant(c, job.source.opaque) : atx_f32_border(&job.source, c);
+        if (c >= 0 && (!plain || (!outside && !atx_try_cubic_storage<Rank>(&job.source, form, spots,
+                                                                           c, &value))))
             value = atx_f32_read_cubic(&job.source, form, spots[0], spots[1], spots[2], c);
-        atx_put_output(job, index, c, value);
+        atx_put_output(job, index, output, value, &word);
     }
 }
 
@@ -224,11 +228,13 @@ struct atx_cubic_tile {
                                        first[1] + (atx_i32)threadIdx.x / ATX_TILE_WIDTH, first[2]};
         if (index[0] > last[0] || index[1] > last[1])
             return;
+        atx_u32 unused = 0; /* no packed type has one channel */
         ATX_ROLLED
         for (; index[2] <= last[2]; index[2]++)
             atx_put_output(job, index, 0,
                            outside ? job.source.border_f32[0]
-                                   : value_at(job, tile, low, texels, index, edges));
+                                   : value_at(job, tile, low, texels, index, edges),
+                           &unused);
     }
 };
 

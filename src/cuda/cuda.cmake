@@ -41,6 +41,7 @@ endfunction()
 
 anytex_add_kernels(kernels cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh cuda/items.cuh
                    cuda/items.h cuda/one_segment.h)
+anytex_add_kernels(probes)
 file(GLOB resize_headers CONFIGURE_DEPENDS shared/resize/*.h)
 anytex_add_kernels(resize ${resize_headers})
 
@@ -51,5 +52,6 @@ anytex_embed(${embedded} "${fatbins}" ${device_headers})
 target_sources(anytex_objects PRIVATE ${embedded} ${fatbins}
   cuda/backend.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/lookup.c cuda/nvrtc.c cuda/run.c
   cuda/staging.c cuda/streams.c cuda/texture.c cuda/tile.c)
-target_sources(anytex_objects PRIVATE cuda/adjoint.c cuda/prefilter.c cuda/resize.c cuda/workspace.c)
+target_sources(anytex_objects PRIVATE cuda/adjoint.c cuda/prefilter.c cuda/resize.c cuda/unit.c
+                                     cuda/workspace.c)
 target_include_directories(anytex_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -4,6 +4,7 @@
 
 /* Each .cu file, as a fat binary. */
 extern const char atx_embedded_kernels[];
+extern const char atx_embedded_probes[];
 extern const char atx_embedded_resize[];
 
 /* The headers that a fused kernel includes, under the names by which it includes them. */

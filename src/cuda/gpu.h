@@ -45,6 +45,11 @@ typedef struct atx_gpu {
     CUfunction narrow[ATX_NARROW_KERNELS], plain[ATX_PLAIN_COUNT];
     CUmodule resize_module;
     CUfunction resize[ATX_RESIZE_KERNELS];
+    CUmodule probe_module;
+    CUfunction probes[ATX_VIEW_RANK];
+    pthread_mutex_t unit_lock;
+    uint32_t unit_tested, unit_agrees; /* a bit for each type */
+    bool emulates_unit;                /* ANYTEX_TEXTURE_UNIT */
     atx_pending pending;
     _Atomic(atx_staging *) spare_staging;
     CUmemoryPool pool;          /* for workspaces; NULL if the GPU has no pools */
@@ -142,6 +147,15 @@ atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_
                             CUstream stream, CUfunction *kernel);
 void atx_fused_free(atx_fused *list);
 
+/* ---- unit.c ---- */
+
+atx_status atx_gpu_read_unit_setting(atx_gpu *gpu);
+
+/* Sets `obstacle` to NULL if the card's unit gives the bits of texture-unit for that type, and else
+ * to why not. The first call for a type tests that. It needs no context, and no lock may be held.
+ */
+atx_status atx_gpu_unit_obstacle(atx_device *device, atx_type type, const char **obstacle);
+
 /* ---- workspace.c ---- */
 
 atx_status atx_gpu_open_pool(atx_gpu *gpu);
@@ -154,6 +168,7 @@ atx_status atx_cuda_copy_region(atx_image *image, const int64_t *offset, const a
                                 atx_direction direction, void *stream);
 void atx_cuda_destroy_image(atx_image *image);
 atx_status atx_cuda_create_texture(atx_texture *texture);
+atx_status atx_cuda_share_levels(atx_texture *texture);
 void atx_cuda_destroy_texture(atx_texture *texture);
 
 /* The copy in cells that the texture reads, or NULL. This needs no context. */

@@ -34,10 +34,11 @@ static atx_status transfer(const atx_image *image, atx_place to, atx_place from,
     const atx_pieces pieces = atx_launch_pieces(&shape, size);
     for (int64_t i = 0; i < pieces.count; i++) {
         const atx_box box = atx_piece(&pieces, i);
-        atx_transfer t = {.to = to,
-                          .from = from,
-                          .channels = (atx_i32)texels->channels,
-                          .channel_bytes = atx_type_bytes(texels->type)};
+        atx_transfer t = {
+            .to = to,
+            .from = from,
+            .channels = (atx_i32)(atx_array_texel_bytes(texels) / atx_type_bytes(texels->type)),
+            .channel_bytes = atx_type_bytes(texels->type)};
         for (int a = 0; a < ATX_JOB_RANK; a++) {
             t.to.offset[a] += (atx_i32)box.offset[a];
             t.from.offset[a] += (atx_i32)box.offset[a];
@@ -139,15 +140,14 @@ static atx_status fill(atx_image *image, const atx_array *texels,
                        const atx_image_options *options) {
     const atx_gpu *gpu = image->device->state;
     atx_gpu_image *held = image->state;
-    if (texels)
+    if (texels || options->stream)
         ATX_TRY(atx_refuse_capture(options->stream, "the creation of an image",
                                    "create it first, and capture an update"));
     const char *reason = NULL;
-    const atx_storage storage =
-        atx_best_storage(gpu, image, options->precision == ATX_FAST, &reason);
+    const atx_storage storage = atx_best_storage(gpu, image, options->precision, &reason);
     ATX_TRY(atx_layout_create(&held->layouts[0], gpu, &image->texels, storage));
     image->bytes = held->layouts[0].bytes;
-    if (image->writable)
+    if (image->in_memory)
         image->texels = held->layouts[0].memory;
     if (!texels)
         return ATX_OK;
@@ -206,7 +206,7 @@ atx_status atx_image_cells(atx_image *image, int64_t *bytes) {
     atx_gpu_image *held = image->state;
     const atx_array *texels = &image->texels;
     const bool pays = texels->rank > ATX_VIEW_RANK && texels->type == ATX_F32 &&
-                      texels->channels == 1 && !image->wrapped && !image->writable &&
+                      texels->channels == 1 && !image->wrapped && !image->in_memory &&
                       5 * atx_array_bytes(texels) <= MOST_CELL_BYTES;
     *bytes = pays ? 4 * atx_array_bytes(texels) : 0;
     if (!pays || held->cells)

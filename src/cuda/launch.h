@@ -9,7 +9,8 @@
 /* In place of a fact that a kernel learns only when it runs. As a kind: points, or displaced. */
 #define ATX_ANY (-1)
 
-/* What a narrow kernel is compiled for. The fields are the arguments of atx_narrow, in order. */
+/* What a narrow kernel is compiled for. The fields are the arguments of atx_narrow, in order. One
+ * that knows its channels swizzles only four bytes within a word. */
 typedef struct atx_variant {
     atx_i32 kind, rank;
     atx_storage storage;
@@ -28,6 +29,7 @@ typedef struct atx_variant {
 #define ATX_KIND_vectors ATX_ANY
 #define ATX_TEXELS_f32 ATX_F32, 1, ATX_LINEAR, ATX_F32, 1
 #define ATX_TEXELS_rgba8 ATX_U8, 4, ATX_LINEAR, ATX_U8, 1
+#define ATX_TEXELS_srgba8 ATX_SRGB8, 4, ATX_LINEAR, ATX_SRGB8, 1
 #define ATX_TEXELS_any ATX_ANY, ATX_ANY, ATX_ANY, ATX_ANY, ATX_ANY
 #define ATX_VARIANT(kind, rank, storage, texels)                                                   \
     ATX_KIND_##kind, rank, ATX_STORAGE_##storage, ATX_TEXELS_##texels
@@ -43,6 +45,15 @@ typedef struct atx_variant {
     X(kind, 2, GATHER, rgba8)                                                                      \
     X(kind, 2, FILTER, rgba8)                                                                      \
     X(kind, 2, WORDS, rgba8)                                                                       \
+    X(kind, 2, GATHER, srgba8)                                                                     \
+    X(kind, 2, FILTER, srgba8)                                                                     \
+    X(kind, 2, WORDS, srgba8)                                                                      \
+    X(kind, 2, NATIVE, f32)                                                                        \
+    X(kind, 3, NATIVE, f32)                                                                        \
+    X(kind, 2, NATIVE, rgba8)                                                                      \
+    X(kind, 1, NATIVE, any)                                                                        \
+    X(kind, 2, NATIVE, any)                                                                        \
+    X(kind, 3, NATIVE, any)                                                                        \
     X(kind, 1, FILTER, any)                                                                        \
     X(kind, 1, MEMORY, any)                                                                        \
     X(kind, 2, GATHER, any)                                                                        \

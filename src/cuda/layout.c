@@ -7,6 +7,7 @@
 #define WIDEST_ELEMENT 16
 /* Beyond this, a float32 coordinate has too few bits left for the unit's weights. */
 #define LONGEST_FILTERED_AXIS 32768
+#define PACKED_SINCE 12060 /* the CUDA that added a format for unorm2101010 */
 #define MIB ((int64_t)1 << 20)
 
 static int64_t round_up(int64_t value, int64_t step) { return (value + step - 1) / step * step; }
@@ -24,6 +25,10 @@ static int64_t slot_bytes(const atx_array *texels) {
 
 static CUarray_format format_of(atx_type type) {
     const bool is_signed = atx_type_is_signed(type);
+#if CUDA_VERSION >= PACKED_SINCE
+    if (type == ATX_UNORM2101010)
+        return CU_AD_FORMAT_UNORM_INT_101010_2;
+#endif
     if (!atx_type_is_integer(type))
         return type == ATX_F16 ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
     switch (atx_type_bytes(type)) {
@@ -31,6 +36,15 @@ static CUarray_format format_of(atx_type type) {
     case 2: return is_signed ? CU_AD_FORMAT_SIGNED_INT16 : CU_AD_FORMAT_UNSIGNED_INT16;
     default: return is_signed ? CU_AD_FORMAT_SIGNED_INT32 : CU_AD_FORMAT_UNSIGNED_INT32;
     }
+}
+
+/* Whether the unit can give the texels' values. It takes a fourth sRGB channel as alpha. */
+static bool has_format(const atx_array *texels) {
+    const atx_type type = texels->type;
+    if (atx_type_is_packed(type))
+        return type == ATX_UNORM2101010 && CUDA_VERSION >= PACKED_SINCE;
+    return type != ATX_F64 && type != ATX_BF16 && texels->channels <= 4 &&
+           (type != ATX_SRGB8 || texels->channels >= 3);
 }
 
 static bool within(const atx_gpu *gpu, const atx_array *texels, const CUdevice_attribute *limits) {
@@ -61,12 +75,13 @@ static CUDA_ARRAY3D_DESCRIPTOR shape_of(const atx_gpu *gpu, const atx_array *tex
     atx_type type = texels->type;
     if (storage == ATX_STORAGE_GATHER && type != ATX_F32)
         type = slot == 1 ? ATX_U8 : slot == 2 ? ATX_U16 : ATX_U32;
-    CUDA_ARRAY3D_DESCRIPTOR shape = {.Width = (size_t)texels->size[0],
-                                     .Height = texels->rank > 1 ? (size_t)texels->size[1] : 0,
-                                     .Depth = texels->rank > 2 ? (size_t)texels->size[2] : 0,
-                                     .Format = format_of(type),
-                                     .NumChannels = (unsigned)(slot / atx_type_bytes(type)),
-                                     .Flags = CUDA_ARRAY3D_SURFACE_LDST};
+    CUDA_ARRAY3D_DESCRIPTOR shape = {
+        .Width = (size_t)texels->size[0],
+        .Height = texels->rank > 1 ? (size_t)texels->size[1] : 0,
+        .Depth = texels->rank > 2 ? (size_t)texels->size[2] : 0,
+        .Format = format_of(type),
+        .NumChannels = atx_type_is_packed(type) ? 4 : (unsigned)(slot / atx_type_bytes(type)),
+        .Flags = CUDA_ARRAY3D_SURFACE_LDST};
     if (texels->rank == 2 && within(gpu, texels, gather_limits[1]))
         shape.Flags |= CUDA_ARRAY3D_TEXTURE_GATHER;
     if (texels->rank == 3 && storage == ATX_STORAGE_GATHER)
@@ -104,21 +119,26 @@ static const char *wrapped_obstacle(const atx_gpu *gpu, const atx_array *texels)
 const char *atx_storage_obstacle(const atx_gpu *gpu, const atx_image *image, atx_storage storage) {
     const atx_array *texels = &image->texels;
     const bool gather = storage == ATX_STORAGE_GATHER;
+    if (image->layered)
+        return "the image is layered, and layers are kept in plain memory";
     if (texels->rank > ATX_VIEW_RANK)
         return "the texture unit has no rank above 3";
     if (image->writable)
         return "the image is writable, and the texture unit would not see a kernel's own stores";
+    if (image->in_memory)
+        return "the image is a generated mip level, which is kept in plain memory";
     if (gather && image->wrapped)
         return "the texture unit gathers only from its own arrays, and the image is wrapped";
     if (gather && texels->rank == 1)
         return "the texture unit has no gather at rank 1";
     if (gather && atx_array_texel_bytes(texels) > WIDEST_ELEMENT)
         return "the texture unit holds no texel of more than 16 bytes";
-    if (!gather && (texels->type == ATX_F64 || texels->channels > 4))
-        return "the texture unit has no format for the type f64, or for more than 4 channels";
+    if (!gather && !has_format(texels))
+        return "the texture unit has no format for this type, or for so many channels";
     if (image->wrapped)
         return wrapped_obstacle(gpu, texels);
-    if (!within(gpu, texels, (gather ? gather_limits : filter_limits)[texels->rank - 1]))
+    if (!within(gpu, texels,
+                gather ? gather_limits[texels->rank - 1] : filter_limits[texels->rank - 1]))
         return "the size is past the texture unit's limit";
     return NULL;
 }
@@ -131,11 +151,16 @@ static bool filters_well(const atx_array *texels) {
     return !atx_type_is_wide(texels->type) && texels->type != ATX_I8 && texels->type != ATX_I16;
 }
 
-atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, bool fast,
+atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, atx_precision precision,
                              const char **reason) {
+    const bool fast = precision != ATX_FULL;
     const bool wasteful =
         !image->wrapped && image->texels.rank <= ATX_VIEW_RANK && wastes_memory(&image->texels);
     const char *obstacle = atx_storage_obstacle(gpu, image, ATX_STORAGE_FILTER);
+    if (precision == ATX_TEXTURE_UNIT && !wasteful && !obstacle) {
+        *reason = "this card's unit has passed the self-test for texture-unit";
+        return ATX_STORAGE_FILTER;
+    }
     if (fast && !wasteful && !obstacle && filters_well(&image->texels)) {
         *reason = "precision is fast, and the texture unit can blend these texels";
         return ATX_STORAGE_FILTER;
@@ -147,8 +172,10 @@ atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, bool fa
         *reason = "the padding of a CUDA array of this shape would waste too much memory";
     if (*reason)
         return ATX_STORAGE_MEMORY;
-    *reason = fast ? "the texture unit can fetch these texels, but not blend them within the bound"
-                   : "the texture unit fetches the taps, and the kernel blends them unrounded";
+    *reason = precision == ATX_TEXTURE_UNIT ? obstacle
+              : fast
+                  ? "the texture unit can fetch these texels, but not blend them within the bound"
+                  : "the texture unit fetches the taps, and the kernel blends them unrounded";
     return ATX_STORAGE_GATHER;
 }
 

@@ -28,7 +28,7 @@ typedef struct atx_gpu_image {
 const char *atx_storage_obstacle(const atx_gpu *gpu, const atx_image *image, atx_storage storage);
 
 /* The storage that reads the image best under a precision, and why. */
-atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, bool fast,
+atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, atx_precision precision,
                              const char **reason);
 
 bool atx_layout_serves(const atx_layout *layout, const atx_gpu *gpu, const atx_array *texels,

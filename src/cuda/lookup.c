@@ -12,7 +12,8 @@ typedef struct {
 static atx_plain_kernel choose(const atx_lookup *l, bool has_cells) {
     const atx_form *form = &l->source.form;
     if (form->rank <= ATX_VIEW_RANK)
-        return l->wide ? ATX_KERNEL_lookup_any : ATX_KERNEL_lookup_1 + form->rank - 1;
+        return l->wide || l->source.layers > 0 ? ATX_KERNEL_lookup_any
+                                               : ATX_KERNEL_lookup_1 + form->rank - 1;
     if (form->filter != ATX_LINEAR || l->slopes.data || l->values.type != form->type)
         return ATX_KERNEL_lookup_any;
     if (form->type == ATX_F32)
@@ -45,12 +46,13 @@ static atx_status run_piece(void *context, const atx_box *box, const atx_array *
 atx_status atx_cuda_look_up(atx_texture *texture, const atx_lookup *lookup,
                             const atx_options *options, atx_outcome *outcome) {
     (void)outcome;
-    const atx_form *form = &lookup->source.form;
+    const atx_view *source = &lookup->source;
     call c = {texture->image->device->state, lookup, atx_texture_cells(texture), options->stream};
     const atx_array arrays[] = {
-        atx_array_over(&lookup->points, lookup->size, form->rank),
-        atx_array_over(&lookup->values, lookup->size, form->channels),
-        atx_array_over(&lookup->slopes, lookup->size, (int64_t)form->channels * form->rank)};
+        atx_array_over(&lookup->points, lookup->size, atx_point_channels(source)),
+        atx_array_over(&lookup->values, lookup->size, source->outputs),
+        atx_array_over(&lookup->slopes, lookup->size,
+                       (int64_t)source->outputs * source->form.rank)};
     atx_status status = ATX_OK;
     ATX_IN_CONTEXT(status, c.gpu, atx_stage(c.gpu, c.stream, arrays, 1, 3, run_piece, &c));
     return status;

@@ -28,6 +28,10 @@ atx_status atx_gpu_load_kernels(atx_gpu *gpu) {
         ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->narrow[i], gpu->module, built_in[i].name));
     for (int i = 0; i < ATX_PLAIN_COUNT; i++)
         ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->plain[i], gpu->module, plain[i]));
+    static const char *const probes[] = {"atx_probes_1", "atx_probes_2", "atx_probes_3"};
+    ATX_TRY(ATX_CU(cuModuleLoadData, &gpu->probe_module, atx_embedded_probes));
+    for (int i = 0; i < ATX_VIEW_RANK; i++)
+        ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->probes[i], gpu->probe_module, probes[i]));
     return ATX_CU(cuFuncSetAttribute, gpu->plain[ATX_KERNEL_cubic_tiles],
                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, ATX_MOST_TILE_BYTES);
 }
@@ -76,21 +80,27 @@ static atx_variant variant_of(const atx_job *job) {
     const atx_view *source = &job->source;
     const atx_form form = source->form;
     const atx_grid texels = {
-        (char *)source->texels,
-        {source->axis[0].stride, source->axis[1].stride, source->axis[2].stride},
-        source->channel_stride,
-        form.type,
-        0};
+        .data = (char *)source->texels,
+        .stride = {source->axis[0].stride, source->axis[1].stride, source->axis[2].stride},
+        .channel_stride = source->channel_stride,
+        .type = form.type};
     const bool words = form.storage == ATX_STORAGE_MEMORY && form.channels > 1 &&
                        holds_words(&texels, form.channels);
+    const bool word_output = holds_words(&job->output, source->outputs);
+    /* Encoding comes before a permute, so sRGB must already have its alpha in place. */
+    const bool permutes = word_output && form.channels == 4 && source->outputs == 4 &&
+                          (job->output.type != ATX_SRGB8 || form.type == ATX_SRGB8);
+    const bool known = source->swizzle ? permutes : form.channels <= ATX_VIEW_BORDERS;
     return (atx_variant){has_vectors(job) ? ATX_ANY : job->kind,
                          form.rank,
-                         words ? ATX_STORAGE_WORDS : form.storage,
+                         source->unit.is_asked ? ATX_STORAGE_NATIVE
+                         : words               ? ATX_STORAGE_WORDS
+                                               : form.storage,
                          form.type,
-                         form.channels <= ATX_VIEW_BORDERS ? form.channels : ATX_ANY,
+                         known ? form.channels : ATX_ANY,
                          form.filter,
                          job->output.type,
-                         holds_words(&job->output, form.channels)};
+                         word_output};
 }
 
 static bool fits(const atx_variant *kernel, const atx_variant *job) {
@@ -120,8 +130,14 @@ static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
     const atx_variant variant = variant_of(job);
     const bool cubic = atx_filter_is_cubic(job->source.form.filter);
     *chosen = (kernel){c->gpu->plain[ATX_KERNEL_general_1 + rank - 1], c->chain, 0};
+    if (job->probing.kind != ATX_PROBE_NONE) {
+        chosen->function = c->gpu->probes[rank - 1];
+        return ATX_OK;
+    }
+    const bool emulates =
+        job->source.unit.is_asked && job->source.form.storage != ATX_STORAGE_FILTER;
     if (c->chain->formulas.code_size > 0) {
-        const bool narrow = job->kind == ATX_JOB_FORMULA && !cubic;
+        const bool narrow = job->kind == ATX_JOB_FORMULA && !cubic && !emulates;
         const atx_variant general = {.kind = job->kind, .rank = rank, .filter = ATX_ANY};
         CUfunction fused = NULL;
         ATX_TRY(
@@ -133,7 +149,8 @@ static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
             chosen->function = fused;
         return ATX_OK;
     }
-    if (!atx_job_is_narrow(job) || (job->coords == ATX_GRID && atx_view_has_knots(&job->source)))
+    if (emulates || !atx_job_is_narrow(job) ||
+        (job->coords == ATX_GRID && atx_view_has_knots(&job->source)))
         return ATX_OK;
     if (cubic)
         *chosen =
@@ -147,12 +164,13 @@ static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
     return ATX_OK;
 }
 
-/* The arrays are the points, which may have no data, and the output. */
+/* The arrays are the points and the detail, which may have no data, and the output. */
 static atx_status run_piece(void *context, const atx_box *box, const atx_array *arrays) {
     const call *c = context;
     atx_job job = *c->job;
     atx_job_narrow_to(&job, box);
-    job.output = atx_grid_of(&arrays[1]);
+    job.probing.detail = atx_grid_of(&arrays[1]);
+    job.output = atx_grid_of(&arrays[2]);
     if (job.vectors.on_host)
         job.vectors = atx_grid_of(&arrays[0]);
     kernel k;
@@ -185,9 +203,14 @@ atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chai
                             "map.kind is callback, which a GPU cannot call; use a formula or a "
                             "field, or the CPU");
     call c = {texture->image->device->state, job, chain, options->stream, outcome};
-    const atx_array arrays[] = {atx_array_over(&job->vectors, job->size, job->source.form.rank),
-                                atx_array_over(&job->output, job->size, job->source.form.channels)};
+    const atx_view *source = &job->source;
+    const int rank = source->form.rank;
+    const atx_array arrays[] = {
+        atx_array_over(&job->vectors, job->size, rank + atx_job_has_layers(job)),
+        atx_array_over(&job->probing.detail, job->size,
+                       job->probing.kind == ATX_PROBE_GRAD ? rank * rank : 1),
+        atx_array_over(&job->output, job->size, source->outputs)};
     atx_status status = ATX_OK;
-    ATX_IN_CONTEXT(status, c.gpu, atx_stage(c.gpu, c.stream, arrays, 1, 2, run_piece, &c));
+    ATX_IN_CONTEXT(status, c.gpu, atx_stage(c.gpu, c.stream, arrays, 2, 3, run_piece, &c));
     return status;
 }

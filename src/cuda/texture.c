@@ -7,20 +7,22 @@
 #include "cuda/layout.h"
 
 typedef struct {
-    CUdeviceptr block, cells;
+    CUdeviceptr block, cells, levels;
     CUtexObject native;
 } gpu_texture;
 
+static unsigned format_flags(atx_type type) { return type == ATX_SRGB8 ? CU_TRSF_SRGB : 0; }
+
 /* The kernels apply the address modes and coordinates, so one object serves every sampler. */
 static atx_status shared_object(atx_gpu_image *held, const atx_layout *layout, atx_storage storage,
-                                atx_u64 *object) {
+                                atx_type type, atx_u64 *object) {
     const bool gather = storage == ATX_STORAGE_GATHER;
     CUtexObject *shared = gather ? &held->gather : &held->filter;
     const CUDA_TEXTURE_DESC sampling = {
         .addressMode = {CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP,
                         CU_TR_ADDRESS_MODE_CLAMP},
         .filterMode = gather ? CU_TR_FILTER_MODE_POINT : CU_TR_FILTER_MODE_LINEAR,
-        .flags = gather ? CU_TRSF_READ_AS_INTEGER : 0};
+        .flags = gather ? CU_TRSF_READ_AS_INTEGER : format_flags(type)};
     if (!*shared)
         ATX_TRY(atx_layout_object(layout, &sampling, shared));
     *object = *shared;
@@ -39,18 +41,31 @@ const char *atx_texture_cells(const atx_texture *texture) {
     return atx_device_pointer(((const gpu_texture *)texture->state)->cells);
 }
 
-static atx_status attach(atx_texture *texture) {
+static atx_status make_native(atx_texture *texture);
+
+/* The precision to choose storage for. `distrust` says why the unit must be emulated, if it must.
+ */
+static atx_precision wanted_of_unit(const atx_texture *texture, const char *distrust) {
+    const atx_filter filter = texture->view.form.filter;
+    if (texture->precision == ATX_FAST)
+        return filter == ATX_LINEAR || atx_filter_is_bspline(filter) ? ATX_FAST : ATX_FULL;
+    return distrust ? ATX_FULL : texture->precision;
+}
+
+static atx_status attach(atx_texture *texture, const char *distrust) {
     atx_image *image = texture->image;
     atx_gpu_image *held = image->state;
     const atx_filter filter = texture->view.form.filter;
-    const bool fast =
-        texture->precision == ATX_FAST && (filter == ATX_LINEAR || atx_filter_is_bspline(filter));
+    const bool as_unit = texture->view.unit.is_asked;
     const char *reason = NULL;
-    const atx_storage storage = atx_best_storage(image->device->state, image, fast, &reason);
+    const atx_storage storage =
+        atx_best_storage(image->device->state, image, wanted_of_unit(texture, distrust), &reason);
     const atx_layout *layout = NULL;
     ATX_TRY(atx_image_layout(image, storage, &layout));
     texture->copy_bytes = layout == held->layouts ? 0 : layout->bytes;
-    (void)snprintf(texture->reason, sizeof texture->reason, "%s", reason);
+    (void)snprintf(texture->reason, sizeof texture->reason, "%s%s",
+                   as_unit && storage != ATX_STORAGE_FILTER ? "the unit is emulated, because " : "",
+                   distrust ? distrust : reason);
     if (storage == ATX_STORAGE_MEMORY) {
         texture->path = ATX_PATH_GPU_SOFTWARE;
         atx_texture_set_memory(texture, &layout->memory);
@@ -58,7 +73,11 @@ static atx_status attach(atx_texture *texture) {
     }
     texture->path = storage == ATX_STORAGE_GATHER ? ATX_PATH_GATHER : ATX_PATH_HARDWARE_FILTER;
     texture->view.form.storage = storage;
-    return shared_object(held, layout, storage, &texture->view.object);
+    if (as_unit && storage == ATX_STORAGE_FILTER) {
+        ATX_TRY(make_native(texture));
+        texture->view.unit.object = ((const gpu_texture *)texture->state)->native;
+    }
+    return shared_object(held, layout, storage, texture->view.form.type, &texture->view.object);
 }
 
 static atx_status upload_block(atx_texture *texture) {
@@ -71,10 +90,30 @@ static atx_status upload_block(atx_texture *texture) {
     return ATX_CU(cuStreamSynchronize, gpu->stream);
 }
 
+static atx_status upload_levels(atx_texture *texture) {
+    const atx_gpu *gpu = texture->image->device->state;
+    gpu_texture *state = texture->state;
+    const size_t bytes = sizeof(atx_view) * texture->view.level_count;
+    ATX_TRY(ATX_CU(cuMemAlloc, &state->levels, bytes));
+    texture->view.levels = (const atx_view *)atx_device_pointer(state->levels);
+    ATX_TRY(ATX_CU(cuMemcpyHtoDAsync, state->levels, texture->level_views, bytes, gpu->stream));
+    return ATX_CU(cuStreamSynchronize, gpu->stream);
+}
+
+atx_status atx_cuda_share_levels(atx_texture *texture) {
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, texture->image->device->state, upload_levels(texture));
+    return status;
+}
+
 static atx_status set_up(atx_texture *texture) {
-    atx_gpu_image *held = texture->image->state;
+    atx_image *image = texture->image;
+    atx_gpu_image *held = image->state;
+    const char *distrust = NULL;
+    if (texture->view.unit.is_asked)
+        ATX_TRY(atx_gpu_unit_obstacle(image->device, image->texels.type, &distrust));
     pthread_mutex_lock(&held->lock);
-    const atx_status status = attach(texture);
+    const atx_status status = attach(texture, distrust);
     pthread_mutex_unlock(&held->lock);
     return status == ATX_OK && atx_texture_needs_block(texture) ? upload_block(texture) : status;
 }
@@ -96,6 +135,8 @@ static atx_status release(atx_gpu *gpu, const gpu_texture *state) {
         atx_cu.cuTexObjectDestroy(state->native);
     if (state->block)
         atx_cu.cuMemFree(state->block);
+    if (state->levels)
+        atx_cu.cuMemFree(state->levels);
     return status;
 }
 
@@ -142,7 +183,7 @@ static atx_status native_sampling(const atx_texture *texture, CUDA_TEXTURE_DESC 
     if (!linear && view->form.filter != ATX_NEAREST)
         return NO_NATIVE("sampler.filter is %s; use nearest or linear",
                          atx_filter_name(view->form.filter));
-    if (view->coords == ATX_INDEX || view->coords == ATX_GRID)
+    if ((view->coords == ATX_INDEX && !view->unit.is_asked) || view->coords == ATX_GRID)
         return NO_NATIVE("sampler.coords is %s; use texel or normalized coordinates",
                          atx_coords_name(view->coords));
     if (linear && atx_type_is_wide(type))
@@ -152,7 +193,7 @@ static atx_status native_sampling(const atx_texture *texture, CUDA_TEXTURE_DESC 
         ATX_TRY(native_address(view, a, &sampling->addressMode[a]));
     sampling->filterMode = linear ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;
     sampling->flags = (view->coords == ATX_NORMALIZED ? CU_TRSF_NORMALIZED_COORDINATES : 0) |
-                      (atx_type_is_wide(type) ? CU_TRSF_READ_AS_INTEGER : 0);
+                      (atx_type_is_wide(type) ? CU_TRSF_READ_AS_INTEGER : format_flags(type));
     for (int c = 0; c < ATX_VIEW_BORDERS; c++)
         sampling->borderColor[c] = native_border(texture->borders[c], type);
     return ATX_OK;

@@ -56,7 +56,7 @@ static bool lay_out(const atx_job *job, const int *size, atx_tile *tile) {
 bool atx_plan_tile(const atx_job *job, atx_tile *tile) {
     const atx_form *form = &job->source.form;
     if (job->kind != ATX_JOB_AFFINE || form->rank != 3 || form->channels != 1 ||
-        form->storage == ATX_STORAGE_FILTER)
+        job->source.swizzle || job->probing.kind || form->storage == ATX_STORAGE_FILTER)
         return false;
     for (tile->depth = DEEPEST_TILE; tile->depth > 0; tile->depth /= 2) {
         int size[ATX_VIEW_RANK];

@@ -132,6 +132,40 @@ struct atx_narrow {
         return split<ATX_JOB_POINTS, ATX_NORMALIZED>(job, vectors, cells);
     }
 
+    /* The unit takes a position whole, so a spot's fraction holds that. */
+    ATX_FN void run_native(const atx_job &job, const atx_view *field,
+                           const atx_formulas *formulas) {
+        const bool as_given = has_vectors && atx_job_gives_unit_points(&job);
+        atx_f32 vectors[outputs][ATX_VIEW_RANK] = {};
+        cell cells[outputs];
+        find_vectors(job, field, formulas, vectors);
+        ATX_UNROLL
+        for (int k = 0; k < outputs; k++) {
+            atx_f32_spot *spots = cells[k].spots;
+            if (!as_given)
+                atx_job_narrow_spots(&job, kind_of(job), has_vectors ? job.coords : ATX_INDEX, Rank,
+                                     place_of(job, k).index, vectors[k], spots, nullptr);
+            ATX_UNROLL
+            for (int a = 0; a < Rank; a++)
+                spots[a].frac = as_given ? atx_f32_unit_given(vectors[k][a], &job.source)
+                                         : atx_f32_unit_mapped(spots[a], &job.source, a);
+        }
+        write<false>(job, cells);
+    }
+
+    ATX_FN atx_f32 read_native(const atx_job &job, const cell &c, atx_i32 channel, atx_u64 *bits,
+                               bool follows) {
+        atx_u32 words[4] = {(atx_u32)bits[0], (atx_u32)bits[1], (atx_u32)bits[2], (atx_u32)bits[3]};
+        const atx_f32 at[ATX_VIEW_RANK] = {c.spots[0].frac, c.spots[Rank > 1].frac,
+                                           c.spots[Rank - 1].frac};
+        if (!follows)
+            atx_unit_filter(job.source.unit.object, Rank, at, words);
+        ATX_UNROLL
+        for (int i = 0; i < 4; i++)
+            bits[i] = words[i];
+        return atx_unit_value(atx_unit_pick(words, channel), form_of(job).type);
+    }
+
     /* The commonest modes on a whole texture need no call and no branch. */
     ATX_FN void settle(const atx_job &job, int a, cell *cells) {
         const atx_axis &axis = job.source.axis[a];
@@ -165,7 +199,7 @@ struct atx_narrow {
 
     /* One channel of every output. Without Edges, every cell is interior and has no flags. */
     template <bool Edges>
-    ATX_FN void read(const atx_job &job, cell *cells, atx_i32 channel,
+    ATX_FN void read(const atx_job &job, cell *cells, atx_i32 channel, bool follows,
                      atx_u64 (*bits)[ATX_VIEW_TAPS], atx_f32 *values) {
         const atx_form form = form_of(job);
         const atx_f32 border = atx_f32_border(&job.source, channel);
@@ -173,16 +207,25 @@ struct atx_narrow {
         for (int k = 0; k < outputs; k++) {
             cell &c = cells[k];
             const int flags = Edges ? c.flags : 0;
-            if (form.filter == ATX_NEAREST) {
+            if constexpr (Storage == ATX_STORAGE_NATIVE) {
+                values[k] = read_native(job, c, channel, bits[k], follows);
+            } else if (form.filter == ATX_NEAREST) {
                 values[k] = atx_f32_read_tap(&job.source, form, c.spots, 0, channel);
             } else {
                 values[k] = atx_f32_read_cell(&job.source, form, c.spots, flags & border_taps,
-                                              channel, bits[k], channel > 0);
+                                              channel, bits[k], follows, Type != ATX_ANY);
                 if (Edges || (Storage != ATX_STORAGE_FILTER && !atx_type_is_integer(form.type)))
                     c.flags |= atx_f32_is_finite(values[k]) | (flags & outside) ? 0 : careful;
             }
             values[k] = flags & outside ? border : values[k];
         }
+    }
+
+    /* For a known Output. */
+    ATX_FN atx_u32 encode(atx_f32 value, int channel) {
+        constexpr atx_type type = ATX_KNOWN_OR(Output, ATX_F32);
+        return atx_type_is_coded(type) ? atx_f32_encode_coded(value, type, channel)
+                                       : atx_f32_encode(value, type);
     }
 
     template <bool Edges>
@@ -192,23 +235,33 @@ struct atx_narrow {
         constexpr int unrolled = ATX_KNOWN_OR(Channels, 1); /* NOLINT(bugprone-branch-clone) */
         atx_u64 fetched[outputs][ATX_VIEW_TAPS] = {};
         atx_u32 words[outputs] = {};
+        const atx_i32 swizzle = Channels == ATX_ANY ? job.source.swizzle : 0;
 #pragma unroll unrolled
-        for (atx_i32 c = 0; c < form_of(job).channels; c++) {
+        for (atx_i32 c = 0; c < ATX_KNOWN_OR(Channels, job.source.outputs); c++) {
+            const atx_i32 channel = atx_swizzled(swizzle, c);
             atx_f32 values[outputs];
-            read<Edges>(job, cells, c, fetched, values);
+            ATX_UNROLL
+            for (int k = 0; k < outputs; k++)
+                values[k] = atx_swizzle_constant(channel, job.source.opaque);
+            if (channel >= 0)
+                read<Edges>(job, cells, channel, c > 0 && !swizzle, fetched, values);
             ATX_UNROLL
             for (int k = 0; k < outputs; k++) {
-                const atx_u32 bits = atx_f32_encode(values[k], type);
                 char *to = atx_grid_address(&job.output, place_of(job, k).index);
                 if (WordOutput == 1)
-                    words[k] |= bits << 8 * bytes * c;
+                    words[k] |= encode(values[k], c) << 8 * bytes * c;
                 else
-                    atx_store_bits(to + c * job.output.channel_stride, bytes, bits);
+                    atx_f32_store_channel(to + c * job.output.channel_stride, type, c, values[k],
+                                          &words[k]);
             }
         }
         ATX_UNROLL
-        for (int k = 0; k < (WordOutput == 1 ? outputs : 0); k++)
+        for (int k = 0; k < (WordOutput == 1 ? outputs : 0); k++) {
+            if (Channels == 4 && job.source.swizzle) /* its digits are those of a permute */
+                words[k] =
+                    __byte_perm(words[k], encode(job.source.opaque, 3) << 8, job.source.swizzle);
             atx_store_bits(atx_grid_address(&job.output, place_of(job, k).index), 4, words[k]);
+        }
     }
 
     ATX_FN void write_edges(const atx_job &job, cell *cells) {
@@ -239,6 +292,13 @@ struct atx_narrow {
     }
 
     ATX_FN void run(const atx_job &job, const atx_view *field, const atx_formulas *formulas) {
+        if constexpr (Storage == ATX_STORAGE_NATIVE)
+            run_native(job, field, formulas);
+        else
+            run_cells(job, field, formulas);
+    }
+
+    ATX_FN void run_cells(const atx_job &job, const atx_view *field, const atx_formulas *formulas) {
         cell cells[outputs];
         int interior = locate(job, field, formulas, cells);
         ATX_UNROLL

@@ -17,6 +17,8 @@ typedef struct atx_grid {
     atx_i64 channel_stride;
     atx_type type;
     atx_i32 on_host;
+    atx_order order;
+    atx_i32 reserved;
 } atx_grid;
 
 /* One row of an affine map in fixed point, with 32 bits of fraction. Each coefficient has 32 more
@@ -37,6 +39,23 @@ enum {
     ATX_JOB_CHAIN      /* the chain, in float64 */
 };
 
+/* A job that probes reads a layer or levels of its own choice at each output. */
+enum {
+    ATX_PROBE_NONE,
+    ATX_PROBE_LAYERS, /* points of a layered texture, at level 0 */
+    ATX_PROBE_LOD,    /* points, with their levels in `detail` */
+    ATX_PROBE_GRAD,   /* points, with their derivatives in `detail` */
+    ATX_PROBE_MAP     /* the chain, with derivatives from neighbouring outputs */
+};
+
+typedef struct atx_probing {
+    atx_grid detail;
+    atx_f64 scale[ATX_VIEW_RANK],
+        shift[ATX_VIEW_RANK]; /* from index coordinates to the sampler's */
+    atx_i32 kind;
+    atx_i32 wide_means; /* probes are averaged in float64 */
+} atx_probing;
+
 typedef struct atx_job {
     atx_view source;
     atx_grid output;
@@ -49,7 +68,19 @@ typedef struct atx_job {
     atx_coords coords;
     atx_i32 wide; /* the blend is float64 */
     atx_i32 reserved;
+    atx_probing probing;
 } atx_job;
+
+/* Whether each point names its layer, after its position. */
+ATX_FN int atx_job_has_layers(const atx_job *job) {
+    return job->probing.kind != ATX_PROBE_NONE && job->kind == ATX_JOB_POINTS &&
+           job->source.layers > 0;
+}
+
+/* Whether the job's positions go to the texture unit as they are, and not by way of spots. */
+ATX_FN int atx_job_gives_unit_points(const atx_job *job) {
+    return job->kind == ATX_JOB_POINTS && job->coords == job->source.coords;
+}
 
 /* What a job cannot do: any rank, and slopes. A grid that is absent has no data. */
 typedef struct atx_lookup {
@@ -63,6 +94,11 @@ typedef struct atx_lookup {
     atx_coords coords;
     atx_i32 wide; /* the blend is float64 */
 } atx_lookup;
+
+/* The numbers in a point of a look-up or a job. */
+ATX_FN int atx_point_channels(const atx_view *source) {
+    return source->form.rank + (source->layers > 0);
+}
 
 enum { ATX_STEP_AFFINE, ATX_STEP_PERSPECTIVE, ATX_STEP_FIELD, ATX_STEP_FORMULA, ATX_STEP_CALLBACK };
 

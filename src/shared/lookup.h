@@ -52,16 +52,24 @@ ATX_FN atx_f32_spot atx_f32_lookup_spot(const atx_lookup *l, const atx_i32 *inde
 #undef ATX_BITS
 #undef ATX_LANES
 
-/* `rank` is the texture's, as a constant of at most ATX_VIEW_RANK for a float32 blend, which opens
- * the quick paths. Otherwise it is 0. */
+/* `rank` is the texture's, as a constant of at most ATX_VIEW_RANK for a float32 blend with no
+ * layers, which opens the quick paths. Otherwise it is 0. */
 ATX_FN void atx_lookup_point(const atx_lookup *l, int rank, const atx_i32 *index) {
     atx_form form = l->source.form;
     form.rank = rank > 0 ? rank : form.rank;
     ATX_ASSUME(form.rank >= 1 && form.rank <= ATX_MAX_RANK);
+    const atx_view *source = &l->source;
+    atx_view layer;
+    if (rank == 0 && source->layers > 0) {
+        layer = *source;
+        atx_view_choose_layer(&layer,
+                              atx_f64_layer_at(atx_lookup_position(l, index, form.rank), source));
+        source = &layer;
+    }
     if (rank == 0 && l->wide)
-        atx_f64_lookup_point(l, form, 0, index);
+        atx_f64_lookup_point(l, source, form, 0, index);
     else
-        atx_f32_lookup_point(l, form, rank > 0, index);
+        atx_f32_lookup_point(l, source, form, rank > 0, index);
 }
 
 #endif

@@ -129,6 +129,28 @@ ATX_FN atx_f64_spot atx_job_wide_spot(const atx_job *job, const atx_chain *chain
                          job->coords, &job->source.axis[a], &job->source.units[a], &rate);
 }
 
+/* Writes an output texel under the precision texture-unit, from a position as unit.h takes it. */
+ATX_APART void atx_job_write_as_unit(const atx_job *job, char *to, atx_f32 x, atx_f32 y,
+                                     atx_f32 z) {
+    const atx_f32 position[ATX_VIEW_RANK] = {x, y, z};
+    const atx_view *view = &job->source;
+    atx_u32 word = 0;
+    ATX_ASSUME(view->form.rank >= 1 && view->form.rank <= ATX_VIEW_RANK);
+    for (atx_i32 c = 0; c < view->outputs; c++, to += job->output.channel_stride) {
+        const atx_f32 value = atx_unit_output(view, view->form, position, c);
+        if (job->wide)
+            atx_f64_store_channel(to, job->output.type, c, value, &word);
+        else
+            atx_f32_store_channel(to, job->output.type, c, value, &word);
+    }
+}
+
+/* The unit's position on one axis. `given` is the job's vector there, and `spot` its spot. */
+ATX_FN atx_f32 atx_job_unit_position(const atx_job *job, int a, atx_f32 given, atx_f32_spot spot) {
+    return atx_job_gives_unit_points(job) ? atx_f32_unit_given(given, &job->source)
+                                          : atx_f32_unit_mapped(spot, &job->source, a);
+}
+
 /* Writes the output texel at `index`. p is its final position, and is unused if the job is narrow.
  */
 ATX_FN void atx_job_finish(const atx_job *job, const atx_chain *chain, int rank,
@@ -136,8 +158,8 @@ ATX_FN void atx_job_finish(const atx_job *job, const atx_chain *chain, int rank,
     atx_form form = job->source.form;
     form.rank = rank;
     atx_f32_spot narrow[ATX_VIEW_RANK];
+    atx_f32 vector[ATX_VIEW_RANK] = {0};
     if (atx_job_is_narrow(job)) {
-        atx_f32 vector[ATX_VIEW_RANK] = {0};
         atx_job_narrow_vector(job, job->kind, &chain->step[0].field, &chain->formulas, rank, index,
                               vector);
         atx_job_narrow_spots(job, job->kind, job->coords, rank, index, vector, narrow, 0);
@@ -147,13 +169,22 @@ ATX_FN void atx_job_finish(const atx_job *job, const atx_chain *chain, int rank,
         for (int a = 0; a < rank; a++) {
             wide[a] = atx_job_wide_spot(job, chain, a, p[a]);
             narrow[a] = atx_f32_from_wide_spot(wide[a]);
+            vector[a] = (atx_f32)p[a];
         }
-        if (job->wide) {
+        if (job->wide && !job->source.unit.is_asked) {
             atx_f64_job_write(job, form, job->output.type, wide, index, 0);
             return;
         }
     }
-    atx_f32_job_write(job, form, job->output.type, narrow, index, 0);
+    if (!job->source.unit.is_asked) {
+        atx_f32_job_write(job, form, job->output.type, narrow, index, 0);
+        return;
+    }
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        vector[a] = atx_job_unit_position(job, a, vector[a], narrow[a]);
+    atx_job_write_as_unit(job, atx_grid_address(&job->output, index), vector[0], vector[1],
+                          vector[2]);
 }
 
 #endif

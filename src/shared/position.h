@@ -62,11 +62,13 @@ ATX_FN void ATX_R(job_write)(const atx_job *job, atx_form form, atx_type type, a
                              const atx_i32 *index, int careful) {
     char *to = atx_grid_address(&job->output, index);
     ATX_R(settle_all)(&job->source, form, spots);
+    atx_u32 word = 0;
     ATX_ROLLED
-    for (atx_i32 c = 0; c < form.channels; c++) {
-        const atx_real value = careful ? ATX_R(read_carefully)(&job->source, form, spots, c)
-                                       : ATX_R(read)(&job->source, form, spots, c);
-        atx_store_bits(to + c * job->output.channel_stride, atx_type_bytes(type),
-                       ATX_R(pack)(value, type));
+    for (atx_i32 c = 0; c < job->source.outputs; c++) {
+        const atx_i32 channel = atx_swizzled(job->source.swizzle, c);
+        const atx_real value = channel < 0 ? atx_swizzle_constant(channel, job->source.opaque)
+                               : careful ? ATX_R(read_carefully)(&job->source, form, spots, channel)
+                                         : ATX_R(read)(&job->source, form, spots, channel);
+        ATX_R(store_channel)(to + c * job->output.channel_stride, type, c, value, &word);
     }
 }

@@ -56,8 +56,22 @@ ATX_FN atx_form atx_form_at(const atx_view *view, int rank) {
     return atx_form_as(view, rank, view->form.filter, view->form.type);
 }
 
+ATX_FN atx_vec4 atx_sample_as_unit(const atx_view *view, atx_form form, float x, float y, float z,
+                                   int count) {
+    const float position[ATX_VIEW_RANK] = {atx_f32_unit_given(x, view), atx_f32_unit_given(y, view),
+                                           atx_f32_unit_given(z, view)};
+    atx_vec4 result = {0, 0, 0, 0};
+    ATX_ROLLED
+    for (int c = atx_i32_min(count, view->outputs) - 1; c >= 0; c--)
+        result =
+            atx_vec4_of(atx_unit_output(view, form, position, c), result.x, result.y, result.z);
+    return result;
+}
+
 ATX_FN atx_vec4 atx_sample_form(const atx_view *view, atx_form form, float x, float y, float z,
                                 int count) {
+    if (atx_view_is_unit(view, form))
+        return atx_sample_as_unit(view, form, x, y, z, count);
     return atx_type_is_wide(form.type) ? atx_f64_sample_vec4(view, form, x, y, z, count)
                                        : atx_f32_sample_vec4(view, form, x, y, z, count);
 }
@@ -86,8 +100,22 @@ ATX_FN atx_vec4 atx_sample_rarely(const atx_view *view, int rank, atx_filter fil
  * caller's stays where it is. */
 ATX_FN atx_vec4 atx_sample_in_memory(const atx_view *view, const float *position, int count) {
     const atx_view copy = *view;
+    if (copy.unit.is_asked)
+        return atx_sample_as_unit(&copy, copy.form, position[0], position[1], position[2], count);
     return atx_type_is_wide(copy.form.type) ? atx_f64_sample_by_taps(&copy, position, count)
                                             : atx_f32_sample_by_taps(&copy, position, count);
+}
+
+/* The outputs, from the values of the stored channels. */
+ATX_FN atx_vec4 atx_swizzle_values(const atx_view *view, const float *values) {
+    float outputs[4];
+    ATX_UNROLL
+    for (int c = 0; c < 4; c++) {
+        const atx_i32 channel = atx_swizzled(view->swizzle, c);
+        outputs[c] =
+            channel < 0 ? atx_swizzle_constant(channel, view->opaque) : ATX_PICK(values, channel);
+    }
+    return atx_vec4_of(outputs[0], outputs[1], outputs[2], outputs[3]);
 }
 
 /* `filter` and `type` are constants in a typed call. An untyped one gives the commonest form there,
@@ -108,13 +136,17 @@ ATX_FN atx_vec4 atx_sample_as(const atx_view *view, int rank, int typed, atx_fil
     int done = 0;
     if (ATX_CUDA && !typed && view->key & ATX_KEY_FILTERED)
         done = atx_try_filter(view, form, position, count, values);
+    else if (ATX_UNLIKELY(view->unit.is_asked || (count == 1 && view->swizzle)))
+        done = 0;
     else if (typed && atx_filter_is_cubic(filter))
         done = atx_try_cubic_cells(view, given, position, count, values);
     else if (typed ||
              ((count == 1 || !ATX_ON_DEVICE) && form.filter == filter && form.type == type))
-        done = atx_try_cells(view, given, position, count, 0, values);
+        done = atx_try_cells(view, given, position, count, 0, 1, values);
     else if (ATX_ON_DEVICE && !atx_filter_is_cubic(form.filter))
-        done = atx_try_cells(view, form, position, count, count > 1, values);
+        done = atx_try_cells(view, form, position, count, count > 1, 0, values);
+    if (count > 1 && ATX_UNLIKELY(done && view->swizzle))
+        return atx_swizzle_values(view, values);
     if (ATX_LIKELY(done))
         return atx_vec4_of(values[0], values[1], values[2], values[3]);
     if (ATX_ON_DEVICE && !typed)
@@ -132,21 +164,41 @@ ATX_FN atx_vec4 atx_sample_untyped(const atx_view *view, int rank, float x, floa
     return atx_sample_as(view, rank, 0, ATX_LINEAR, ATX_F32, x, y, z, count);
 }
 
-/* The blend is float64 if the results or the texels need that. */
-ATX_FN void atx_evaluate_form(const atx_view *view, atx_form form, int typed, const void *position,
-                              void *values, void *jacobian, int doubles) {
-    if (doubles || atx_type_is_wide(form.type))
-        atx_f64_evaluate_all(view, form, typed, position, values, jacobian, doubles);
-    else
-        atx_f32_evaluate_all(view, form, typed, position, values, jacobian, doubles);
-}
-
 ATX_FN void atx_refuse_all(int rank, int channels, void *values, void *jacobian, int doubles) {
     for (atx_i64 c = 0; c < channels; c++) {
         atx_put(values, doubles, c, atx_refusal().x);
         for (int a = 0; jacobian && a < rank; a++)
             atx_put(jacobian, doubles, c * rank + a, atx_refusal().x);
     }
+}
+
+/* The unit has no slopes, so they are NaN. */
+ATX_FN void atx_evaluate_as_unit(const atx_view *view, atx_form form, const void *position,
+                                 void *values, void *jacobian, int doubles) {
+    float at[ATX_VIEW_RANK] = {0, 0, 0};
+    ATX_UNROLL
+    for (int a = 0; a < ATX_VIEW_RANK; a++)
+        if (a < form.rank)
+            at[a] = atx_f32_seal(doubles ? (float)((const double *)position)[a]
+                                         : ((const float *)position)[a]);
+    const atx_vec4 got = atx_sample_as_unit(view, form, at[0], at[1], at[2], form.channels);
+    const float each[4] = {got.x, got.y, got.z, got.w};
+    atx_refuse_all(form.rank, form.channels, values, jacobian, doubles);
+    ATX_UNROLL
+    for (int c = 0; c < 4; c++)
+        if (c < form.channels)
+            atx_put(values, doubles, c, each[c]);
+}
+
+/* The blend is float64 if the results or the texels need that. */
+ATX_FN void atx_evaluate_form(const atx_view *view, atx_form form, int typed, const void *position,
+                              void *values, void *jacobian, int doubles) {
+    if (ATX_UNLIKELY(atx_view_is_unit(view, form)))
+        atx_evaluate_as_unit(view, form, position, values, jacobian, doubles);
+    else if (doubles || atx_type_is_wide(form.type))
+        atx_f64_evaluate_all(view, form, typed, position, values, jacobian, doubles);
+    else
+        atx_f32_evaluate_all(view, form, typed, position, values, jacobian, doubles);
 }
 
 /* The first `channels` of a view of any form. */
@@ -164,14 +216,14 @@ ATX_RARE void atx_evaluate(const atx_view *view, int rank, int channels, const v
 
 ATX_FN void atx_evaluate_untyped(const atx_view *view, const void *position, void *values,
                                  void *jacobian, int doubles) {
-    atx_evaluate(view, atx_i32_max(view->form.rank, 1), atx_i32_max(view->form.channels, 1),
-                 position, values, jacobian, doubles);
+    atx_evaluate(view, atx_i32_max(view->form.rank, 1), atx_i32_max(view->outputs, 1), position,
+                 values, jacobian, doubles);
 }
 
 ATX_FN void atx_evaluate_typed(const atx_view *view, int rank, atx_filter filter, atx_type type,
                                int channels, const void *position, void *values, void *jacobian,
                                int doubles) {
-    const int view_has_these_channels = view->form.channels == channels;
+    const int view_has_these_channels = view->outputs == channels;
     ATX_ASSERT(view_has_these_channels);
     atx_form form = atx_form_as(view, rank, filter, type);
     form.channels = channels;

@@ -1,4 +1,5 @@
-/* Template: between values and the stored bits of every type but f64, which needs no conversion. */
+/* Template: between values and the stored bits of every type but f64, which needs no conversion,
+ * and the coded ones of formats.h. */
 
 /* The 8- or 16-bit integer in the low bits of `word`. */
 ATX_FN atx_real ATX_R(decode_small)(atx_int word, atx_type type) {
@@ -29,6 +30,8 @@ ATX_FN atx_real ATX_R(decode)(atx_int word, atx_type type) {
         return ATX_R(from_f32)(ATX_R32(from_bits)(word));
     if (type == ATX_F16)
         return ATX_R(from_f32)(ATX_R32(from_half)(word));
+    if (type == ATX_BF16)
+        return ATX_R(from_f32)(ATX_R32(from_bits)(ATX_I(shift_left)(word, 16)));
 #if ATX_BITS == 64
     if (type == ATX_I32)
         return ATX_R(from_int)(word);
@@ -46,7 +49,7 @@ ATX_FN atx_real ATX_R(saturate)(atx_real value, atx_scalar lowest, atx_scalar hi
     return atx_at_most(atx_at_least(value, atx_splat(lowest)), atx_splat(highest));
 }
 
-/* Narrows to float32 on the way to f16. Rounding to odd keeps the second rounding correct. */
+/* Narrows to float32 on the way to 16 bits. Rounding to odd keeps the second rounding correct. */
 ATX_FN atx_real32 ATX_R(narrow_to_odd)(atx_real value) {
 #if ATX_BITS == 32
     return value;
@@ -58,6 +61,13 @@ ATX_FN atx_real32 ATX_R(narrow_to_odd)(atx_real value) {
     const atx_int truncated = bits - (too_large & 1);
     return ATX_R32(from_bits)(truncated | ((too_large | atx_lt(rounded_size, size)) & 1));
 #endif
+}
+
+ATX_FN atx_int ATX_R(encode_bf16)(atx_real value) {
+    const atx_real32 narrow = ATX_R(narrow_to_odd)(value);
+    const atx_int bits =
+        ATX_I(select)(ATX_R32(is_nan)(narrow), ATX_I(splat)(0x7fc00000), ATX_R32(bits)(narrow));
+    return ATX_I(shift_right)(bits + 0x7fff + (bits >> 16 & 1), 16);
 }
 
 /* float32 cannot hold the limits of a 32-bit integer, so both widths saturate in float64. */
@@ -75,6 +85,8 @@ ATX_FN atx_int ATX_R(encode)(atx_real value, atx_type type) {
         return ATX_R32(bits)(ATX_R(to_f32)(value));
     if (type == ATX_F16)
         return ATX_R32(to_half)(ATX_R(narrow_to_odd)(value));
+    if (type == ATX_BF16)
+        return ATX_R(encode_bf16)(value);
     if (atx_type_is_wide(type))
         return ATX_R(encode_wide)(value, type);
     const atx_scalar highest = (atx_scalar)atx_type_highest(type);

@@ -98,7 +98,7 @@ ATX_FN atx_real ATX_R(read_filtered_bspline)(const atx_view *view, atx_form form
 ATX_FN int ATX_R(try_cubic)(const atx_view *view, atx_form form, const atx_spot *spots,
                             atx_i32 channel, atx_real *value) {
     const int filters = form.storage == ATX_STORAGE_FILTER;
-    int direct = 1;
+    int direct = filters || !atx_type_is_coded(form.type);
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++) {
         const atx_axis *axis = &view->axis[a];

@@ -25,9 +25,9 @@ ATX_FN atx_vec4 ATX_R(sample_vec4)(const atx_view *view, atx_form form, float x,
     atx_vec4 result = {0, 0, 0, 0};
     ATX_R(settled_spots)(view, form, position, 0, spots, &unused);
     ATX_ROLLED
-    for (int c = atx_i32_min(count, form.channels) - 1; c >= 0; c--)
-        result =
-            atx_vec4_of((float)ATX_R(read)(view, form, spots, c), result.x, result.y, result.z);
+    for (int c = atx_i32_min(count, view->outputs) - 1; c >= 0; c--)
+        result = atx_vec4_of((float)ATX_R(read_output)(view, form, spots, c), result.x, result.y,
+                             result.z);
     return result;
 }
 
@@ -39,8 +39,11 @@ ATX_FN atx_vec4 ATX_R(sample_by_taps)(const atx_view *view, const float *given, 
     atx_vec4 result = {0, 0, 0, 0};
     ATX_R(settled_spots)(view, view->form, position, 0, spots, &unused);
     ATX_ROLLED
-    for (int c = atx_i32_min(count, view->form.channels) - 1; c >= 0; c--) {
-        const atx_real value = ATX_R(read_part)(view, view->more, view->form, spots, 0, c);
+    for (int c = atx_i32_min(count, view->outputs) - 1; c >= 0; c--) {
+        const atx_i32 channel = atx_swizzled(view->swizzle, c);
+        const atx_real value =
+            channel < 0 ? atx_swizzle_constant(channel, view->opaque)
+                        : ATX_R(read_part)(view, view->more, view->form, spots, 0, channel);
         result = atx_vec4_of((float)value, result.x, result.y, result.z);
     }
     return result;
@@ -61,8 +64,8 @@ ATX_FN int ATX_R(try_value)(const atx_view *view, atx_form form, int typed, cons
     return typed;
 }
 
-/* Every channel, and its slopes if `jacobian` is not NULL. The position and the results are
- * doubles, or else floats. */
+/* The first form.channels outputs, and their slopes if `jacobian` is not NULL. The position and the
+ * results are doubles, or else floats. */
 ATX_FN void ATX_R(evaluate_all)(const atx_view *view, atx_form form, int typed, const void *given,
                                 void *values, void *jacobian, int doubles) {
     const int rank = form.rank, channels = form.channels, slopes = jacobian ? rank : 0;
@@ -76,8 +79,12 @@ ATX_FN void ATX_R(evaluate_all)(const atx_view *view, atx_form form, int typed, 
     ATX_UNROLL_AXES
     for (atx_i32 c = 0; c < channels; c++) {
         atx_real result[1 + ATX_MAX_RANK] = {0};
-        if (slopes > 0 || !ATX_R(try_value)(view, form, typed, spots, c, result))
-            ATX_R(read_parts)(view, view->more, form, typed, spots, slopes > 0, rates, c, result);
+        const atx_i32 channel = rank > ATX_VIEW_RANK ? c : atx_swizzled(view->swizzle, c);
+        if (channel < 0)
+            result[0] = atx_swizzle_constant(channel, view->opaque);
+        else if (slopes > 0 || !ATX_R(try_value)(view, form, typed, spots, channel, result))
+            ATX_R(read_parts)
+        (view, view->more, form, typed, spots, slopes > 0, rates, channel, result);
         atx_put(values, doubles, c, result[0]);
         ATX_UNROLL_AXES
         for (int a = 0; a < rank; a++)

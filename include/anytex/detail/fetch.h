@@ -2,6 +2,14 @@
 #ifndef ANYTEX_DETAIL_FETCH_H
 #define ANYTEX_DETAIL_FETCH_H
 
+/* One copy of the coded types serves every caller that does not know its type. */
+ATX_APART atx_f32 atx_decode_apart(atx_i32 word, atx_type type, int channel) {
+    return atx_f32_decode_coded(word, type, channel);
+}
+ATX_APART atx_i32 atx_encode_apart(atx_f32 value, atx_type type, int channel) {
+    return atx_f32_encode_coded(value, type, channel);
+}
+
 #if ATX_CUDA
 #include "anytex/detail/fetch_cuda.h"
 #define ATX_LOAD(to, from) ((to) = *(const decltype(to) *)(from))
@@ -64,7 +72,7 @@ ATX_FN atx_i64 atx_tap_offset(const atx_view *view, int rank, int tap) {
 ATX_FN int atx_channel_byte(atx_form form, atx_i32 channel) {
     if (form.storage == ATX_STORAGE_MEMORY || atx_storage_is_writable(form.storage))
         return 0;
-    return (int)((atx_u32)channel * (atx_u32)atx_type_bytes(form.type) % 4);
+    return (int)((atx_u32)channel * (atx_u32)atx_type_step(form.type) % 4);
 }
 
 /* The bits that hold a channel of the texel at `at` in memory. */

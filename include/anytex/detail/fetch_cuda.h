@@ -48,7 +48,7 @@ ATX_FN void atx_unit_gather(atx_u64 object, int rank, atx_f32 x, atx_f32 y, atx_
 /* The same for the bits that hold a channel. */
 ATX_FN void atx_unit_gather_slab(atx_u64 object, atx_form form, atx_f32 x, atx_f32 y, atx_i32 layer,
                                  atx_u32 channel, atx_u64 *taps) {
-    const atx_u32 byte = channel * atx_type_bytes(form.type);
+    const atx_u32 byte = channel * atx_type_step(form.type);
     atx_u32 low[4], high[4] = {0, 0, 0, 0};
     atx_unit_gather(object, form.rank, x, y, layer, byte / 4, low);
     if (form.type == ATX_F64)
@@ -83,7 +83,7 @@ ATX_FN atx_f32 atx_unit_value(atx_u32 word, atx_type type) {
 /* The same at a texel's centre, without the error that the unit leaves in an integer. */
 ATX_FN atx_f32 atx_unit_texel_value(atx_u32 word, atx_type type) {
     const atx_f32 value = atx_unit_value(word, type);
-    if (!atx_type_is_integer(type))
+    if (!atx_type_is_integer(type) || atx_type_is_coded(type))
         return value;
     const atx_f32 highest = (atx_f32)atx_type_highest(type);
     if (atx_type_is_count(type))
@@ -106,7 +106,7 @@ ATX_FN void atx_unit_texel(atx_u64 object, atx_form form, const atx_i32 *index, 
 
 /* The bits of one channel among the words of a texel of gather storage. */
 ATX_FN atx_u64 atx_unit_channel(const atx_u32 *words, atx_type type, atx_u32 channel) {
-    const atx_u32 byte = channel * atx_type_bytes(type), low = atx_unit_pick(words, byte / 4);
+    const atx_u32 byte = channel * atx_type_step(type), low = atx_unit_pick(words, byte / 4);
     if (type == ATX_F64)
         return low | (atx_u64)atx_unit_pick(words, byte / 4 + 1) << 32;
     return low >> 8 * (byte % 4);

@@ -4,14 +4,18 @@
 
 #include "anytex/detail/calls.h"
 
-/* The bits of a value in any type. */
-ATX_FN atx_u64 atx_pack_value(float value, atx_type type) {
-    return type == ATX_F64 ? atx_f64_bits(value) : atx_f32_pack(value, type);
+/* The bits of a channel's value in any type, and the reverse. */
+ATX_FN atx_u64 atx_pack_value(float value, atx_type type, int channel) {
+    return type == ATX_F64 ? atx_f64_bits(value) : atx_f32_pack_channel(value, type, channel);
+}
+ATX_FN float atx_unpack_value(atx_u64 bits, atx_type type, int channel) {
+    return atx_type_is_wide(type) ? (float)atx_f64_unpack(bits, type)
+                                  : atx_f32_unpack_channel(bits, type, channel);
 }
 
-/* The value of the bits of any type. */
-ATX_FN float atx_unpack_value(atx_u64 bits, atx_type type) {
-    return atx_type_is_wide(type) ? (float)atx_f64_unpack(bits, type) : atx_f32_unpack(bits, type);
+/* The parts in which a texel is copied: its channels, or a packed one's word. */
+ATX_FN int atx_texel_parts(atx_type type, int channels) {
+    return atx_type_is_packed(type) ? 1 : channels;
 }
 
 /* One channel of a texel in the caller's variable, which may have any type and alignment. */
@@ -24,19 +28,10 @@ ATX_FN atx_u64 atx_texel_get(const void *texel, int channel, int bytes) {
     return bits;
 }
 
-/* Applies the address modes to an index. Returns 0 if the texel is the border. */
-ATX_FN int atx_settle_index(const atx_view *view, int rank, atx_i32 *index) {
-    int stored = 1;
-    ATX_UNROLL
-    for (int a = 0; a < rank; a++) {
-        const atx_axis *axis = &view->axis[a];
-        if (ATX_LIKELY(atx_i32_within(index[a], axis->size)))
-            continue;
-        const atx_f32_spot spot = {index[a], 0};
-        index[a] = atx_f32_settle_apart(spot, axis->size, axis->address, ATX_NEAREST).cell;
-        stored &= index[a] != ATX_OUTSIDE;
-    }
-    return stored;
+/* Sets a channel of such a texel to bits that are in their place. `word` is as store_channel's. */
+ATX_FN void atx_texel_add(void *texel, atx_type type, int channel, atx_u64 bits, atx_u64 *word) {
+    *word = atx_type_is_packed(type) ? *word | bits : bits;
+    atx_texel_put(texel, atx_type_is_packed(type) ? 0 : channel, atx_type_bytes(type), *word);
 }
 
 /* The usual case of plain data: one channel of a packed view, at an index inside it. */
@@ -75,10 +70,13 @@ ATX_FN atx_vec4 atx_fetch_untyped(const atx_view *view, int rank, int i, int j, 
     const int stored = atx_settle_index(view, rank, index);
     atx_vec4 result = {0, 0, 0, 0};
     ATX_ROLLED
-    for (int c = count == 1 ? 0 : atx_i32_min(count, form.channels) - 1; c >= 0; c--)
-        result =
-            atx_vec4_of(stored ? atx_fetch_value(view, form, index, c) : atx_f32_border(view, c),
-                        result.x, result.y, result.z);
+    for (int c = count == 1 ? 0 : atx_i32_min(count, view->outputs) - 1; c >= 0; c--) {
+        const int channel = atx_swizzled(view->swizzle, c);
+        const float value = channel < 0 ? atx_swizzle_constant(channel, view->opaque)
+                            : stored    ? atx_fetch_value(view, form, index, channel)
+                                        : atx_f32_border(view, channel);
+        result = atx_vec4_of(value, result.x, result.y, result.z);
+    }
     return result;
 }
 
@@ -96,17 +94,20 @@ ATX_FN void atx_fetch_stored(const atx_view *view, atx_form form, const atx_i32 
     if (atx_storage_is_unit(form.storage)) {
         atx_u32 words[4];
         atx_unit_texel(view->object, form, index, words);
+        atx_u64 word = 0;
         for (int c = 0; c < form.channels; c++)
-            atx_texel_put(
-                texel, c, bytes,
+            atx_texel_add(
+                texel, form.type, c,
                 form.storage == ATX_STORAGE_GATHER
                     ? atx_unit_channel(words, form.type, c)
-                    : atx_f32_pack(atx_unit_value(atx_unit_pick(words, c), form.type), form.type));
+                    : atx_f32_pack_channel(atx_unit_value(atx_unit_pick(words, c), form.type),
+                                           form.type, c),
+                &word);
         return;
     }
 #endif
     const char *at = atx_texel_address(view, form.rank, index);
-    for (int c = 0; c < form.channels; c++)
+    for (int c = 0; c < atx_texel_parts(form.type, form.channels); c++)
         atx_texel_put(texel, c, bytes, atx_load_channel(view, form, at, c, bytes));
 }
 
@@ -129,8 +130,8 @@ ATX_FN void atx_fetch_texel(const atx_view *view, int rank, atx_type type, int c
         const atx_u64 border = !fits ? 0
                                : atx_type_is_wide(type)
                                    ? atx_f64_pack(atx_f64_border(view, c), type)
-                                   : atx_f32_pack(atx_f32_border(view, c), type);
-        atx_texel_put(texel, c, atx_type_bytes(type), border);
+                                   : atx_f32_pack_channel(atx_f32_border(view, c), type, c);
+        atx_texel_add(texel, type, c, border, &bits);
     }
 }
 

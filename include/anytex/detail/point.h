@@ -30,6 +30,7 @@ ATX_FN void ATX_R(unpack_all)(const atx_u64 *bits, int count, int byte, atx_type
     }
     ATX_UNPACK_IF(type == ATX_F32, ATX_R(unpack)(bits[i], ATX_F32))
     ATX_UNPACK_IF(type == ATX_F16, ATX_R(unpack)((atx_u32)bits[i] >> 8 * byte, ATX_F16))
+    ATX_UNPACK_IF(type == ATX_BF16, ATX_R(unpack)((atx_u32)bits[i] >> 8 * byte, ATX_BF16))
 #if ATX_CUDA && ATX_BITS == 32
     ATX_UNPACK_IF(type == ATX_U8, atx_f32_from_byte((atx_u32)bits[i], byte))
 #elif ATX_BITS == 64
@@ -51,6 +52,26 @@ ATX_FN atx_u64 ATX_R(pack)(atx_real value, atx_type type) {
     return (atx_u32)ATX_R(encode)(value, type);
 }
 
+/* unpack and pack for any type, coded or not. A packed channel's bits are its whole word. */
+ATX_FN atx_real ATX_R(unpack_channel)(atx_u64 bits, atx_type type, atx_i32 channel) {
+    return ATX_UNLIKELY(atx_type_is_coded(type)) ? atx_decode_apart((atx_i32)bits, type, channel)
+                                                 : ATX_R(unpack)(bits, type);
+}
+ATX_FN atx_u64 ATX_R(pack_channel)(atx_real value, atx_type type, atx_i32 channel) {
+    return ATX_UNLIKELY(atx_type_is_coded(type))
+               ? (atx_u32)atx_encode_apart((atx_f32)value, type, channel)
+               : ATX_R(pack)(value, type);
+}
+
+/* Stores one channel at `at`. `word` starts as 0 for each texel, and gathers a packed one. */
+ATX_FN void ATX_R(store_channel)(char *at, atx_type type, atx_i32 channel, atx_real value,
+                                 atx_u32 *word) {
+    atx_u64 bits = ATX_R(pack_channel)(value, type, channel);
+    if (atx_type_is_packed(type))
+        bits = *word |= (atx_u32)bits;
+    atx_store_bits(at, atx_type_bytes(type), bits);
+}
+
 /* The value of the stored texel at `index`, and `further` bytes on along any axes beyond those. */
 ATX_FN atx_real ATX_R(texel_beyond)(const atx_view *view, atx_form form, const atx_i32 *index,
                                     atx_i64 further, atx_i32 channel) {
@@ -60,12 +81,13 @@ ATX_FN atx_real ATX_R(texel_beyond)(const atx_view *view, atx_form form, const a
         atx_unit_texel(view->object, form, index, words);
         if (form.storage == ATX_STORAGE_FILTER)
             return atx_unit_texel_value(atx_unit_pick(words, channel), form.type);
-        return ATX_R(unpack)(atx_unit_channel(words, form.type, channel), form.type);
+        return ATX_R(unpack_channel)(atx_unit_channel(words, form.type, channel), form.type,
+                                     channel);
     }
 #endif
     const char *at = atx_texel_address(view, form.rank, index) + further;
     const atx_u64 bits = atx_load_channel(view, form, at, channel, atx_type_bytes(form.type));
-    return ATX_R(unpack)(bits >> 8 * atx_channel_byte(form, channel), form.type);
+    return ATX_R(unpack_channel)(bits >> 8 * atx_channel_byte(form, channel), form.type, channel);
 }
 
 ATX_FN atx_real ATX_R(texel)(const atx_view *view, atx_form form, const atx_i32 *index,
@@ -96,6 +118,23 @@ ATX_FN atx_spot ATX_R(settle_axis)(atx_spot spot, const atx_axis *axis, atx_filt
     return spot;
 }
 
+#if ATX_BITS == 32
+/* Applies the address modes to an index. Returns 0 if the texel is the border. */
+ATX_FN int atx_settle_index(const atx_view *view, int rank, atx_i32 *index) {
+    int stored = 1;
+    ATX_UNROLL
+    for (int a = 0; a < ATX_VIEW_RANK; a++) {
+        const atx_axis *axis = &view->axis[a];
+        if (a >= rank || ATX_LIKELY(atx_i32_within(index[a], axis->size)))
+            continue;
+        const atx_f32_spot spot = {index[a], 0};
+        index[a] = atx_f32_settle_apart(spot, axis->size, axis->address, ATX_NEAREST).cell;
+        stored &= index[a] != ATX_OUTSIDE;
+    }
+    return stored;
+}
+#endif
+
 ATX_FN void ATX_R(settle_all)(const atx_view *view, atx_form form, atx_spot *spots) {
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
@@ -105,9 +144,11 @@ ATX_FN void ATX_R(settle_all)(const atx_view *view, atx_form form, atx_spot *spo
 /* The linear filter in an interior cell. A result that is not finite must be read again with care.
  * A texture unit clamps, so its cell may also straddle the edge of the whole texture, if
  * `border_taps` has a bit set for each tap beyond it. `bits` keeps what was fetched: if `follows`,
- * it is from the call for the channel before, and may save a fetch. */
+ * it is from the call for the channel before, and may save a fetch. `typed` says that form.type is
+ * a constant. */
 ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_spot *spots,
-                                 int border_taps, atx_i32 channel, atx_u64 *bits, int follows) {
+                                 int border_taps, atx_i32 channel, atx_u64 *bits, int follows,
+                                 int typed) {
     atx_i32 cell[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
@@ -137,9 +178,18 @@ ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_
     const int count = 1 << form.rank;
     atx_real taps[ATX_VIEW_TAPS];
     const int byte = atx_channel_byte(form, channel);
-    if (!follows || byte == 0)
+    if (!follows || (byte == 0 && !atx_type_is_packed(form.type)))
         atx_fetch_cell(view, form, cell, channel, bits);
-    ATX_R(unpack_all)(bits, count, byte, form.type, taps);
+    if (atx_type_is_coded(form.type)) {
+        ATX_UNROLL
+        for (int tap = 0; tap < count; tap++) {
+            const atx_i32 word = (atx_i32)((atx_u32)bits[tap] >> 8 * byte);
+            taps[tap] = typed ? atx_f32_decode_coded(word, form.type, channel)
+                              : atx_decode_apart(word, form.type, channel);
+        }
+    } else {
+        ATX_R(unpack_all)(bits, count, byte, form.type, taps);
+    }
     const atx_real border = ATX_R(border)(view, channel);
     ATX_UNROLL
     for (int tap = 0; tap < count; tap++)

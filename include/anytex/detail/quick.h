@@ -82,7 +82,7 @@ ATX_FN int atx_try_cubic_cells(const atx_view *view, atx_form form, const float 
 }
 
 ATX_FN int atx_quick_channel(const atx_view *view, atx_form form, const atx_f32_spot *spots,
-                             int channel, atx_u64 *bits, float *value) {
+                             int channel, atx_u64 *bits, int typed, float *value) {
     if (form.filter == ATX_NEAREST) {
         atx_i32 nearest[ATX_VIEW_RANK] = {0, 0, 0};
         ATX_UNROLL
@@ -91,13 +91,14 @@ ATX_FN int atx_quick_channel(const atx_view *view, atx_form form, const atx_f32_
         *value = atx_f32_texel(view, form, nearest, channel);
         return 1;
     }
-    *value = atx_f32_read_cell(view, form, spots, 0, channel, bits, channel > 0);
+    *value = atx_f32_read_cell(view, form, spots, 0, channel, bits, channel > 0, typed);
     return atx_type_is_integer(form.type) || atx_f32_is_finite(*value);
 }
 
-/* The values start as zeros. `rolled` keeps one copy of the code for all the channels. */
+/* The values start as zeros. `rolled` keeps one copy of the code for all the channels, and
+ * `typed` says that the form is made of constants. */
 ATX_FN int atx_try_cells(const atx_view *view, atx_form form, const float *position, int count,
-                         int rolled, float *values) {
+                         int rolled, int typed, float *values) {
     atx_f32_spot spots[ATX_VIEW_RANK];
     if (atx_type_is_wide(form.type) || !atx_quick_any_spots(view, form.rank, position, spots))
         return 0;
@@ -108,13 +109,13 @@ ATX_FN int atx_try_cells(const atx_view *view, atx_form form, const float *posit
         ATX_UNROLL
         for (int c = 0; c < count; c++)
             if (c == 0 || c < channels)
-                finite &= atx_quick_channel(view, form, spots, c, bits, &values[c]);
+                finite &= atx_quick_channel(view, form, spots, c, bits, typed, &values[c]);
         return finite;
     }
     ATX_ROLLED
     for (int c = 0; c < channels; c++) {
         float value = 0;
-        finite &= atx_quick_channel(view, form, spots, c, bits, &value);
+        finite &= atx_quick_channel(view, form, spots, c, bits, typed, &value);
         atx_set_one_of(values, count, c, value);
     }
     return finite;
@@ -172,9 +173,9 @@ ATX_FN int atx_try_filter(const atx_view *view, atx_form form, const float *posi
     float at[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
-        at[a] = atx_f32_fma(position[a], view->axis[a].scale, 0.5F - view->quick.first_centre);
+        at[a] = atx_f32_fma(position[a], view->quick.scale[a], 0.5F - view->quick.first_centre);
     atx_u32 words[4];
-    atx_unit_filter(view->object, form.rank, at, words);
+    atx_unit_filter(view->quick.object, form.rank, at, words);
     ATX_UNROLL
     for (int c = 0; c < count; c++)
         values[c] = c == 0 || c < form.channels ? atx_unit_value(words[c], form.type) : 0;
@@ -191,9 +192,10 @@ ATX_FN int atx_try_keyed(const atx_view *view, atx_form form, const float *posit
     const atx_i32 key = atx_view_key(form.rank, ATX_ON_DEVICE, form.filter, form.type);
     if (atx_type_is_wide(form.type) || atx_filter_is_cubic(form.filter))
         return 0;
-    if (ATX_CUDA && form.filter == ATX_LINEAR && view->key == (key | ATX_KEY_FILTERED))
+    if (ATX_CUDA && view->key == (key | ATX_KEY_FILTERED))
         return atx_try_filter(view, form, position, count, values);
-    return count == 1 && ATX_LIKELY(view->key == (key | ATX_KEY_PACKED | ATX_KEY_UNSCALED)) &&
+    return count == 1 && !atx_type_is_coded(form.type) &&
+           ATX_LIKELY(view->key == (key | ATX_KEY_PACKED | ATX_KEY_UNSCALED)) &&
            atx_try_packed(view, form, position, values);
 }
 

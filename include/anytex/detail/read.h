@@ -16,11 +16,19 @@ ATX_FN atx_real ATX_R(read)(const atx_view *view, atx_form form, const atx_spot 
                                  channel);
     if (form.filter == ATX_LINEAR && ATX_R(all_interior)(view, form.rank, spots)) {
         atx_u64 bits[ATX_VIEW_TAPS] = {0};
-        const atx_real value = ATX_R(read_cell)(view, form, spots, 0, channel, bits, 0);
+        const atx_real value = ATX_R(read_cell)(view, form, spots, 0, channel, bits, 0, 0);
         if (ATX_R(is_finite)(value))
             return value;
     }
     return ATX_R(read_carefully)(view, form, spots, channel);
+}
+
+/* The same for one of the view's outputs. */
+ATX_FN atx_real ATX_R(read_output)(const atx_view *view, atx_form form, const atx_spot *spots,
+                                   atx_i32 output) {
+    const atx_i32 channel = atx_swizzled(view->swizzle, output);
+    return channel < 0 ? atx_swizzle_constant(channel, view->opaque)
+                       : ATX_R(read)(view, form, spots, channel);
 }
 
 /* The linear filter in memory, at any rank. Returns 0 unless the cell is interior and the result is
@@ -36,7 +44,7 @@ ATX_FN int ATX_R(try_table)(const atx_view *view, const atx_more_axes *more, atx
         interior &= ATX_R(is_interior)(spots[a], axis);
         first += (atx_u32)(interior ? spots[a].cell - atx_axis_first(axis) : 0) * axis->stride;
     }
-    if (!interior || form.filter != ATX_LINEAR)
+    if (!interior || form.filter != ATX_LINEAR || atx_type_is_coded(form.type))
         return 0;
     atx_real sums[ATX_MAX_RANK + 1] = {0};
     ATX_UNROLL_AXES
@@ -67,7 +75,7 @@ ATX_FN int ATX_R(try_linear_parts)(const atx_view *view, atx_form form, const at
                                    atx_i32 channel, atx_real *parts) {
     const int rank = form.rank;
     if (rank > ATX_VIEW_RANK || form.filter != ATX_LINEAR || form.storage == ATX_STORAGE_FILTER ||
-        !ATX_R(all_interior)(view, rank, spots))
+        atx_type_is_coded(form.type) || !ATX_R(all_interior)(view, rank, spots))
         return 0;
     atx_i32 cell[ATX_VIEW_RANK] = {0, 0, 0};
     atx_u64 bits[ATX_VIEW_TAPS] = {0};
@@ -101,7 +109,7 @@ ATX_FN void ATX_R(read_parts)(const atx_view *view, const atx_more_axes *more, a
     const int done =
         known && with_slopes && ATX_R(try_linear_parts)(view, form, spots, channel, parts);
     const int in_cells = known && rank <= ATX_VIEW_RANK && atx_filter_is_cubic(form.filter) &&
-                         form.storage != ATX_STORAGE_FILTER &&
+                         form.storage != ATX_STORAGE_FILTER && !atx_type_is_coded(form.type) &&
                          ATX_R(all_cubic_interior)(view, rank, spots);
     ATX_ROLLED
     for (int part = done ? count : 0; part < count; part++) {

@@ -14,6 +14,10 @@ ATX_FN atx_real64 ATX_R64(saturate)(atx_real64 value, atx_f64 lowest, atx_f64 hi
 #include "anytex/detail/codec.h"
 #include "anytex/detail/cubic.h"
 #include "anytex/detail/taps.h"
+
+#include "anytex/detail/formats.h"
+#include "anytex/detail/probes.h"
+#include "anytex/detail/unit.h"
 #undef ATX_BITS
 
 #define ATX_BITS 64

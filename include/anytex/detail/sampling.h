@@ -28,4 +28,6 @@
 #undef ATX_BITS
 #undef ATX_LANES
 
+#include "anytex/detail/unit_point.h"
+
 #endif

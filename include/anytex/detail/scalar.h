@@ -18,6 +18,7 @@ ATX_FN int atx_i32_any(atx_i32 mask) { return mask != 0; }
 ATX_FN atx_i32 atx_i32_select(atx_i32 mask, atx_i32 a, atx_i32 b) { return mask ? a : b; }
 ATX_FN atx_i32 atx_i32_min(atx_i32 a, atx_i32 b) { return a < b ? a : b; }
 ATX_FN atx_i32 atx_i32_max(atx_i32 a, atx_i32 b) { return a > b ? a : b; }
+ATX_FN atx_i32 atx_i32_shift_left(atx_i32 a, int n) { return (atx_i32)((atx_u32)a << n); }
 ATX_FN atx_i32 atx_i32_shift_right(atx_i32 a, int n) { return (atx_i32)((atx_u32)a >> n); }
 /* A mask: 0 <= a < limit, for limit >= 0. */
 ATX_FN atx_i32 atx_i32_within(atx_i32 a, atx_i32 limit) { return (atx_u32)a < (atx_u32)limit; }

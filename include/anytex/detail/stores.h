@@ -27,17 +27,27 @@ ATX_FN char *atx_surface_address(const atx_surface *surface, int i, int j, int k
            (atx_u32)k * surface->stride[2] + channel * surface->channel_stride;
 }
 
-ATX_FN float atx_load_value(const char *at, atx_type type) {
+ATX_FN float atx_load_value(const char *at, atx_type type, int channel) {
     if (type == ATX_F32)
         return atx_f32_unpack(atx_load_fresh_bits(at, 4), ATX_F32);
-    return atx_unpack_value(atx_load_fresh_bits(at, atx_type_bytes(type)), type);
+    return atx_unpack_value(atx_load_fresh_bits(at, atx_type_bytes(type)), type, channel);
 }
 
-ATX_FN void atx_store_value(char *at, atx_type type, float value) {
-    if (type == ATX_F32)
+ATX_FN void atx_store_value(char *at, atx_type type, int channel, float value) {
+    if (type == ATX_F32) {
         atx_store_bits(at, 4, atx_f32_pack(value, ATX_F32));
-    else
-        atx_store_bits(at, atx_type_bytes(type), atx_pack_value(value, type));
+        return;
+    }
+    atx_u64 bits = atx_pack_value(value, type, channel);
+    if (atx_type_is_packed(type))
+        bits |= atx_load_fresh_bits(at, atx_type_bytes(type)) &
+                ~((atx_u64)atx_field_highest(type, channel) << atx_field_low(type, channel));
+    atx_store_bits(at, atx_type_bytes(type), bits);
+}
+
+/* How many of a call's `count` values the surface has. */
+ATX_FN int atx_surface_values(const atx_surface *surface, int count) {
+    return count == 1 || surface->swizzle ? count : atx_i32_min(count, surface->channels);
 }
 
 ATX_FN atx_vec4 atx_load_values(const atx_surface *surface, int rank, int i, int j, int k,
@@ -48,10 +58,14 @@ ATX_FN atx_vec4 atx_load_values(const atx_surface *surface, int rank, int i, int
     if (ATX_UNLIKELY(!atx_surface_covers(surface, rank, i, j, k)))
         return result;
     ATX_ROLLED
-    for (int c = count == 1 ? 0 : atx_i32_min(count, surface->channels) - 1; c >= 0; c--)
-        result =
-            atx_vec4_of(atx_load_value(atx_surface_address(surface, i, j, k, c), surface->type),
-                        result.x, result.y, result.z);
+    for (int c = atx_surface_values(surface, count) - 1; c >= 0; c--) {
+        const int channel = atx_swizzled(surface->swizzle, c);
+        const float value = channel < 0
+                                ? atx_swizzle_constant(channel, surface->opaque)
+                                : atx_load_value(atx_surface_address(surface, i, j, k, channel),
+                                                 surface->type, channel);
+        result = atx_vec4_of(value, result.x, result.y, result.z);
+    }
     return result;
 }
 
@@ -60,10 +74,17 @@ ATX_FN void atx_store_values(const atx_surface *surface, int rank, int i, int j,
     if (ATX_UNLIKELY(!atx_surface_has_rank(surface, rank) ||
                      !atx_surface_covers(surface, rank, i, j, k)))
         return;
-    const int channels = count == 1 ? 1 : atx_i32_min(count, surface->channels);
+    const int given = atx_surface_values(surface, count);
+    int done =
+        0; /* a bit for each stored channel; of the values that share one, the first counts */
     ATX_ROLLED
-    for (int c = 0; c < channels; c++) {
-        atx_store_value(atx_surface_address(surface, i, j, k, c), surface->type, values.x);
+    for (int c = 0; c < given; c++) {
+        const int channel = atx_swizzled(surface->swizzle, c);
+        if (channel >= 0 && !(done >> channel & 1)) {
+            atx_store_value(atx_surface_address(surface, i, j, k, channel), surface->type, channel,
+                            values.x);
+            done |= 1 << channel;
+        }
         values = atx_vec4_of(values.y, values.z, values.w, 0);
     }
 }
@@ -73,7 +94,7 @@ ATX_FN void atx_load_texel(const atx_surface *surface, int rank, atx_type type, 
     const int bytes = atx_type_bytes(type);
     const int readable = atx_surface_holds(surface, rank, type, channels) &
                          atx_surface_covers(surface, rank, i, j, k);
-    for (int c = 0; c < channels; c++)
+    for (int c = 0; c < atx_texel_parts(type, channels); c++)
         atx_texel_put(
             texel, c, bytes,
             readable ? atx_load_fresh_bits(atx_surface_address(surface, i, j, k, c), bytes) : 0);
@@ -85,7 +106,7 @@ ATX_FN void atx_store_texel(const atx_surface *surface, int rank, atx_type type,
     if (ATX_UNLIKELY(!atx_surface_holds(surface, rank, type, channels) ||
                      !atx_surface_covers(surface, rank, i, j, k)))
         return;
-    for (int c = 0; c < channels; c++)
+    for (int c = 0; c < atx_texel_parts(type, channels); c++)
         atx_store_bits(atx_surface_address(surface, i, j, k, c), bytes,
                        atx_texel_get(texel, c, bytes));
 }

@@ -152,3 +152,8 @@ ATX_FN atx_real ATX_R(settled_rate)(atx_spot spot, const atx_axis *axis, atx_fil
 ATX_FN atx_real ATX_R(grid_index)(atx_real x, const atx_units *units) {
     return atx_div(atx_sub(x, atx_splat(units->origin)), atx_splat(units->step));
 }
+
+/* A point's layer is the nearest, with ties to even, as in OpenCL. A NaN is the first. */
+ATX_FN atx_int ATX_R(layer_at)(atx_real layer, const atx_view *view) {
+    return ATX_R(round_to_int)(ATX_R(saturate)(layer, 0, (atx_scalar)(view->layers - 1)));
+}

@@ -14,7 +14,8 @@ enum {
     ATX_STORAGE_WORDS,    /* GPU memory whose texels are packed, aligned 32-bit words */
     ATX_STORAGE_WRITABLE, /* GPU memory that the kernel itself may store to */
     ATX_STORAGE_GATHER,   /* a texture object over each texel's raw bits; rank 3 is layered */
-    ATX_STORAGE_FILTER    /* a texture object that blends, and clamps at its edge */
+    ATX_STORAGE_FILTER,   /* a texture object that blends, and clamps at its edge */
+    ATX_STORAGE_NATIVE    /* for the library's kernels: the same, read through unit.object */
 };
 
 ATX_FN int atx_storage_is_unit(atx_storage kind) { return kind >= ATX_STORAGE_GATHER; }
@@ -94,8 +95,34 @@ typedef struct atx_quick {
      * under other modes. Past ATX_QUICK_SIZE it is negative. */
     atx_f32 reach[ATX_VIEW_RANK];
     atx_i32 path; /* the atx_path of several points on the host; none for the widest */
-    atx_i32 reserved;
+    /* With ATX_KEY_FILTERED: the object to read, and its coordinates in one of the sampler's. */
+    atx_f32 scale[ATX_VIEW_RANK];
+    atx_u64 object;
 } atx_quick;
+
+/* For the precision texture-unit. */
+typedef struct atx_unit {
+    atx_u64 object; /* with filter storage: one that has the sampler's own settings */
+    atx_f32 per_texel[ATX_VIEW_RANK]; /* one texel, in the unit's coordinates */
+    atx_i32 bits[ATX_VIEW_RANK];      /* the fraction that a normalized position keeps, or 0 */
+    atx_i32 is_asked;
+    atx_i32 reserved;
+} atx_unit;
+
+/* A swizzle is 0, or this plus a digit for each output, from the lowest four bits up: a stored
+ * channel, or one of these constants. */
+enum { ATX_SWIZZLE_ZERO = 4, ATX_SWIZZLE_OPAQUE = 5, ATX_SWIZZLED = 1 << 16 };
+
+/* The stored channel of an output, or a negative number for atx_swizzle_constant. */
+ATX_FN atx_i32 atx_swizzled(atx_i32 swizzle, atx_i32 output) {
+    if (!swizzle)
+        return output;
+    const atx_i32 digit = swizzle >> 4 * output & 0xf;
+    return digit < ATX_SWIZZLE_ZERO ? digit : -digit;
+}
+ATX_FN atx_f32 atx_swizzle_constant(atx_i32 channel, atx_f32 opaque) {
+    return channel == -ATX_SWIZZLE_OPAQUE ? opaque : 0;
+}
 
 typedef struct atx_view {
     union {
@@ -115,7 +142,32 @@ typedef struct atx_view {
     atx_f64 keys_a;
     atx_units units[ATX_VIEW_RANK];
     const atx_more_axes *more;
+    atx_i32 swizzle, outputs; /* form.channels are those that are stored */
+    atx_f32 opaque;
+    atx_i32 layers, layer; /* 0 layers if there are none; `texels` points at the one chosen */
+    atx_i32 level_count, anisotropy, reserved;
+    atx_i64 layer_stride;
+    const struct atx_view *levels; /* of every level, if there are several, at layer 0 */
+    atx_unit unit;
 } atx_view;
+
+/* Layers are in memory. One that the view lacks is the nearest that it has. */
+ATX_FN void atx_view_choose_layer(atx_view *view, atx_i32 layer) {
+    layer = layer < view->layers ? layer : view->layers - 1;
+    layer = layer < 0 ? 0 : layer;
+    if (view->layers > 0)
+        view->texels += (layer - view->layer) * view->layer_stride;
+    view->layer = layer;
+}
+
+/* A level that the view has, in the same coordinates and layer. */
+ATX_FN atx_view atx_view_level(const atx_view *view, atx_i32 level) {
+    if (!view->levels)
+        return *view;
+    atx_view one = view->levels[level];
+    atx_view_choose_layer(&one, view->layer);
+    return one;
+}
 
 ATX_FN const atx_axis *atx_axis_of(const atx_view *view, const atx_more_axes *more, int a) {
     return a < ATX_VIEW_RANK ? &view->axis[a] : &more->axis[a - ATX_VIEW_RANK];
@@ -136,13 +188,15 @@ typedef struct atx_surface {
     atx_type type;
     atx_i32 channels;
     atx_i32 key; /* atx_surface_key of its rank and side; 0 in a surface that was never filled */
+    atx_i32 swizzle;
+    atx_f32 opaque;
 } atx_surface;
 
 /* A key's flags, which open the paths of quick.h. */
 enum {
     ATX_KEY_PACKED = 1 << 24,   /* one channel in rows with no gap, at offsets from 0 to 2^31 */
     ATX_KEY_UNSCALED = 1 << 25, /* the same, and in texel or index coordinates */
-    ATX_KEY_FILTERED = 1 << 26, /* filter storage that clamps on every axis */
+    ATX_KEY_FILTERED = 1 << 26, /* filter storage that can take a position whole */
     ATX_KEY_FLAGS = 7 << 24,
     ATX_KEY_FILTER = 0xff << 8
 };

@@ -47,6 +47,10 @@ ATX_FN atx_vi32 atx_vi32_shift_right(atx_vi32 a, int n) {
 ATX_FN atx_vi32 atx_vi32_byte(atx_vi32 a, int n) {
     return (atx_vi32)_mm256_shuffle_epi8(RAW(a), RAW(atx_vi32_lanes() % 4 * 4 + (n - 0x100)));
 }
+/* Each byte of a lane becomes the one that the same byte of `from` names, or 0 for 0x80. */
+ATX_FN atx_vi32 atx_vi32_pick_bytes(atx_vi32 a, atx_i32 from) {
+    return (atx_vi32)_mm256_shuffle_epi8(RAW(a), RAW(atx_vi32_lanes() % 4 * 0x04040404 + from));
+}
 ATX_FN atx_vi32 atx_vi32_within(atx_vi32 a, atx_i32 limit) {
     const atx_i32 sign = -0x7fffffff - 1;
     return (a ^ sign) < (limit ^ sign);

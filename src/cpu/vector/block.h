@@ -76,6 +76,8 @@ typedef struct {
 
 ATX_FN chunk chunk_at(int first, int end, atx_type type, atx_i64 channel_stride) {
     const int size = atx_type_bytes(type);
+    if (atx_type_is_packed(type))
+        return (chunk){first, end - first, size};
     const int adjacent = channel_stride == size ? (end - first) * size : size;
     const int bytes = adjacent >= 8 ? 8 : atx_i32_min(adjacent, 4);
     return (chunk){first, bytes / size, bytes};

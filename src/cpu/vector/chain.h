@@ -77,22 +77,39 @@ STAGE void run_step(workspace *w, const atx_task *task, const atx_step *step, co
     WITH_RANK(axes, apply_each(w, step, b->vectors, rank));
 }
 
+/* The chain's positions for the outputs that lie `shift` further along an axis than the block's. */
+static void run_chain(workspace *w, const atx_task *task, const block *b, int along, int shift) {
+    block moved = *b;
+    moved.first[along] += shift;
+    for (int a = 0; a < task->job->source.form.rank; a++)
+        atx_vf64_indices(&w->f64.position[a], &moved, task->job, a);
+    for (int s = 0; s < task->chain->step_count; s++)
+        run_step(w, task, &task->chain->step[s], b);
+}
+
 STAGE void locate_wide(workspace *w, const atx_task *task, const block *b) {
     const atx_job *job = task->job;
     atx_vf64_plane *position = w->f64.position;
     if (job->kind == ATX_JOB_POINTS) {
         atx_vf64_load_vectors(&w->footprint, position, job, b);
     } else {
-        for (int a = 0; a < job->source.form.rank; a++)
-            atx_vf64_indices(&position[a], b, job, a);
-        for (int s = 0; s < task->chain->step_count; s++)
-            run_step(w, task, &task->chain->step[s], b);
+        run_chain(w, task, b, 0, 0);
         for (int a = 0; a < job->source.form.rank; a++)
             for (int v = 0; v < b->vectors; v++)
                 position[a].vector[v] = atx_vf64_snap(position[a].vector[v], task->chain->slack[a]);
     }
-    atx_vf64_locate(&w->footprint, &w->wide, job->wide ? NULL : &w->narrow, position, b->vectors,
+    const bool wide = job->wide && !job->source.unit.is_asked;
+    atx_vf64_locate(&w->footprint, &w->wide, wide ? NULL : &w->narrow, position, b->vectors,
                     job->coords, &job->source);
+}
+
+/* The layers that a block's points name. */
+STAGE void load_layers(workspace *w, const atx_job *job, const block *b, atx_vi32 *layers) {
+    atx_vf64_plane *given = &w->f64.at[0];
+    atx_vf64_load_channel(given, &job->vectors, b, job->source.form.rank);
+    for (int v = 0; v < b->vectors; v++)
+        layers[v] = atx_vf64_layer_at(given->vector[v], &job->source);
+    w->footprint.has_layers = true;
 }
 
 #endif

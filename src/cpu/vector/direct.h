@@ -12,6 +12,8 @@
     X(ATX_F32, 1, __VA_ARGS__)                                                                     \
     X(ATX_U8, 4, __VA_ARGS__)                                                                      \
     X(ATX_U8, 3, __VA_ARGS__)                                                                      \
+    X(ATX_SRGB8, 4, __VA_ARGS__)                                                                   \
+    X(ATX_SRGB8, 3, __VA_ARGS__)                                                                   \
     X(ATX_U8, 1, __VA_ARGS__) X(ATX_I16, 1, __VA_ARGS__) X(ATX_U16, 1, __VA_ARGS__)
 
 #define TEXEL_CASE(of_type, of_channels, form, ...)                                                \
@@ -28,7 +30,9 @@
 static chunk direct_chunk(const atx_job *job) {
     const atx_view *view = &job->source;
     const chunk none = {0};
-    if (view->form.filter != ATX_LINEAR || job->wide || job->output.type != view->form.type)
+    if (view->form.filter != ATX_LINEAR || job->wide || job->output.type != view->form.type ||
+        view->unit.is_asked ||
+        (view->swizzle && (view->outputs != view->form.channels || view->outputs == 1)))
         return none;
     WITH_TEXELS(view->form, {
         const chunk read = chunk_at(0, channels, type, view->channel_stride);
@@ -72,7 +76,8 @@ ATX_FN atx_vf32 blend_cells(const atx_vi32 *words, const atx_vf32_spot *spots, i
     atx_vf32 taps[ATX_VIEW_TAPS];
     ATX_UNROLL
     for (int tap = 0; tap < tap_count; tap++)
-        taps[tap] = atx_vf32_unpack(&words[tap], &words[tap], channel * atx_type_bytes(type), type);
+        taps[tap] = atx_vf32_unpack(&words[tap], &words[tap], channel * atx_type_bytes(type), type,
+                                    channel);
     return atx_vf32_blend(taps, spots, rank, 0);
 }
 
@@ -86,7 +91,8 @@ ATX_FN atx_vi32 direct_texels(const tap_bases *bases, const atx_i64 *each,
         const atx_vf32 value = blend_cells(words, spots, rank, c, type);
         if (channels == 1)
             return atx_vf32_encode(value, type);
-        bytes[c] = atx_vf32_round_to_int(value);
+        bytes[c] = type == ATX_SRGB8 ? atx_vf32_encode_coded(value, type, c)
+                                     : atx_vf32_round_to_int(value);
     }
     return atx_vi32_join_bytes(bytes);
 }
@@ -125,7 +131,21 @@ STAGE bool read_listed(workspace *w, const atx_view *view, chunk c) {
     return false;
 }
 
+/* For channels of one byte, whose opaque alpha is 255. */
+STAGE void swizzle_texels(workspace *w, const atx_view *view, int vectors) {
+    atx_u32 from = 0, opaque = 0;
+    for (int c = 0; c < view->outputs; c++) {
+        const int channel = atx_swizzled(view->swizzle, c);
+        from |= (channel < 0 ? 0x80U : (atx_u32)channel) << 8 * c;
+        opaque |= (channel == -ATX_SWIZZLE_OPAQUE ? 0xffU : 0) << 8 * c;
+    }
+    for (int v = 0; v < vectors; v++)
+        w->texels[v] = atx_vi32_pick_bytes(w->texels[v], (atx_i32)from) | (atx_i32)opaque;
+}
+
 static void write_texels(workspace *w, const atx_task *task, const block *b, chunk c) {
+    if (task->job->source.swizzle)
+        swizzle_texels(w, &task->job->source, b->vectors);
     const atx_i64 pitch = (atx_i64)ATX_WIDTH * c.bytes;
     for (int v = 0; v < b->vectors && c.bytes < 4; v++)
         atx_vi32_store_packed(w->packed + v * pitch, w->texels[v], c.bytes);

@@ -10,6 +10,8 @@
 
 #include "cpu/vector/chain.h"
 #include "cpu/vector/direct.h"
+#include "cpu/vector/probes.h"
+#include "cpu/vector/unit.h"
 
 static void locate_narrow(workspace *w, const atx_task *task, const block *b) {
     const atx_job *job = task->job;
@@ -35,6 +37,52 @@ static void locate_outside(footprint *f, const block *b) {
         f->outside[v] = v;
 }
 
+/* Puts the positions for the unit into the fractions of the narrow spots. */
+static void find_unit_positions(workspace *w, const atx_task *task, const block *b) {
+    const atx_job *job = task->job;
+    const atx_view *view = &job->source;
+    const bool as_given = atx_job_gives_unit_points(job), narrow = atx_job_is_narrow(job);
+    if (as_given && narrow)
+        atx_vf32_load_vectors(&w->footprint, w->f32.stack, job, b);
+    else if (as_given)
+        atx_vf64_load_vectors(&w->footprint, w->f64.position, job, b);
+    else
+        (narrow ? locate_narrow : locate_wide)(w, task, b);
+    for (int a = 0; a < view->form.rank; a++)
+        for (int v = 0; v < b->vectors; v++) {
+            atx_vf32_spot *spot = &w->narrow.spots[v][a];
+            if (!as_given)
+                spot->frac = atx_vf32_unit_mapped(*spot, view, a);
+            else
+                spot->frac =
+                    atx_vf32_unit_given(narrow ? w->f32.stack[a].vector[v]
+                                               : atx_vf64_to_f32(w->f64.position[a].vector[v]),
+                                        view);
+        }
+}
+
+static void run_unit_block(workspace *w, const atx_task *task, const block *b) {
+    const atx_job *job = task->job;
+    const int channels = job->source.form.channels;
+    find_unit_positions(w, task, b);
+    read_as_unit(&w->footprint, &w->narrow, &job->source, b->vectors, job->size[1] > 1);
+    if (!job->wide) {
+        atx_vf32_write_group(task, b, &w->narrow, w->packed, 0, channels);
+        return;
+    }
+    for (int c = 0; c < channels; c++)
+        for (int v = 0; v < b->vectors; v++)
+            w->wide.values[c][v] = atx_vf32_to_f64(w->narrow.values[c][v]);
+    atx_vf64_write_group(task, b, &w->wide, w->packed, 0, channels);
+}
+
+static void find_layers(workspace *w, const atx_job *job, const block *b) {
+    atx_vi32 layers[VECTORS];
+    load_layers(w, job, b, layers);
+    for (int v = 0; v < b->vectors; v++)
+        w->footprint.layers[v] = atx_voffsets_of(layers[v], (atx_i32)job->source.layer_stride);
+}
+
 static void run_block(workspace *w, const atx_task *task, const block *b, chunk direct) {
     const atx_job *job = task->job;
     const atx_view *source = &job->source;
@@ -50,6 +98,7 @@ static void run_block(workspace *w, const atx_task *task, const block *b, chunk 
         locate_narrow(w, task, b);
     else
         locate_wide(w, task, b);
+    add_layers(f);
     f->ahead = 0; /* a list of points may be scattered */
     if (f->inner_count > 0 && job->size[1] > 1)
         look_ahead(f, f->offsets[0].each[0]);
@@ -79,6 +128,7 @@ static void run_tile(const atx_task *task, const atx_box *box, workspace *w) {
     for (int a = 0; a < ATX_JOB_RANK; a++)
         end[a] = (atx_i32)(box->offset[a] + box->size[a]);
     w->footprint.last_start = 0;
+    w->footprint.has_layers = false;
     for (int v = 0; v < VECTORS; v++)
         w->footprint.wanted[v] = (const char *)w;
     block b = {.first = {(atx_i32)box->offset[0]}};
@@ -91,7 +141,14 @@ static void run_tile(const atx_task *task, const atx_box *box, workspace *w) {
             for (b.first[1] = (atx_i32)box->offset[1]; b.first[1] < end[1]; b.first[1] += rows) {
                 b.rows = atx_i32_min(rows, end[1] - b.first[1]);
                 b.vectors = b.rows * b.across;
-                run_block(w, task, &b, direct);
+                if (job->probing.kind == ATX_PROBE_LAYERS)
+                    find_layers(w, job, &b);
+                if (job->probing.kind > ATX_PROBE_LAYERS)
+                    probe_block(w, task, &b);
+                else if (job->source.unit.is_asked)
+                    run_unit_block(w, task, &b);
+                else
+                    run_block(w, task, &b, direct);
             }
     }
     if (task->streaming)

@@ -16,11 +16,32 @@ typedef struct {
     int edge[VECTORS];      /* anything else */
     int unsettled[VECTORS]; /* not interior as they stand; they go on to a list above */
     int inner_count, edge_count, outside_count, unsettled_count;
-    atx_i64 ahead;               /* from a tap to one that a coming block should need, or 0 */
-    atx_i64 last_start;          /* the first offset of the block before */
-    const char *wanted[VECTORS]; /* the next block's points, to be asked for between the fetches */
-    atx_vi32 words[2 * WORDS];   /* [inner vector][tap], and then the same for second words */
+    atx_i64 ahead;                /* from a tap to one that a coming block should need, or 0 */
+    atx_i64 last_start;           /* the first offset of the block before */
+    const char *wanted[VECTORS];  /* the next block's points, to be asked for between the fetches */
+    atx_voffsets layers[VECTORS]; /* from the view's layer to each point's, if it `has_layers` */
+    bool has_layers;
+    atx_vi32 words[2 * WORDS]; /* [inner vector][tap], and then the same for second words */
 } footprint;
+
+ATX_FN atx_voffsets layer_offsets(const footprint *f, int v) {
+    return f->has_layers ? f->layers[v] : (atx_voffsets){0};
+}
+
+/* For a block that has been located. */
+ATX_FN void add_layers(footprint *f) {
+    for (int n = 0; f->has_layers && n < f->inner_count; n++)
+        f->offsets[n] = atx_voffsets_add(f->offsets[n], f->layers[f->inner[n]]);
+}
+
+/* Takes the first `known` taps one step along another axis, into those from `to` on. */
+ATX_FN void add_side(atx_voffsets *offsets, atx_vi32 *is_border, int known, int to,
+                     atx_voffsets step, atx_vi32 beyond) {
+    for (int tap = 0; tap < known; tap++) {
+        offsets[to + tap] = atx_voffsets_add(offsets[tap], step);
+        is_border[to + tap] = is_border[tap] | beyond;
+    }
+}
 
 /* A smooth map moves through the source by about as much from each block to the next, so the step
  * that it last took says which texels to ask for. */
@@ -38,7 +59,7 @@ typedef struct {
 
 ATX_FN sorter start_sorting(footprint *f, const atx_view *view) {
     sorter s = {f, {view->axis[0], view->axis[1], view->axis[2]}, 0, 0};
-    if (view->form.filter != ATX_LINEAR) /* every spot must be settled, to find its taps */
+    if (view->form.filter != ATX_LINEAR || view->unit.is_asked) /* every spot must be kept */
         s.axes[0].cells = 0;
     return s;
 }

@@ -15,6 +15,19 @@ typedef struct {
 ATX_FN char *run_address(const atx_grid *grid, const point_run *run, int point) {
     return atx_grid_address(grid, run->first) + point * grid->stride[0];
 }
+
+ATX_FN atx_voffsets run_layers(const point_run *run, int v) {
+    const atx_lookup *l = run->lookup;
+    atx_vi32 layers = {0};
+    for (int lane = 0; l->source.layers > 0 && lane < ATX_WIDTH; lane++) {
+        const atx_i32 index[ATX_JOB_RANK] = {run->first[0] +
+                                                 atx_i32_min(v * ATX_WIDTH + lane, run->count - 1),
+                                             run->first[1], run->first[2]};
+        layers[lane] =
+            atx_f64_layer_at(atx_lookup_position(l, index, l->source.form.rank), &l->source);
+    }
+    return atx_voffsets_of(layers, (atx_i32)l->source.layer_stride);
+}
 #endif
 
 #define lanes_places ATX_R(places)
@@ -165,20 +178,46 @@ STAGE void ATX_R(put_lanes)(const atx_grid *grid, const point_run *run, int v, a
             atx_copy_run(to, grid->stride[0], (const char *)values, bytes, count, bytes);
         return;
     }
-    const atx_int words = ATX_R(encode)(*values, grid->type);
+    const atx_int words = atx_type_is_coded(grid->type)
+                              ? encode_apart(ATX_R(to_f32)(*values), grid->type, (int)channel)
+                              : ATX_R(encode)(*values, grid->type);
     atx_copy_run(to, grid->stride[0], (const char *)&words, sizeof(atx_i32), count, bytes);
 }
 
+/* `sums` is NULL for a channel that is a constant. */
 static void ATX_R(put_slopes)(const point_run *run, int v, const lanes_places *places, int channel,
                               const lanes_sums *sums) {
     const int rank = run->lookup->source.form.rank;
     const atx_int outside = ATX_R(is_outside)(places->spots[v], rank),
                   invalid = ATX_R(is_invalid)(places->spots[v], rank);
     for (int a = 0; a < rank; a++) {
-        const atx_real scaled = ATX_R(scale_slope)(sums->part[1 + a], places->rates[v][a]);
-        const atx_real slope =
-            atx_select(invalid, sums->part[0], atx_select(outside, atx_splat(0), scaled));
+        atx_real slope = atx_splat(0);
+        if (sums)
+            slope =
+                atx_select(invalid, sums->part[0],
+                           atx_select(outside, slope,
+                                      ATX_R(scale_slope)(sums->part[1 + a], places->rates[v][a])));
         ATX_R(put_lanes)(&run->lookup->slopes, run, v, (atx_i64)channel * rank + a, &slope);
+    }
+}
+
+/* Writes the outputs that come from a chunk's sums. The first chunk writes the constant ones. */
+static void ATX_R(put_outputs)(const point_run *run, int v, const lanes_places *places, chunk c,
+                               const lanes_sums *sums) {
+    const atx_lookup *l = run->lookup;
+    const atx_view *view = &l->source;
+    const int end = view->swizzle ? view->outputs : c.first + c.channels;
+    for (int output = view->swizzle ? 0 : c.first; output < end; output++) {
+        const int channel = atx_swizzled(view->swizzle, output);
+        if (channel < 0 ? c.first > 0 : !atx_i32_within(channel - c.first, c.channels))
+            continue;
+        const lanes_sums *own = channel < 0 ? NULL : &sums[channel - c.first];
+        const atx_real value =
+            own ? own->part[0] : atx_splat(atx_swizzle_constant(channel, view->opaque));
+        if (l->values.data)
+            ATX_R(put_lanes)(&l->values, run, v, output, &value);
+        if (l->slopes.data)
+            ATX_R(put_slopes)(run, v, places, output, own);
     }
 }
 
@@ -225,13 +264,9 @@ static void ATX_R(look_up_run)(const sum_plan *plan, const point_run *run) {
                                  l->source.channel_stride);
         for (int v = 0; v < run->vectors; v++) {
             lanes_sums sums[GROUP];
-            ATX_R(sum_vector)(plan, places.spots[v], c, sums);
-            for (int i = 0; i < c.channels; i++) {
-                if (l->values.data)
-                    ATX_R(put_lanes)(&l->values, run, v, first + i, &sums[i].part[0]);
-                if (l->slopes.data)
-                    ATX_R(put_slopes)(run, v, &places, first + i, &sums[i]);
-            }
+            const atx_voffsets layers = run_layers(run, v);
+            ATX_R(sum_vector)(plan, places.spots[v], &layers, c, sums);
+            ATX_R(put_outputs)(run, v, &places, c, sums);
         }
         first += c.channels;
     }

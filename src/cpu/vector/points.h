@@ -4,6 +4,7 @@
 #define ANYTEX_CPU_VECTOR_POINTS_H
 
 #include "cpu/vector/direct.h"
+#include "cpu/vector/unit.h"
 
 /* ---- Any view, through the stages of a batch call. count is at most ATX_BLOCK. ---- */
 

@@ -69,6 +69,8 @@ STAGE void ATX_R(settle_cubic_each)(footprint *f, lanes_work *w, const atx_view 
 /* Settles the unsettled vectors, and sorts them into the other lists. */
 STAGE void ATX_R(settle_listed)(footprint *f, lanes_work *w, const atx_view *view) {
     f->edge_count = f->outside_count = 0;
+    if (view->unit.is_asked) /* it has its own rules */
+        return;
     if (view->form.filter == ATX_LINEAR)
         WITH_RANK(view->form.rank, ATX_R(settle_each)(f, w, view->axis, rank, ATX_LINEAR));
     else if (view->form.filter != ATX_NEAREST)
@@ -107,7 +109,7 @@ ATX_FN void ATX_R(finish_sorting)(const sorter *s, lanes_work *w, const atx_view
 
 /* Blends one channel of the inner vectors. Returns false if a result may need the careful blend. */
 ATX_FN bool ATX_R(blend_each)(const footprint *f, const lanes_work *w, atx_real *values, int byte,
-                              int axes, atx_type type, int careful) {
+                              int channel, int axes, atx_type type, int careful) {
     const atx_int *words = f->words + byte / 4 * WORDS;
     const int tap_count = 1 << axes;
     atx_real sum = atx_splat(0); /* not finite, if any result is not */
@@ -115,7 +117,7 @@ ATX_FN bool ATX_R(blend_each)(const footprint *f, const lanes_work *w, atx_real 
         atx_real taps[ATX_VIEW_TAPS];
         ATX_UNROLL
         for (int tap = 0; tap < tap_count; tap++)
-            taps[tap] = ATX_R(unpack)(words + tap, words + tap + WORDS, byte & 3, type);
+            taps[tap] = ATX_R(unpack)(words + tap, words + tap + WORDS, byte & 3, type, channel);
         const int v = f->inner[n];
         const atx_real value = ATX_R(blend)(taps, w->spots[v], axes, careful);
         values[v] = value;
@@ -125,26 +127,26 @@ ATX_FN bool ATX_R(blend_each)(const footprint *f, const lanes_work *w, atx_real 
 }
 
 ATX_FN bool ATX_R(blend_typed)(const footprint *f, const lanes_work *w, atx_real *values, int byte,
-                               int axes, atx_type type, int careful) {
+                               int channel, int axes, atx_type type, int careful) {
     if (axes == 0)
-        return ATX_R(blend_each)(f, w, values, byte, 0, type, 0);
-    WITH_RANK(axes, return ATX_R(blend_each)(f, w, values, byte, rank, type, careful));
+        return ATX_R(blend_each)(f, w, values, byte, channel, 0, type, 0);
+    WITH_RANK(axes, return ATX_R(blend_each)(f, w, values, byte, channel, rank, type, careful));
 }
 
 STAGE void ATX_R(blend_inner)(const footprint *f, const lanes_work *w, atx_real *values, int byte,
-                              const atx_form *form) {
+                              int channel, const atx_form *form) {
     const int axes = blended_axes(form);
     bool done = false;
-    WITH_TYPE(form->type, done = ATX_R(blend_typed)(f, w, values, byte, axes, type, 0));
+    WITH_TYPE(form->type, done = ATX_R(blend_typed)(f, w, values, byte, channel, axes, type, 0));
     if (!done)
-        ATX_R(blend_typed)(f, w, values, byte, axes, form->type, 1);
+        ATX_R(blend_typed)(f, w, values, byte, channel, axes, form->type, 1);
 }
 
 /* One edge vector, tap by tap: the vector twin of read_carefully. */
-ATX_FN void ATX_R(read_edge)(lanes_work *w, int v, const atx_view *view, chunk c, int rank,
-                             int axes) {
+ATX_FN void ATX_R(read_edge)(const footprint *f, lanes_work *w, int v, const atx_view *view,
+                             chunk c, int rank, int axes) {
     const atx_spot *spots = w->spots[v];
-    atx_voffsets offsets[ATX_VIEW_TAPS] = {0};
+    atx_voffsets offsets[ATX_VIEW_TAPS] = {layer_offsets(f, v)};
     atx_int is_border[ATX_VIEW_TAPS] = {0}, words[2][ATX_VIEW_TAPS];
     ATX_UNROLL
     for (int a = 0; a < rank; a++) {
@@ -153,13 +155,9 @@ ATX_FN void ATX_R(read_edge)(lanes_work *w, int v, const atx_view *view, chunk c
         ATX_UNROLL
         for (int side = axes > 0; side >= 0; side--) {
             const atx_int index = ATX_R(tap_index)(spots[a], side, axis);
-            const atx_voffsets step = atx_voffsets_of(index, (atx_i32)axis->stride);
-            const atx_int beyond = ATX_R(tap_is_border)(spots[a], side, axis);
-            ATX_UNROLL
-            for (int tap = 0; tap < known; tap++) {
-                offsets[tap + (side << a)] = atx_voffsets_add(offsets[tap], step);
-                is_border[tap + (side << a)] = is_border[tap] | beyond;
-            }
+            add_side(offsets, is_border, known, side << a,
+                     atx_voffsets_of(index, (atx_i32)axis->stride),
+                     ATX_R(tap_is_border)(spots[a], side, axis));
         }
     }
     load_taps(view->texels + c.first * view->channel_stride, offsets, 1 << axes, c.bytes, words);
@@ -172,8 +170,8 @@ ATX_FN void ATX_R(read_edge)(lanes_work *w, int v, const atx_view *view, chunk c
         const atx_real border = ATX_R(border)(view, c.first + i);
         atx_real taps[ATX_VIEW_TAPS];
         for (int tap = 0; tap < 1 << axes; tap++) {
-            const atx_real texel =
-                ATX_R(unpack)(&words[0][tap], &words[1][tap], i * atx_type_bytes(type), type);
+            const atx_real texel = ATX_R(unpack)(&words[0][tap], &words[1][tap],
+                                                 i * atx_type_step(type), type, c.first + i);
             taps[tap] = atx_select(is_border[tap], border, texel);
         }
         atx_real value = ATX_R(blend)(taps, spots, axes, 0);
@@ -187,9 +185,9 @@ ATX_FN void ATX_R(read_edge)(lanes_work *w, int v, const atx_view *view, chunk c
 STAGE void ATX_R(read_edges)(const footprint *f, lanes_work *w, const atx_view *view, chunk c) {
     for (int n = 0; n < f->edge_count; n++) {
         if (view->form.filter == ATX_LINEAR)
-            WITH_RANK(view->form.rank, ATX_R(read_edge)(w, f->edge[n], view, c, rank, rank));
+            WITH_RANK(view->form.rank, ATX_R(read_edge)(f, w, f->edge[n], view, c, rank, rank));
         else
-            WITH_RANK(view->form.rank, ATX_R(read_edge)(w, f->edge[n], view, c, rank, 0));
+            WITH_RANK(view->form.rank, ATX_R(read_edge)(f, w, f->edge[n], view, c, rank, 0));
     }
 }
 
@@ -220,7 +218,7 @@ STAGE void ATX_R(read_cubics)(const footprint *f, lanes_work *w, const atx_view 
     sum_plan plan;
     plan_sums(&plan, view, view->more, false);
     int left[VECTORS], count = f->edge_count;
-    if (!ATX_R(is_plain)(&plan))
+    if (!ATX_R(is_plain)(&plan) || f->has_layers)
         memcpy(left, f->edge, sizeof left);
     else if (plan.rank == 2)
         count = ATX_R(read_cubic_cells)(&plan, f, w, left, 2);
@@ -228,7 +226,8 @@ STAGE void ATX_R(read_cubics)(const footprint *f, lanes_work *w, const atx_view 
         count = ATX_R(read_cubic_cells)(&plan, f, w, left, 3);
     for (int n = 0; n < count; n++) {
         lanes_sums sums[GROUP];
-        ATX_R(sum_vector)(&plan, w->spots[left[n]], c, sums);
+        const atx_voffsets layers = layer_offsets(f, left[n]);
+        ATX_R(sum_vector)(&plan, w->spots[left[n]], &layers, c, sums);
         for (int i = 0; i < c.channels; i++)
             w->values[(c.first + i) % GROUP][left[n]] = sums[i].part[0];
     }
@@ -256,7 +255,20 @@ static void ATX_R(read_group)(footprint *f, lanes_work *w, const atx_view *view,
         fetch(f, view, c);
         for (int i = 0; i < c.channels; i++, first++)
             ATX_R(blend_inner)
-        (f, w, w->values[first % GROUP], i * atx_type_bytes(type), &view->form);
+        (f, w, w->values[first % GROUP], i * atx_type_step(type), first, &view->form);
         ATX_R(read_rest)(f, w, view, c);
+    }
+}
+
+/* Turns the values of a view's stored channels into its outputs. */
+STAGE void ATX_R(swizzle)(lanes_work *w, const atx_view *view, int vectors) {
+    for (int v = 0; v < vectors; v++) {
+        const atx_real stored[GROUP] = {w->values[0][v], w->values[1][v], w->values[2][v],
+                                        w->values[3][v]};
+        for (int c = 0; c < view->outputs; c++) {
+            const int channel = atx_swizzled(view->swizzle, c);
+            w->values[c][v] = channel < 0 ? atx_splat(atx_swizzle_constant(channel, view->opaque))
+                                          : stored[channel];
+        }
     }
 }

@@ -12,10 +12,11 @@
 
 #include "cpu/vector/cells.h"
 #include "cpu/vector/formula.h"
-#include "cpu/vector/lookup.h"
 #include "cpu/vector/read.h"
 #include "cpu/vector/split.h"
 #include "cpu/vector/write.h"
+
+#include "cpu/vector/lookup.h"
 #undef ATX_BITS
 
 #define ATX_BITS 64
@@ -23,10 +24,11 @@
 
 #include "cpu/vector/cells.h"
 #include "cpu/vector/formula.h"
-#include "cpu/vector/lookup.h"
 #include "cpu/vector/read.h"
 #include "cpu/vector/split.h"
 #include "cpu/vector/write.h"
+
+#include "cpu/vector/lookup.h"
 #undef ATX_BITS
 
 #include "cpu/vector/anchors.h"

@@ -53,6 +53,17 @@ STAGE void ATX_R(load_vectors)(footprint *f, lanes_plane *planes, const atx_job 
     WITH_RANK(job->source.form.rank, ATX_R(load_each)(planes, f->wanted, &job->vectors, b, rank));
 }
 
+#if ATX_BITS == 64
+/* One channel of any grid over the block. */
+STAGE void ATX_R(load_channel)(lanes_plane *plane, const atx_grid *grid, const block *b,
+                               int channel) {
+    atx_grid one = *grid;
+    one.data += channel * grid->channel_stride;
+    for (int row = 0; row < b->rows; row++)
+        ATX_R(load_rest)(plane, &one, b, row, 0, 1);
+}
+#endif
+
 /* Splits lane by lane, in place, spots whose cell is an anchor and whose fraction is any number. */
 ATX_COLD void ATX_R(split_lanes)(atx_spot *spots, atx_coords coords, const atx_view *view) {
     for (int a = 0; a < view->form.rank; a++) {

@@ -13,10 +13,23 @@ STAGE void ATX_R(read_points)(const atx_view *view, const atx_points *p, int64_t
             planes[a].lane[i] = position[0];
     }
     f.ahead = 0;
+    f.has_layers = false;
     for (int v = 0; v < vectors; v++)
         f.wanted[v] = (const char *)&f;
-    ATX_R(locate)(&f, &w, NULL, planes, vectors, view->coords, view);
-    ATX_R(read_group)(&f, &w, view, 0, p->channels);
+#if ATX_BITS == 32
+    if (view->unit.is_asked) {
+        for (int i = 0; i < vectors * view->form.rank; i++)
+            w.spots[i % vectors][i / vectors].frac =
+                ATX_R(unit_given)(planes[i / vectors].vector[i % vectors], view);
+        read_as_unit(&f, &w, view, vectors, false);
+    }
+#endif
+    if (!view->unit.is_asked) {
+        ATX_R(locate)(&f, &w, NULL, planes, vectors, view->coords, view);
+        ATX_R(read_group)(&f, &w, view, 0, view->swizzle ? view->form.channels : p->channels);
+    }
+    if (view->swizzle)
+        ATX_R(swizzle)(&w, view, vectors);
     for (int c = 0; c < p->channels; c++) {
         float *to = p->values + (int64_t)c * p->count + first;
         for (int v = 0, left = count; left > 0; v++, left -= ATX_WIDTH, to += ATX_WIDTH) {

@@ -82,8 +82,22 @@ STAGE void fetch_leaf(const sum_plan *plan, const atx_voffsets *first, chunk c, 
 }
 #endif
 
-/* The value of the channel that starts `byte` bytes into a chunk. */
-ATX_FN atx_real ATX_R(unpack)(const atx_int *low, const atx_int *high, int byte, atx_type type) {
+#if ATX_BITS == 32
+/* One copy serves every loop that does not know its type. */
+STAGE atx_vf32 decode_apart(atx_vi32 word, atx_type type, int channel) {
+    return atx_vf32_decode_coded(word, type, channel);
+}
+#endif
+
+/* The value of a channel, which starts `byte` bytes into a chunk. */
+ATX_FN atx_real ATX_R(unpack)(const atx_int *low, const atx_int *high, int byte, atx_type type,
+                              int channel) {
+    if (atx_type_is_coded(type)) {
+        const atx_int word = type == ATX_SRGB8 ? atx_vi32_byte(*low, byte) : *low;
+        return ATX_R(from_f32)(__builtin_constant_p(type)
+                                   ? atx_vf32_decode_coded(word, type, channel)
+                                   : decode_apart(word, type, channel));
+    }
 #if ATX_BITS == 64
     if (type == ATX_F64)
         return atx_vf64_from_words(*low, *high);
@@ -171,8 +185,8 @@ static void ATX_R(sum_with_slopes)(const sum_plan *plan, atx_real *values, int c
  */
 
 ATX_FN atx_real ATX_R(sum_words)(const sum_plan *plan, const atx_int *words,
-                                 const lanes_axis *along, int byte, atx_type type, int taps) {
-    const int count = plan->leaf_taps / taps;
+                                 const lanes_axis *along, chunk c, int i, atx_type type, int taps) {
+    const int count = plan->leaf_taps / taps, byte = i * atx_type_step(type);
     lanes_axis x; /* a copy that no store can alias */
     if (taps == 4)
         memcpy(x.taps.weight, along->taps.weight, sizeof x.taps.weight);
@@ -185,7 +199,8 @@ ATX_FN atx_real ATX_R(sum_words)(const sum_plan *plan, const atx_int *words,
         atx_real values[4];
         ATX_UNROLL
         for (int tap = 0; tap < taps; tap++)
-            values[tap] = ATX_R(unpack)(words + tap, words + tap + LEAF_TAPS, byte & 3, type);
+            values[tap] =
+                ATX_R(unpack)(words + tap, words + tap + LEAF_TAPS, byte & 3, type, c.first + i);
         rows[r] = ATX_R(sum_axis)(values, &x, taps, 0);
     }
     return ATX_R(sum_axes)(rows, count, along, 1, plan->leaf_axes, taps, 0);
@@ -196,12 +211,11 @@ STAGE bool ATX_R(sum_leaf_quickly)(const sum_plan *plan, const atx_int *words,
     const atx_type stored = plan->view->form.type;
     atx_real total = atx_splat(0);
     for (int i = 0; i < c.channels; i++) {
-        const int byte = i * atx_type_bytes(stored);
         atx_real *value = &sums[i].part[0];
         if (plan->taps == 2)
-            WITH_TYPE(stored, *value = ATX_R(sum_words)(plan, words, along, byte, type, 2));
+            WITH_TYPE(stored, *value = ATX_R(sum_words)(plan, words, along, c, i, type, 2));
         else
-            WITH_TYPE(stored, *value = ATX_R(sum_words)(plan, words, along, byte, type, 4));
+            WITH_TYPE(stored, *value = ATX_R(sum_words)(plan, words, along, c, i, type, 4));
         total = atx_add(total, *value);
     }
     return atx_vi32_all(ATX_R(is_finite)(total));
@@ -216,23 +230,20 @@ STAGE void ATX_R(fetch_each_tap)(const sum_plan *plan, const lanes_axis *along,
     atx_voffsets offsets[LEAF_TAPS];
     offsets[0] = *further;
     for (int a = 0, known = 1; a < plan->leaf_axes; a++, known *= plan->taps)
-        for (int digit = plan->taps - 1; digit >= 0; digit--) {
-            const atx_voffsets step =
-                atx_voffsets_of(along[a].taps.index[digit], (atx_i32)plan->axis[a]->stride);
-            for (int tap = 0; tap < known; tap++) {
-                offsets[digit * known + tap] = atx_voffsets_add(offsets[tap], step);
-                is_border[digit * known + tap] = is_border[tap] | along[a].taps.is_border[digit];
-            }
-        }
+        for (int digit = plan->taps - 1; digit >= 0; digit--)
+            add_side(offsets, is_border, known, digit * known,
+                     atx_voffsets_of(along[a].taps.index[digit], (atx_i32)plan->axis[a]->stride),
+                     along[a].taps.is_border[digit]);
     const char *base = plan->view->texels + c.first * plan->view->channel_stride;
     for (int tap = 0; tap < plan->leaf_taps; tap++)
         load_any_chunk(base, offsets[tap].each, c.bytes, &words[tap], &words[LEAF_TAPS + tap]);
 }
 
-ATX_FN void ATX_R(unpack_each)(const atx_int *words, const atx_int *is_border, int count, int byte,
-                               atx_type type, atx_real border, atx_real *values) {
+ATX_FN void ATX_R(unpack_each)(const atx_int *words, const atx_int *is_border, int count, chunk c,
+                               int i, atx_type type, atx_real border, atx_real *values) {
+    const int byte = i * atx_type_step(type);
     for (int tap = 0; tap < count; tap++) {
-        values[tap] = ATX_R(unpack)(words + tap, words + tap + LEAF_TAPS, byte, type);
+        values[tap] = ATX_R(unpack)(words + tap, words + tap + LEAF_TAPS, byte, type, c.first + i);
         if (is_border)
             values[tap] = atx_select(is_border[tap], border, values[tap]);
     }
@@ -256,8 +267,8 @@ STAGE void ATX_R(sum_leaf)(const sum_plan *plan, const lanes_axis *along, const 
     for (int i = 0; i < c.channels; i++) {
         atx_real values[LEAF_TAPS];
         const atx_real border = ATX_R(border)(plan->view, c.first + i);
-        WITH_TYPE(stored, ATX_R(unpack_each)(words, first ? NULL : is_border, plan->leaf_taps,
-                                             i * atx_type_bytes(stored), type, border, values));
+        WITH_TYPE(stored, ATX_R(unpack_each)(words, first ? NULL : is_border, plan->leaf_taps, c, i,
+                                             type, border, values));
         ATX_R(sum_with_slopes)(plan, values, plan->leaf_taps, along, 0, plan->leaf_axes, &sums[i]);
     }
 }
@@ -332,9 +343,9 @@ ATX_FN atx_voffsets ATX_R(weigh_leaf)(const sum_plan *plan, const atx_spot *spot
 }
 
 /* The sums of a chunk's channels. Slopes are by the settled spots, and are left as they come in
- * lanes that are outside or invalid. */
-STAGE void ATX_R(sum_vector)(const sum_plan *plan, const atx_spot *spots, chunk c,
-                             lanes_sums *sums) {
+ * lanes that are outside or invalid. `layers` are the offsets of the lanes' layers. */
+STAGE void ATX_R(sum_vector)(const sum_plan *plan, const atx_spot *spots,
+                             const atx_voffsets *layers, chunk c, lanes_sums *sums) {
     lanes_axis along[ATX_MAX_RANK];
     const bool interior = ATX_R(are_interior)(plan, spots);
     const atx_voffsets none = {0}, first = interior ? ATX_R(weigh_leaf)(plan, spots, along) : none;
@@ -342,10 +353,10 @@ STAGE void ATX_R(sum_vector)(const sum_plan *plan, const atx_spot *spots, chunk 
     for (int a = interior ? plan->leaf_axes : 0; a < plan->rank; a++)
         ATX_R(find_axis_taps)(plan, &spots[a], a, &along[a]);
     if (plan->leaf_axes == plan->rank)
-        ATX_R(sum_leaf)(plan, along, interior ? &first : NULL, &none, &inside, c, sums);
+        ATX_R(sum_leaf)(plan, along, interior ? &first : NULL, layers, &inside, c, sums);
     else
         ATX_R(sum_branch)
-    (plan, along, plan->rank - 1, interior ? &first : NULL, &none, &inside, c, sums);
+    (plan, along, plan->rank - 1, interior ? &first : NULL, layers, &inside, c, sums);
     if (interior) /* a NaN fraction has made the sums NaN */
         return;
     const atx_int outside = ATX_R(is_outside)(spots, plan->rank),

@@ -18,6 +18,10 @@ ATX_FN void put_row(char *to, const char *from, atx_i64 bytes, bool streaming) {
         memcpy(to + done, from + done, (size_t)(bytes - done));
 }
 
+STAGE atx_vi32 encode_apart(atx_vf32 value, atx_type type, int channel) {
+    return atx_vf32_encode_coded(value, type, channel);
+}
+
 /* Writes a chunk of channels, which `packed` holds for each of the block's lanes. */
 STAGE void put_rows(const atx_task *task, const block *b, chunk c, const char *packed) {
     const atx_grid *output = &task->job->output;
@@ -34,21 +38,29 @@ STAGE void put_rows(const atx_task *task, const block *b, chunk c, const char *p
 }
 #endif
 
+ATX_FN atx_int ATX_R(encode_channel)(atx_real value, atx_type type, int channel) {
+    if (!atx_type_is_coded(type))
+        return ATX_R(encode)(value, type);
+    const atx_vf32 narrow = ATX_R(to_f32)(value);
+    return __builtin_constant_p(type) ? atx_vf32_encode_coded(narrow, type, channel)
+                                      : encode_apart(narrow, type, channel);
+}
+
 /* The bits of one vector's adjacent channels, as one word or two. */
 ATX_FN void ATX_R(encode_chunk)(const lanes_work *w, int v, int first, int channels, atx_type type,
                                 atx_int *words) {
-    const int size = atx_type_bytes(type);
+    const int size = atx_type_step(type);
     words[0] = words[1] = atx_vi32_splat(0);
     ATX_UNROLL
     for (int i = 0; i < channels; i++) {
-        const atx_int bits = ATX_R(encode)(w->values[first + i][v], type);
+        const atx_int bits = ATX_R(encode_channel)(w->values[first + i][v], type, first + i);
         words[i * size / 4] |= i * size % 4 ? ATX_I(shift_left)(bits, i * size % 4 * 8) : bits;
     }
 }
 
 ATX_FN void ATX_R(pack_each)(char *packed, const lanes_work *w, int vectors, int first,
                              int channels, atx_type type) {
-    const int bytes = channels * atx_type_bytes(type);
+    const int bytes = (int)atx_texel_bytes(type, channels);
     for (int v = 0; v < vectors; v++, packed += (atx_i64)ATX_WIDTH * bytes) {
         atx_int words[2];
         ATX_R(encode_chunk)(w, v, first, channels, type, words);
@@ -63,10 +75,10 @@ ATX_FN void ATX_R(pack_each)(char *packed, const lanes_work *w, int vectors, int
 
 ATX_FN void ATX_R(pack_typed)(char *packed, const lanes_work *w, int vectors, chunk c,
                               atx_type type) {
-    const int first = c.first % GROUP, size = atx_type_bytes(type);
+    const int first = c.first % GROUP, size = atx_type_step(type);
     if (c.channels == 4 && size <= 2)
         ATX_R(pack_each)(packed, w, vectors, first, 4, type);
-    else if (c.channels == 3 && size == 1)
+    else if (c.channels == 3 && size <= 1)
         ATX_R(pack_each)(packed, w, vectors, first, 3, type);
     else if (c.channels == 2 && size <= 4)
         ATX_R(pack_each)(packed, w, vectors, first, 2, type);
@@ -78,10 +90,14 @@ STAGE void ATX_R(pack)(char *packed, const lanes_work *w, int vectors, chunk c, 
     WITH_TYPE(to, ATX_R(pack_typed)(packed, w, vectors, c, type));
 }
 
-/* Writes channels first .. end - 1, which start a group. */
-static void ATX_R(write_group)(const atx_task *task, const block *b, const lanes_work *w,
-                               char *packed, int first, int end) {
+/* Writes the outputs of stored channels first .. end - 1, which start a group. */
+static void ATX_R(write_group)(const atx_task *task, const block *b, lanes_work *w, char *packed,
+                               int first, int end) {
     const atx_grid *output = &task->job->output;
+    if (task->job->source.swizzle) {
+        ATX_R(swizzle)(w, &task->job->source, b->vectors);
+        end = task->job->source.outputs;
+    }
     while (first < end) {
         const chunk c = chunk_at(first, end, output->type, output->channel_stride);
         const bool as_is = c.channels == 1 && output->type == ATX_BY_WIDTH(ATX_F32, ATX_F64);

@@ -1,0 +1,239 @@
+/* A block of a job that probes levels: the vector twin of shared/probe.h. It takes one level at a
+ * time, and on it one probe at a time, for those vectors that have it. */
+#ifndef ANYTEX_CPU_VECTOR_PROBES_H
+#define ANYTEX_CPU_VECTOR_PROBES_H
+
+#include "cpu/vector/chain.h"
+
+typedef struct {
+    atx_vf64 centre[ATX_VIEW_RANK][VECTORS];
+    atx_vf32_probes probes[VECTORS];
+    atx_vi32 layers[VECTORS];
+    /* In a float32 mean, these hold float32 values. */
+    atx_vf64 means[GROUP][VECTORS], results[GROUP][VECTORS];
+} probe_work;
+
+/* The vectors that have a probe, and their lanes that do. */
+typedef struct {
+    int vector[VECTORS], count;
+    atx_vi32 lanes[VECTORS];
+} probe_list;
+
+static void take_centres(probe_work *p, const atx_vf64_plane *position, int rank, int vectors) {
+    for (int a = 0; a < rank; a++)
+        memcpy(p->centre[a], position[a].vector, sizeof(atx_vf64) * vectors);
+}
+
+/* The map's derivatives along one axis of the output. `means` is free to hold the earlier side. */
+STAGE void find_map_slopes(workspace *w, probe_work *p, const atx_task *task, const block *b,
+                           int along) {
+    const atx_job *job = task->job;
+    const int axes = job->source.form.rank;
+    atx_vf64_plane *position = w->f64.position, *index = &w->f64.at[0];
+    run_chain(w, task, b, along, -1);
+    for (int a = 0; a < axes; a++)
+        memcpy(p->means[a], position[a].vector, sizeof(atx_vf64) * b->vectors);
+    run_chain(w, task, b, along, 1);
+    atx_vf64_indices(index, b, job, along);
+    atx_vf64_spread(index, b, BY_BOTH);
+    for (int v = 0; v < b->vectors; v++) {
+        atx_vf64 centre[ATX_VIEW_RANK], before[ATX_VIEW_RANK], after[ATX_VIEW_RANK];
+        for (int a = 0; a < ATX_VIEW_RANK; a++) {
+            const int from = a < axes ? a : 0;
+            centre[a] = p->centre[from][v];
+            before[a] = p->means[from][v];
+            after[a] = position[from].vector[v];
+        }
+        WITH_RANK(axes, atx_vf64_map_slopes(&job->probing, rank, centre, before, after,
+                                            atx_vf64_to_int(index->vector[v]),
+                                            task->chain->formulas.whole[along],
+                                            p->probes[v].step[along]));
+    }
+}
+
+/* One channel of the job's detail. */
+static const atx_vf64 *load_detail(workspace *w, const atx_job *job, const block *b, int channel) {
+    atx_vf64_load_channel(&w->f64.at[0], &job->probing.detail, b, channel);
+    return w->f64.at[0].vector;
+}
+
+STAGE void find_probes(workspace *w, probe_work *p, const atx_task *task, const block *b) {
+    const atx_job *job = task->job;
+    const int axes = job->source.form.rank, kind = job->probing.kind;
+    if (kind == ATX_PROBE_MAP)
+        run_chain(w, task, b, 0, 0);
+    else
+        atx_vf64_load_vectors(&w->footprint, w->f64.position, job, b);
+    take_centres(p, w->f64.position, axes, b->vectors);
+    if (kind == ATX_PROBE_LOD) {
+        const atx_vf64 *lods = load_detail(w, job, b, 0);
+        for (int v = 0; v < b->vectors; v++)
+            atx_vf32_probe_once(&p->probes[v], atx_vf64_to_f32(lods[v]), &job->source);
+        return;
+    }
+    for (int i = 0; kind == ATX_PROBE_GRAD && i < axes * axes; i++) {
+        const atx_vf64 *derivatives = load_detail(w, job, b, i);
+        for (int v = 0; v < b->vectors; v++)
+            p->probes[v].step[i / axes][i % axes] = atx_vf64_to_f32(derivatives[v]);
+    }
+    for (int along = 0; kind == ATX_PROBE_MAP && along < axes; along++)
+        find_map_slopes(w, p, task, b, along);
+    for (int v = 0; v < b->vectors; v++) {
+        WITH_RANK(axes, atx_vf32_probe_footprint(&p->probes[v], &job->source, rank));
+        for (int a = 0; kind == ATX_PROBE_MAP && a < axes; a++)
+            p->centre[a][v] = atx_vf64_in_sampler_units(&job->probing, a, p->centre[a][v]);
+    }
+}
+
+/* The lanes for which this is the second level. */
+ATX_FN atx_vi32 blends_in(const atx_vf32_probes *probes, int level) {
+    return (probes->level == level - 1) & atx_vf32_lt(atx_vf32_splat(0), probes->blend);
+}
+
+/* Lists the vectors that read a level. `most` gets the longest side of any of their grids. */
+static void list_level(const probe_work *p, int vectors, int level, probe_list *list,
+                       atx_i32 *most) {
+    atx_vi32 longest[ATX_VIEW_RANK] = {0};
+    list->count = 0;
+    for (int v = 0; v < vectors; v++) {
+        const atx_vi32 lanes = (p->probes[v].level == level) | blends_in(&p->probes[v], level);
+        list->vector[list->count] = v;
+        list->lanes[list->count] = lanes;
+        list->count += atx_vi32_any(lanes);
+        for (int side = 0; side < ATX_VIEW_RANK; side++)
+            longest[side] = atx_vi32_max(longest[side], p->probes[v].count[side] & lanes);
+    }
+    for (int side = 0; side < ATX_VIEW_RANK; side++) {
+        most[side] = 1;
+        for (int lane = 0; lane < ATX_WIDTH; lane++)
+            most[side] = atx_i32_max(most[side], longest[side][lane]);
+    }
+}
+
+static void list_probe(const probe_work *p, const probe_list *on_level, const atx_i32 *number,
+                       probe_list *list) {
+    list->count = 0;
+    for (int n = 0; n < on_level->count; n++) {
+        const int v = on_level->vector[n];
+        atx_vi32 lanes = on_level->lanes[n];
+        for (int side = 0; side < ATX_VIEW_RANK; side++)
+            lanes &= number[side] < p->probes[v].count[side];
+        list->vector[list->count] = v;
+        list->lanes[list->count] = lanes;
+        list->count += atx_vi32_any(lanes);
+    }
+}
+
+ATX_FN void place_probes(workspace *w, const probe_work *p, const atx_job *job,
+                         const probe_list *list, const atx_i32 *number, int rank) {
+    const bool narrow = atx_job_is_narrow(job);
+    for (int n = 0; n < list->count; n++) {
+        const int v = list->vector[n];
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++) {
+            const atx_vf64 at = atx_vf64_probe_position(
+                job, p->centre[a][v], atx_vf32_probe_offset(&p->probes[v], number, rank, a));
+            if (narrow)
+                w->f32.at[a].vector[n] = atx_vf64_to_f32(at);
+            else
+                w->f64.at[a].vector[n] = at;
+        }
+    }
+}
+
+/* Samples one probe of the listed vectors, into the first values of the job's work. */
+STAGE void read_probes(workspace *w, const probe_work *p, const atx_job *job, const atx_view *view,
+                       const probe_list *list, const atx_i32 *number, int first, int end) {
+    footprint *f = &w->footprint;
+    WITH_RANK(view->form.rank, place_probes(w, p, job, list, number, rank));
+    for (int n = 0; f->has_layers && n < list->count; n++)
+        f->layers[n] = atx_voffsets_of(p->layers[list->vector[n]], (atx_i32)view->layer_stride);
+    if (atx_job_is_narrow(job))
+        atx_vf32_locate(f, &w->narrow, NULL, w->f32.at, list->count, view->coords, view);
+    else
+        atx_vf64_locate(f, &w->wide, job->wide ? NULL : &w->narrow, w->f64.at, list->count,
+                        view->coords, view);
+    add_layers(f);
+    if (job->wide)
+        atx_vf64_read_group(f, &w->wide, view, first, end);
+    else
+        atx_vf32_read_group(f, &w->narrow, view, first, end);
+}
+
+ATX_FN void mix_lanes(const atx_job *job, atx_vf64 *mean, atx_vf64 value, atx_vf32 share,
+                      atx_vi32 lanes) {
+    if (job->probing.wide_means) {
+        const atx_vf64 mixed = atx_vf64_careful_lerp(*mean, value, atx_vf32_to_f64(share));
+        *mean = atx_vf64_select(lanes, mixed, *mean);
+        return;
+    }
+    const atx_vf32 was = atx_vf64_to_f32(*mean);
+    const atx_vf32 mixed = atx_vf32_careful_lerp(was, atx_vf64_to_f32(value), share);
+    *mean = atx_vf32_to_f64(atx_vf32_select(lanes, mixed, was));
+}
+
+STAGE void add_probes(const workspace *w, probe_work *p, const atx_job *job, const probe_list *list,
+                      const atx_i32 *number, int channels) {
+    for (int n = 0; n < list->count; n++) {
+        const int v = list->vector[n];
+        const atx_vf32 share = atx_vf32_probe_share(&p->probes[v], number);
+        for (int c = 0; c < channels; c++)
+            mix_lanes(job, &p->means[c][v],
+                      job->wide ? w->wide.values[c][n] : atx_vf32_to_f64(w->narrow.values[c][n]),
+                      share, list->lanes[n]);
+    }
+}
+
+STAGE void probe_level(workspace *w, probe_work *p, const atx_job *job, int vectors, int level,
+                       int first, int end) {
+    probe_list on_level, list;
+    atx_i32 most[ATX_VIEW_RANK], number[ATX_VIEW_RANK] = {0};
+    list_level(p, vectors, level, &on_level, most);
+    if (on_level.count == 0)
+        return;
+    const atx_view view = atx_view_level(&job->source, level);
+    do {
+        list_probe(p, &on_level, number, &list);
+        if (list.count == 0)
+            continue;
+        read_probes(w, p, job, &view, &list, number, first, end);
+        add_probes(w, p, job, &list, number, end - first);
+    } while (atx_next_probe(number, most));
+    for (int n = 0; n < on_level.count; n++) {
+        const int v = on_level.vector[n];
+        const atx_vf32_probes *probes = &p->probes[v];
+        const atx_vf32 share =
+            atx_vf32_select(probes->level == level, atx_vf32_splat(1), probes->blend);
+        for (int c = 0; c < end - first; c++)
+            mix_lanes(job, &p->results[c][v], p->means[c][v], share, on_level.lanes[n]);
+    }
+}
+
+STAGE void probe_block(workspace *w, const atx_task *task, const block *b) {
+    const atx_job *job = task->job;
+    const atx_view *source = &job->source;
+    probe_work p;
+    w->footprint.has_layers = false;
+    find_probes(w, &p, task, b);
+    if (atx_job_has_layers(job))
+        load_layers(w, job, b, p.layers);
+    w->footprint.ahead = 0;
+    for (int first = 0; first < source->form.channels; first += GROUP) {
+        const int end = atx_i32_min(first + GROUP, source->form.channels);
+        memset(p.means, 0, sizeof *p.means * (end - first));
+        memset(p.results, 0, sizeof *p.results * (end - first));
+        for (int level = 0; level < source->level_count; level++)
+            probe_level(w, &p, job, b->vectors, level, first, end);
+        for (int c = 0; c < end - first; c++)
+            for (int v = 0; v < b->vectors; v++) {
+                w->wide.values[c][v] = p.results[c][v];
+                w->narrow.values[c][v] = atx_vf64_to_f32(p.results[c][v]);
+            }
+        if (job->probing.wide_means)
+            atx_vf64_write_group(task, b, &w->wide, w->packed, first, end);
+        else
+            atx_vf32_write_group(task, b, &w->narrow, w->packed, first, end);
+    }
+}
+
+#endif

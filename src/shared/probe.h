@@ -1,0 +1,181 @@
+/* A job that probes, one output texel at a time. This is the portable CPU path and the GPU's, and
+ * the plain twin of cpu/vector/probes.h. `rank` is the texture's, and should be a constant. */
+#ifndef ANYTEX_SHARED_PROBE_H
+#define ANYTEX_SHARED_PROBE_H
+
+#include "shared/one_texel.h"
+
+#define ATX_PROBED_CHANNELS 4 /* at once */
+
+/* An antialiased warp maps its own index, and then the one before and after it on each axis. */
+#define ATX_NEIGHBOURS (1 + 2 * ATX_VIEW_RANK)
+
+ATX_FN int atx_probe_positions(const atx_job *job, int rank) {
+    return job->probing.kind == ATX_PROBE_MAP ? 1 + 2 * rank : 1;
+}
+
+/* Where position `n` starts. A chain's steps come next. */
+ATX_FN void atx_probe_start(const atx_job *job, const atx_chain *chain, int rank,
+                            const atx_i32 *index, int n, atx_f64 *p) {
+    atx_job_start(job, chain, rank, index, p);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        if (n > 0 && (n - 1) / 2 == a)
+            p[a] += n % 2 ? -1 : 1;
+}
+
+ATX_FN atx_f64 atx_grid_number(const atx_grid *grid, const atx_i32 *index, int channel) {
+    const char *at = atx_grid_address(grid, index) + channel * grid->channel_stride;
+    return grid->type == ATX_F32 ? atx_f64_unpack(atx_load_bits(at, 4), ATX_F32)
+                                 : atx_f64_unpack(atx_load_bits(at, 8), ATX_F64);
+}
+
+/* `p` has the mapped positions. The first becomes one in the sampler's coordinates. */
+ATX_FN void atx_find_probes(const atx_job *job, const atx_chain *chain, int rank,
+                            const atx_i32 *index, atx_f64 (*p)[ATX_VIEW_RANK],
+                            atx_f32_probes *probes) {
+    const atx_probing *how = &job->probing;
+    if (how->kind == ATX_PROBE_LAYERS || how->kind == ATX_PROBE_LOD) {
+        const atx_f64 lod =
+            how->kind == ATX_PROBE_LOD ? atx_grid_number(&how->detail, index, 0) : 0;
+        atx_f32_probe_once(probes, (atx_f32)lod, &job->source);
+        return;
+    }
+    ATX_UNROLL
+    for (int b = 0; b < rank; b++) {
+        if (how->kind == ATX_PROBE_MAP)
+            atx_f64_map_slopes(how, rank, p[0], p[1 + 2 * b], p[2 + 2 * b],
+                               job->origin[b] + index[b], chain->formulas.whole[b],
+                               probes->step[b]);
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            if (how->kind == ATX_PROBE_GRAD)
+                probes->step[b][a] = (atx_f32)atx_grid_number(&how->detail, index, b * rank + a);
+    }
+    atx_f32_probe_footprint(probes, &job->source, rank);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        if (how->kind == ATX_PROBE_MAP)
+            p[0][a] = atx_f64_in_sampler_units(how, a, p[0][a]);
+}
+
+/* The rare kinds of sample, for every rank. */
+ATX_APART void atx_probe_rarely(const atx_view *view, const atx_f64 *at, atx_i32 first, int count,
+                                atx_f64 *values) {
+    const atx_form form = view->form;
+    atx_f32 given[ATX_VIEW_RANK] = {0, 0, 0};
+    atx_f64_spot spots[ATX_VIEW_RANK] = {{0, 0}, {0, 0}, {0, 0}};
+    ATX_ASSUME(form.rank >= 1 && form.rank <= ATX_VIEW_RANK);
+    for (int a = 0; a < form.rank; a++) {
+        atx_f64 rate = 0;
+        given[a] = atx_f32_unit_given((atx_f32)at[a], view);
+        spots[a] = atx_f64_settle_axis(
+            atx_f64_place(at[a], view->coords, &view->axis[a], &view->units[a], &rate),
+            &view->axis[a], form.filter);
+    }
+    for (int c = 0; c < count; c++)
+        values[c] = view->unit.is_asked
+                        ? atx_unit_read(view, form, given, first + c)
+                        : atx_f64_read_part(view, view->more, form, spots, 0, first + c);
+}
+
+/* An ordinary sample of stored channels first .. first + count - 1. */
+ATX_FN void atx_probe_sample(const atx_job *job, const atx_view *view, int rank, const atx_f64 *at,
+                             atx_i32 first, int count, atx_f64 *values) {
+    if (job->wide || view->unit.is_asked) {
+        const atx_view copy = *view; /* the caller's may then stay in registers */
+        atx_probe_rarely(&copy, at, first, count, values);
+        return;
+    }
+    atx_form form = view->form;
+    form.rank = rank;
+    atx_f32_spot spots[ATX_VIEW_RANK] = {{0, 0}, {0, 0}, {0, 0}};
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        atx_f32 rate = 0;
+        atx_f64 wide_rate = 0;
+        spots[a] = atx_job_is_narrow(job)
+                       ? atx_f32_place((atx_f32)at[a], view->coords, &view->axis[a],
+                                       &view->units[a], &rate)
+                       : atx_f32_from_wide_spot(atx_f64_place(at[a], view->coords, &view->axis[a],
+                                                              &view->units[a], &wide_rate));
+    }
+    atx_f32_settle_all(view, form, spots);
+    ATX_ROLLED
+    for (int c = 0; c < count; c++)
+        values[c] = atx_f32_read(view, form, spots, first + c);
+}
+
+ATX_FN void atx_probe_mix(const atx_job *job, atx_f64 *means, const atx_f64 *values, int count,
+                          atx_f32 share) {
+    for (int c = 0; c < count; c++)
+        means[c] = job->probing.wide_means
+                       ? atx_f64_careful_lerp(means[c], values[c], share)
+                       : atx_f32_careful_lerp((atx_f32)means[c], (atx_f32)values[c], share);
+}
+
+/* The mean of the probes on one level. */
+ATX_FN void atx_probe_level(const atx_job *job, const atx_view *view, int rank,
+                            const atx_f32_probes *probes, const atx_f64 *centre, atx_i32 first,
+                            int count, atx_f64 *means) {
+    atx_i32 number[ATX_VIEW_RANK] = {0, 0, 0};
+    ATX_ROLLED
+    for (int more = 1; more; more = atx_next_probe(number, probes->count)) {
+        atx_f64 at[ATX_VIEW_RANK] = {0, 0, 0}, values[ATX_PROBED_CHANNELS] = {0, 0, 0, 0};
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            at[a] = atx_f64_probe_position(job, centre[a],
+                                           atx_f32_probe_offset(probes, number, rank, a));
+        atx_probe_sample(job, view, rank, at, first, count, values);
+        atx_probe_mix(job, means, values, count, atx_f32_probe_share(probes, number));
+    }
+}
+
+/* `values` are those of the stored channels from `first` on. */
+ATX_FN void atx_probe_write(const atx_job *job, const atx_i32 *index, atx_i32 first, int count,
+                            const atx_f64 *values) {
+    const atx_view *view = &job->source;
+    const atx_grid *output = &job->output;
+    const atx_i32 end = view->swizzle ? view->outputs : first + count;
+    atx_u32 word = 0;
+    ATX_ROLLED
+    for (atx_i32 c = first; c < end; c++) {
+        const atx_i32 channel = atx_swizzled(view->swizzle, c);
+        const atx_f64 value =
+            channel < 0 ? atx_swizzle_constant(channel, view->opaque) : values[channel - first];
+        char *to = atx_grid_address(output, index) + c * output->channel_stride;
+        if (job->probing.wide_means)
+            atx_f64_store_channel(to, output->type, c, value, &word);
+        else
+            atx_f32_store_channel(to, output->type, c, (atx_f32)value, &word);
+    }
+}
+
+/* Writes the output texel at `index`, from its mapped positions. */
+ATX_FN void atx_probe_finish(const atx_job *job, const atx_chain *chain, int rank,
+                             const atx_i32 *index, atx_f64 (*p)[ATX_VIEW_RANK]) {
+    const atx_view *source = &job->source;
+    const atx_i32 layer =
+        atx_job_has_layers(job)
+            ? atx_f64_layer_at(atx_grid_number(&job->vectors, index, rank), source)
+            : source->layer;
+    atx_f32_probes probes = {0};
+    atx_find_probes(job, chain, rank, index, p, &probes);
+    const int levels = probes.blend > 0 ? 2 : 1;
+    ATX_ROLLED
+    for (atx_i32 first = 0; first < source->form.channels; first += ATX_PROBED_CHANNELS) {
+        const int count = atx_i32_min(source->form.channels - first, ATX_PROBED_CHANNELS);
+        atx_f64 result[ATX_PROBED_CHANNELS] = {0, 0, 0, 0};
+        ATX_ROLLED
+        for (int next = 0; next < levels; next++) {
+            atx_view level = atx_view_level(source, probes.level + next);
+            atx_f64 means[ATX_PROBED_CHANNELS] = {0, 0, 0, 0};
+            atx_view_choose_layer(&level, layer);
+            atx_probe_level(job, &level, rank, &probes, p[0], first, count, means);
+            atx_probe_mix(job, result, means, count, next ? probes.blend : 1);
+        }
+        atx_probe_write(job, index, first, count, result);
+    }
+}
+
+#endif
