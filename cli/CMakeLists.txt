@@ -19,7 +19,10 @@ else()
 endif()
 
 add_executable(anytex_cli main.c options.c source.c coords.c knots.c points.c
-                          warp.c resize.c alpha.c sample.c render.c devices.c)
+                          meaning.c unit.c alpha.c result.c
+                          warp.c resize.c sample.c render.c devices.c selftest.c
+                          selftest/trial.c selftest/numbers.c selftest/run.c
+                          selftest/reference.c selftest/promise.c)
 set_target_properties(anytex_cli PROPERTIES OUTPUT_NAME anytex)
 target_link_libraries(anytex_cli PRIVATE anytex_files anytex_render)
 install(TARGETS anytex_cli)

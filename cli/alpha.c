@@ -7,17 +7,28 @@ static float largest_stored(const grid *texels) {
     return stored_type(texels->array.type) == ATX_U8 ? UINT8_MAX : UINT16_MAX;
 }
 
-/* The texels are packed, so they can be counted as one row. */
-static float share_of(const grid *texels, size_t texel, int64_t channel) {
-    return (float)grid_value(texels, (int64_t)texel, channel) / largest_stored(texels);
+int alpha_channel(const atx_array *texels) {
+    switch (texels->order) {
+    case ATX_AS_STORED:
+        return texels->channels == 2 || texels->channels == 4 ? (int)texels->channels - 1 : -1;
+    case ATX_ORDER_A:
+    case ATX_ORDER_ARGB:
+    case ATX_ORDER_ABGR: return 0;
+    case ATX_ORDER_RA:
+    case ATX_ORDER_LUMINANCE_ALPHA: return 1;
+    case ATX_ORDER_RGBA:
+    case ATX_ORDER_BGRA: return 3;
+    default: return -1;
+    }
 }
 
 bool alpha_matters(const grid *texels) {
-    int64_t channels = texels->array.channels;
-    if (texels->axes != AXES_FROM_FORMAT || (channels != 2 && channels != 4))
+    int alpha = alpha_channel(&texels->array);
+    if (texels->axes != AXES_FROM_FORMAT || alpha < 0)
         return false;
+    /* The texels are packed, so they can be counted as one row. */
     for (size_t i = 0, count = grid_count(texels); i < count; i++)
-        if (share_of(texels, i, channels - 1) < 1)
+        if (grid_value(texels, (int64_t)i, alpha) < largest_stored(texels))
             return true;
     return false;
 }
@@ -27,7 +38,7 @@ float alpha_of_opaque(const grid *texels) {
 }
 
 static void premultiply_border(source *input, float opaque) {
-    int64_t last = input->texels.array.channels - 1;
+    int64_t last = input->channels - 1;
     double *border = input->borders;
     if (!border)
         return;
@@ -38,23 +49,15 @@ static void premultiply_border(source *input, float opaque) {
     input->sampler.channel_border = border;
 }
 
-bool alpha_premultiply(source *input) {
-    grid *texels = &input->texels, weighted = *texels;
-    weighted.array.type = ATX_F32;
-    if (!grid_allocate(&weighted, input->path))
-        return false;
-    float opaque = alpha_of_opaque(texels), *to = weighted.array.data;
-    int64_t last = texels->array.channels - 1;
-    for (size_t i = 0, count = grid_count(texels); i < count; i++) {
-        float alpha = share_of(texels, i, last) * opaque;
-        for (int64_t c = 0; c < last; c++)
-            *to++ = share_of(texels, i, c) * alpha;
-        *to++ = alpha;
-    }
+void alpha_premultiply(source *input, float opaque) {
+    const atx_array *texels = &input->texels.array;
+    int alpha = alpha_channel(texels);
+    float *texel = texels->data;
+    for (size_t i = grid_count(&input->texels); i > 0; i--, texel += texels->channels)
+        for (int c = 0; c < texels->channels; c++)
+            if (c != alpha)
+                texel[c] = texel[c] / opaque * texel[alpha];
     premultiply_border(input, opaque);
-    grid_free(texels);
-    *texels = weighted;
-    return true;
 }
 
 void alpha_divide(grid *results, float opaque) {

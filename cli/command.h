@@ -12,6 +12,7 @@ typedef struct command {
     bool (*run)(const arguments *args);
 } command;
 
-extern const command warp_command, resize_command, sample_command, render_command, devices_command;
+extern const command warp_command, resize_command, sample_command, render_command, devices_command,
+    selftest_command;
 
 #endif

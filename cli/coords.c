@@ -26,7 +26,7 @@ static bool read_kind(const arguments *args, atx_coords *coords) {
 }
 
 static bool check_count(option_id id, const char *noun, int64_t count, const source *input) {
-    return count == 1 || count == input->texels.array.rank ||
+    return count == 1 || count == input->rank ||
            FAIL("%s has %" PRId64 " %s and needs one, or one per axis: %s", option_name(id), count,
                 noun, source_rank_text(input, count).text);
 }
@@ -42,7 +42,7 @@ static bool read_per_axis(const arguments *args, option_id id, const source *inp
         !check_count(id, "numbers", count, input))
         return false;
     bool used = false;
-    for (int axis = 0; axis < input->texels.array.rank; axis++) {
+    for (int axis = 0; axis < input->rank; axis++) {
         if (input->knots[axis])
             continue;
         used = true;
@@ -87,7 +87,7 @@ static bool read_knot_files(char *list, source *input) {
     }
     if (!check_count(OPTION_KNOTS, "files", count, input))
         return false;
-    for (int axis = 0; axis < input->texels.array.rank; axis++) {
+    for (int axis = 0; axis < input->rank; axis++) {
         const char *path = paths[axis] ? paths[axis] : paths[0];
         if (strcmp(path, EVEN_AXIS) != 0 && !read_axis_knots(path, axis, input))
             return false;

@@ -21,7 +21,7 @@ static bool run_devices(const arguments *args) {
 }
 
 const command devices_command = {
-    .rules = {"devices"},
+    .rules = {.name = "devices"},
     .summary = "List the devices that --device can name.",
     .description = "A back end that has no working device here is listed with the reason.\n",
     .examples = {"anytex devices"},

@@ -12,6 +12,8 @@ static const struct {
     {ATX_U8, ATX_UNORM8}, {ATX_I8, ATX_SNORM8}, {ATX_U16, ATX_UNORM16}, {ATX_I16, ATX_SNORM16}};
 
 atx_type stored_type(atx_type type) {
+    if (type == ATX_SRGB8)
+        return ATX_U8;
     for (size_t i = 0; i < sizeof twins / sizeof *twins; i++)
         if (twins[i].normalized == type)
             return twins[i].stored;

@@ -33,8 +33,8 @@ double grid_value(const grid *values, int64_t x, int64_t channel);
 /* The sizes as --size takes them, such as "640x480". */
 phrase grid_size_text(const grid *values);
 
-/* The plain integer type that stores a unorm or snorm one, and the reverse. Each returns a type
- * that has no such twin unchanged. */
+/* The plain integer type that stores a unorm, snorm or sRGB one, and the unorm or snorm twin of a
+ * plain one. Each returns any other type unchanged. */
 atx_type stored_type(atx_type type);
 atx_type normalized_type(atx_type type);
 

@@ -7,8 +7,13 @@
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
-static const command *const commands[] = {&warp_command,   &resize_command,  &sample_command,
-                                          &render_command, &devices_command, NULL};
+static const command *const commands[] = {&warp_command,
+                                          &resize_command,
+                                          &sample_command,
+                                          &render_command,
+                                          &devices_command,
+                                          &selftest_command,
+                                          NULL};
 
 static void print_overview(FILE *stream) {
     fputs("Warps, resizes, samples and draws pictures and volumes (PNG and .npy), on a CPU or a "

@@ -18,14 +18,25 @@ typedef struct option {
     const char *help;
     const char *alias;
     const char *(*choice_name)(int); /* the library's names, for an option that takes one */
+    const char *(*objection)(int);   /* why a name is not on offer, or NULL if it is */
     int first_choice;
     bool takes_auto; /* in its list of numbers, "auto" stands for NaN */
 } option;
+
+static const char *objection_to_type(atx_type type) {
+    bool packed = atx_format_channels(type, ATX_AS_STORED) > 0;
+    return packed || type == ATX_BF16 ? "is a type that no file holds" : NULL;
+}
 
 static const option options[OPTION_COUNT] = {
     [OPTION_SIZE] = {"--size", "WxH[xD]", .help = "the output's size"},
     [OPTION_SCALE] = {"--scale", "F[,F...]",
                       .help = "the output's size over the input's, for all axes or for each"},
+    [OPTION_ANTIALIAS] = {"--antialias",
+                          .help = "average over each output texel's footprint in the input"},
+    [OPTION_ANISOTROPY] = {"--anisotropy", "N",
+                           .help = "the most samples along a footprint, 1 to 64 (default 16);\n"
+                                   "it implies --antialias"},
     [OPTION_NO_ANTIALIAS] = {"--no-antialias",
                              .help = "keep the filter at its own width when reducing"},
     [OPTION_NO_PREMULTIPLY] = {"--no-premultiply",
@@ -44,6 +55,8 @@ static const option options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"--output", "OUT", .help = "the file to write", .alias = "-o"},
     [OPTION_GRADIENT] = {"--gradient",
                          .help = "after the values, each channel's slope along each axis"},
+    [OPTION_LOD] = {"--lod", "L",
+                    .help = "read the input halved L times; a fraction blends two levels"},
     [OPTION_VIEW] = {"--view", "AZIMUTH,ELEVATION",
                      .help = "where the viewer stands, in degrees: 0,0 is on +y, 90,0 on +x,\n"
                              "and 0,90 on +z (default 35,15, or facing a thin slab)"},
@@ -61,8 +74,15 @@ static const option options[OPTION_COUNT] = {
                       .help = "the value of the surface under --mode iso, likewise",
                       .takes_auto = true},
     [OPTION_TYPE] = {"--type", "TYPE", .help = "the type of the result",
-                     .choice_name = atx_type_name},
+                     .choice_name = atx_type_name, .objection = objection_to_type},
     [OPTION_CHANNELS] = {"--channels", .help = "an .npy input's last axis is the channels, not x"},
+    [OPTION_LAYERS] = {"--layers",
+                       .help = "the input's slowest axis counts layers, which are not blended"},
+    [OPTION_ORDER] = {"--order", "ORDER",
+                      .help = "what the input's channels are; the result is RGBA",
+                      .choice_name = atx_order_name, .first_choice = ATX_ORDER_R},
+    [OPTION_SRGB] = {"--srgb",
+                     .help = "8-bit values, in and out, are sRGB, filtered as linear light"},
     [OPTION_COORDS] = {"--coords", "KIND", .help = "the kind of coordinates (default index)",
                        .choice_name = atx_coords_name, .first_choice = ATX_TEXEL},
     [OPTION_ORIGIN] = {"--origin", "X[,Y...]",
@@ -90,10 +110,13 @@ static const option options[OPTION_COUNT] = {
                           .help = "8- and 16-bit integers, in and out, stand for 0 to 1\n"
                                   "(-1 to 1 if signed)"},
     [OPTION_PRECISION] = {"--precision", "PRECISION",
-                          .help = "full (the default) gives the same bits on every device",
+                          .help = "full (the default) gives the same bits on every device; fast\n"
+                                  "is the quickest; texture-unit, for warp and sample, gives the\n"
+                                  "bits of an H100's texture unit on every device",
                           .choice_name = atx_precision_name},
     [OPTION_DEVICE] = {"--device", "DEVICE",
-                       .help = "auto (the default), or a name from 'anytex devices'"},
+                       .help = "a name from 'anytex devices', or auto (the default, but\n"
+                               "selftest takes every device)"},
     [OPTION_THREADS] = {"--threads", "N", .help = "use at most this many CPU threads"},
     [OPTION_HELP] = {"--help", .help = "print this help", .alias = "-h"},
 };
@@ -112,10 +135,15 @@ static const char *short_name(const option *entry) {
 
 enum { HELP_INDENT = 28, HELP_WIDTH = 90 };
 
+static const char *objection_to(const option *entry, int choice) {
+    return entry->objection ? entry->objection(choice) : NULL;
+}
+
 static phrase choice_list(const option *entry) {
     phrase list = {""};
     for (int choice = entry->first_choice; entry->choice_name(choice); choice++)
-        phrase_add(&list, "%s%s", list.text[0] ? ", " : "", entry->choice_name(choice));
+        if (!objection_to(entry, choice))
+            phrase_add(&list, "%s%s", list.text[0] ? ", " : "", entry->choice_name(choice));
     return list;
 }
 
@@ -245,7 +273,9 @@ static bool parse_choice(const option *entry, const char *text, size_t length, i
     for (*choice = entry->first_choice; entry->choice_name(*choice); ++*choice) {
         const char *name = entry->choice_name(*choice);
         if (strlen(name) == length && strncasecmp(name, text, length) == 0)
-            return true;
+            return !objection_to(entry, *choice) ||
+                   FAIL("%s: %s %s; use one of %s", entry->name, name, objection_to(entry, *choice),
+                        choice_list(entry).text);
     }
     return FAIL("%s: '%.*s' is unknown; use one of %s", entry->name, (int)length, text,
                 choice_list(entry).text);

@@ -17,6 +17,17 @@ static bool allocate_points(const char *path, int64_t count, int rank, grid *poi
     return grid_allocate(points, path);
 }
 
+static int columns_of(const source *input) { return input->rank + (input->layers > 0); }
+
+/* Ends a message about points of `count` numbers. */
+static phrase reason_for_columns(const source *input, int64_t count) {
+    phrase reason = {""};
+    if (input->layers)
+        phrase_add(&reason, "a point ends with its layer, and ");
+    phrase_add(&reason, "%s", source_rank_text(input, count - (input->layers > 0)).text);
+    return reason;
+}
+
 /* ---- Arrays ---- */
 
 static bool convert_to_f64(const char *path, grid *points) {
@@ -35,7 +46,7 @@ static bool read_array(input_file *file, const source *input, grid *points) {
     if (!grid_decode(file, true, points))
         return false;
     const atx_array *array = &points->array;
-    int rank = input->texels.array.rank;
+    int rank = columns_of(input);
     if (array->rank != 1)
         return FAIL("%s: points must have shape (n, %d), and this has %d axes; reshape it, or "
                     "use it with 'anytex warp --field'",
@@ -43,7 +54,7 @@ static bool read_array(input_file *file, const source *input, grid *points) {
     if (array->channels != rank)
         return FAIL("%s: the points are %" PRId64 "-D and must have shape (n, %d), as %s",
                     file->path, array->channels, rank,
-                    source_rank_text(input, array->channels).text);
+                    reason_for_columns(input, array->channels).text);
     return array->type == ATX_F32 || array->type == ATX_F64 || convert_to_f64(file->path, points);
 }
 
@@ -52,7 +63,7 @@ static bool read_array(input_file *file, const source *input, grid *points) {
 typedef struct table {
     csv_reader csv;
     const source *input;
-    int rank;
+    int rank;                    /* with the layer, if any, as the last axis */
     size_t column[ATX_MAX_RANK]; /* of each axis */
     size_t header_line;          /* the line that names the axes, or 0 if position decides */
     size_t header_count;         /* its cells */
@@ -61,7 +72,7 @@ typedef struct table {
 } table;
 
 /* The axis that a heading such as "X" or "y (px)" names, or -1. */
-static int named_axis(csv_cell cell) {
+static int named_axis(const table *rows, csv_cell cell) {
     size_t name = strcspn(cell.text, "([");
     if (name < cell.length) {
         cell.length = name;
@@ -71,7 +82,7 @@ static int named_axis(csv_cell cell) {
     for (int axis = 0; axis < NAMED_AXES; axis++)
         if (csv_is_word(cell, axis_names[axis]))
             return axis;
-    return -1;
+    return rows->input->layers && csv_is_word(cell, "layer") ? rows->rank - 1 : -1;
 }
 
 /* Image tools that write "row,col" list y first, so position must not decide. */
@@ -94,13 +105,15 @@ static bool refuse_order(const table *rows, size_t line) {
  * "x,y,time", must agree with their positions. */
 static bool read_headings(table *rows) {
     const csv_reader *csv = &rows->csv;
-    size_t column[NAMED_AXES] = {0}, first = csv_first_filled(csv);
-    bool named[NAMED_AXES] = {false}, in_place = true;
+    size_t column[NAMED_AXES + 1] = {0}, first = csv_first_filled(csv);
+    bool named[NAMED_AXES + 1] = {false}, in_place = true;
     int count = 0, highest = 0;
     for (size_t i = first; i < csv->count; i++) {
-        int axis = named_axis(csv->cells[i]);
+        int axis = named_axis(rows, csv->cells[i]);
         if (axis < 0)
             continue;
+        if (named[axis] && axis == rows->input->rank && rows->input->layers)
+            return FAIL("%s:%zu: two columns name the layer; rename one", csv->path, csv->line);
         if (named[axis])
             return FAIL("%s:%zu: two columns are named %s; rename one", csv->path, csv->line,
                         axis_names[axis]);
@@ -110,11 +123,11 @@ static bool read_headings(table *rows) {
         highest = axis + 1 > highest ? axis + 1 : highest;
         count++;
     }
-    if (rows->rank > NAMED_AXES && !in_place)
+    if (rows->input->rank > NAMED_AXES && !in_place)
         return refuse_order(rows, csv->line);
     if (highest > rows->rank || (count < rows->rank && !in_place))
         return FAIL("%s:%zu: the header names %d of x, y and z, which does not fit: %s", csv->path,
-                    csv->line, count, source_rank_text(rows->input, highest).text);
+                    csv->line, count, reason_for_columns(rows->input, highest).text);
     if (count == rows->rank) {
         memcpy(rows->column, column, sizeof column);
         rows->header_line = csv->line;
@@ -137,11 +150,11 @@ static csv_cell next_word(const char **at) {
 /* NumPy's savetxt writes its header as a comment, such as "# z,y,x". One that starts with each
  * axis's name gives their order. */
 static void read_order_from_comment(table *rows) {
-    size_t column[NAMED_AXES] = {0};
-    bool named[NAMED_AXES] = {false};
+    size_t column[NAMED_AXES + 1] = {0};
+    bool named[NAMED_AXES + 1] = {false};
     const char *at = rows->csv.comment;
     for (int i = 0; i < rows->rank; i++) {
-        int axis = named_axis(next_word(&at));
+        int axis = named_axis(rows, next_word(&at));
         if (axis < 0 || axis >= rows->rank || named[axis])
             return;
         named[axis] = true;
@@ -158,7 +171,7 @@ static bool comment_reorders(const table *rows) {
         csv_cell word = next_word(&at);
         if (word.length == 0)
             return moved && i == rows->rank;
-        moved = moved || (named_axis(word) >= 0 && named_axis(word) != i);
+        moved = moved || (named_axis(rows, word) >= 0 && named_axis(rows, word) != i);
     }
     return false;
 }
@@ -184,7 +197,7 @@ static bool find_first_point(table *rows) {
     rows->margin = csv->count > (size_t)rows->rank ? csv_first_filled(csv) : 0;
     for (int axis = 0; axis < rows->rank; axis++)
         rows->column[axis] = rows->margin + (size_t)axis;
-    if (csv->comment && rows->rank > NAMED_AXES)
+    if (csv->comment && rows->input->rank > NAMED_AXES)
         return !comment_reorders(rows) || refuse_order(rows, csv->line);
     if (csv->comment)
         read_order_from_comment(rows);
@@ -209,10 +222,10 @@ static bool check_width(const table *rows) {
             csv->path, csv->line, rows->rank, plural(rows->rank), rows->first_line);
     return FAIL("%s:%zu: the row has %" PRId64 " column%s and needs %d%s, as %s", csv->path,
                 csv->line, count, plural(count), rows->rank,
-                count < rows->rank || rows->rank > NAMED_AXES
+                count < rows->rank || rows->input->rank > NAMED_AXES
                     ? ""
                     : " (or a header that names the axes x, y, z)",
-                source_rank_text(rows->input, count).text);
+                reason_for_columns(rows->input, count).text);
 }
 
 static int64_t most_rows(const char *text) {
@@ -240,7 +253,7 @@ static bool read_rows(table *rows, grid *points) {
 }
 
 static bool read_table(input_file *file, const source *input, grid *points) {
-    table rows = {.input = input, .rank = input->texels.array.rank};
+    table rows = {.input = input, .rank = columns_of(input)};
     bool ok = csv_open(file, &rows.csv) && find_first_point(&rows) && read_rows(&rows, points);
     csv_close(&rows.csv);
     return ok;

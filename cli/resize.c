@@ -1,31 +1,21 @@
 /* anytex resize: makes a picture or a volume larger or smaller. */
-#include "alpha.h"
 #include "command.h"
 #include "io/format.h"
-#include "source.h"
+#include "meaning.h"
+#include "result.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-enum { MOST_AXES = 3 };
-
-static bool read_size(const arguments *args, const source *input, atx_array *output) {
-    if (!option_size(args, OPTION_SIZE, output->size, &output->rank))
-        return false;
-    return output->rank == input->texels.array.rank ||
-           FAIL("--size %s is %d-D and needs a size per axis: %s", args->value[OPTION_SIZE],
-                output->rank, source_rank_text(input, output->rank).text);
-}
 
 static bool read_scale(const arguments *args, const source *input, atx_array *output) {
     double factors[ATX_MAX_RANK];
     int64_t count = 0;
     if (!option_numbers(args, OPTION_SCALE, factors, ATX_MAX_RANK, &count))
         return false;
-    if (count != 1 && count != output->rank)
+    if (count != 1 && count != input->rank)
         return FAIL("--scale has %" PRId64 " factors and needs one, or one per axis: %s", count,
                     source_rank_text(input, count).text);
-    for (int axis = 0; axis < output->rank; axis++) {
+    for (int axis = 0; axis < input->rank; axis++) {
         double factor = factors[count == 1 ? 0 : axis];
         double size = round(factor * (double)input->texels.array.size[axis]);
         if (!(factor > 0 && size <= ATX_MAX_SIZE))
@@ -40,10 +30,10 @@ static bool read_scale(const arguments *args, const source *input, atx_array *ou
 static bool check_rank(const source *input) {
     const grid *texels = &input->texels;
     bool may_have_channels =
-        texels->axes == AXES_ALL_SPATIAL && texels->array.rank == MOST_AXES + 1;
-    return texels->array.rank <= MOST_AXES ||
+        texels->axes == AXES_ALL_SPATIAL && texels->array.rank == PICTURE_AXES + 1;
+    return input->rank <= PICTURE_AXES ||
            FAIL("%s: resize takes 1 to %d axes, and the input has %d (%s); %s", input->path,
-                MOST_AXES, texels->array.rank, grid_size_text(texels).text,
+                PICTURE_AXES, texels->array.rank, grid_size_text(texels).text,
                 may_have_channels ? "add --channels if its last axis is the channels, or else use "
                                     "'anytex warp --size', which does not antialias"
                                   : "use 'anytex warp --size', which does not antialias");
@@ -52,7 +42,7 @@ static bool check_rank(const source *input) {
 /* --size names each axis, but --scale would blend a picture's colours without a word. */
 static void warn_of_channels(const source *input, const atx_array *output) {
     const atx_array *texels = &input->texels.array;
-    if (input->texels.axes == AXES_ALL_SPATIAL && texels->rank == 3 && texels->size[0] >= 2 &&
+    if (input->texels.axes == AXES_ALL_SPATIAL && input->rank == 3 && texels->size[0] >= 2 &&
         texels->size[0] <= 4 && output->size[0] != texels->size[0])
         report("warning: --scale took the last axis from %" PRId64 " to %" PRId64
                " texels; add --channels if it is the channels",
@@ -60,48 +50,25 @@ static void warn_of_channels(const source *input, const atx_array *output) {
 }
 
 static bool prepare_output(const arguments *args, const source *input, grid *output) {
-    const atx_array *texels = &input->texels.array;
+    *output = source_result(input);
     atx_array *array = &output->array;
-    output->axes = input->texels.axes;
-    *array = ATX_ARRAY(.type = texels->type, .rank = texels->rank, .channels = texels->channels);
-    return (args->value[OPTION_SIZE] ? read_size : read_scale)(args, input, array) &&
-           source_result_type(args, input, &array->type) &&
-           grid_can_write(args->operand[1], output) && grid_allocate(output, args->operand[1]);
+    return (args->value[OPTION_SIZE] ? source_result_size : read_scale)(args, input, array) &&
+           meaning_of_result(args, input, array) && grid_can_write(args->operand[1], output) &&
+           grid_allocate(output, args->operand[1]);
 }
 
-static bool resize_plainly(const arguments *args, source *input, grid *output) {
-    return source_open(args, input) &&
-           succeeded(atx_resize(input->texture, &output->array, &input->options), "cannot resize");
+static bool resize(const source *input, void *context, const atx_array *output) {
+    (void)context;
+    return succeeded(atx_resize(input->texture, output, &input->options), "cannot resize");
 }
 
-/* A resize to the same size converts by the library's rules. */
-static bool convert(const source *input, grid *values, grid *output) {
-    atx_texture *texture = NULL;
-    bool ok = texture_from_grid(input->device, values, &ATX_SAMPLER(.filter = ATX_NEAREST),
-                                input->path, &texture) &&
-              succeeded(atx_resize(texture, &output->array, &input->options), "cannot resize");
-    atx_texture_release(texture);
-    return ok;
-}
-
-static bool resize_by_alpha(const arguments *args, source *input, grid *output) {
-    float opaque = alpha_of_opaque(&input->texels);
-    grid weighted = *output;
-    weighted.array.type = ATX_F32;
-    bool ok = grid_allocate(&weighted, args->operand[1]) && alpha_premultiply(input) &&
-              resize_plainly(args, input, &weighted);
-    if (ok)
-        alpha_divide(&weighted, opaque);
-    ok = ok && convert(input, &weighted, output);
-    grid_free(&weighted);
-    return ok;
-}
-
-static bool resize(const arguments *args, source *input, grid *output) {
-    input->options.aliased = args->value[OPTION_NO_ANTIALIAS] != NULL;
-    bool by_alpha = !args->value[OPTION_NO_PREMULTIPLY] && input->sampler.filter != ATX_NEAREST &&
-                    alpha_matters(&input->texels);
-    return (by_alpha ? resize_by_alpha : resize_plainly)(args, input, output);
+static bool check_precision(const arguments *args) {
+    atx_precision precision = ATX_FULL;
+    return option_choice(args, OPTION_PRECISION, &precision) &&
+           (precision != ATX_TEXTURE_UNIT ||
+            FAIL(
+                "--precision texture-unit is for warp and sample, as the unit does not resize; use "
+                "--precision full, or 'anytex warp --size'"));
 }
 
 static bool run_resize(const arguments *args) {
@@ -109,11 +76,16 @@ static bool run_resize(const arguments *args) {
         return FAIL("--size and --scale cannot be combined; give one of them");
     if (!args->value[OPTION_SIZE] && !args->value[OPTION_SCALE])
         return FAIL("resize needs the new size; give --size WxH[xD] or --scale FACTOR");
+    if (!check_precision(args))
+        return false;
     source input;
     grid output = {0};
     bool ok = source_read(args, args->operand[0], &input) && check_rank(&input) &&
-              prepare_output(args, &input, &output) && resize(args, &input, &output);
-    ok = ok && grid_write(args->operand[1], &output);
+              prepare_output(args, &input, &output);
+    input.options.aliased = args->value[OPTION_NO_ANTIALIAS] != NULL;
+    ok = ok &&
+         result_compute(args, &input, input.sampler.filter != ATX_NEAREST, resize, NULL, &output) &&
+         grid_write(args->operand[1], &output);
     if (ok && args->value[OPTION_SCALE])
         warn_of_channels(&input, &output.array);
     source_free(&input);
@@ -124,9 +96,9 @@ static bool run_resize(const arguments *args) {
 const command resize_command = {
     .rules = {"resize",
               {"IN", "OUT"},
-              (SOURCE_OPTIONS & ~OPTION_BIT(OPTION_COORDS)) | OPTION_BIT(OPTION_SIZE) |
-                  OPTION_BIT(OPTION_SCALE) | OPTION_BIT(OPTION_NO_ANTIALIAS) |
-                  OPTION_BIT(OPTION_NO_PREMULTIPLY)},
+              .options = (SOURCE_OPTIONS & ~OPTION_BIT(OPTION_COORDS)) | OPTION_BIT(OPTION_SIZE) |
+                         OPTION_BIT(OPTION_SCALE) | OPTION_BIT(OPTION_NO_ANTIALIAS) |
+                         OPTION_BIT(OPTION_NO_PREMULTIPLY)},
     .summary = "Make a picture or a volume larger or smaller.",
     .description =
         "IN and OUT are PNG or .npy files. Give --size or --scale. An axis that shrinks is\n"

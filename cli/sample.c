@@ -1,34 +1,61 @@
 /* anytex sample: reads a picture, a volume or a table at a list of points. */
 #include "command.h"
 #include "io/format.h"
+#include "meaning.h"
 #include "points.h"
+#include "result.h"
 
 /* The type in which the library blends these texels. */
 static atx_type blend_type(atx_type texels) {
     return texels == ATX_F64 || texels == ATX_U32 || texels == ATX_I32 ? ATX_F64 : ATX_F32;
 }
 
+/* Where to read. */
+typedef struct sample_plan {
+    grid points;
+    double lod;
+} sample_plan;
+
+static bool read_lod(const arguments *args, source *input, double *lod) {
+    int64_t count = 0;
+    if (!args->value[OPTION_LOD])
+        return true;
+    if (args->value[OPTION_GRADIENT] || args->value[OPTION_KNOTS])
+        return FAIL("--lod and %s cannot be combined; leave out one of them",
+                    option_name(args->value[OPTION_GRADIENT] ? OPTION_GRADIENT : OPTION_KNOTS));
+    if (!option_numbers(args, OPTION_LOD, lod, 1, &count))
+        return false;
+    if (count != 1 || !(*lod >= 0))
+        return FAIL("--lod: '%s' is not a level; give one number from 0 up, such as 1.5",
+                    args->value[OPTION_LOD]);
+    return source_add_levels(OPTION_LOD, input);
+}
+
 static bool prepare_values(const arguments *args, const source *input, int64_t count,
                            grid *values) {
-    const atx_array *texels = &input->texels.array;
     const char *path = args->value[OPTION_OUTPUT];
     bool with_slopes = args->value[OPTION_GRADIENT];
     atx_array *array = &values->array;
     values->axes = input->texels.axes;
-    *array = ATX_ARRAY(.type = blend_type(texels->type), .rank = 1, .size = {count},
-                       .channels = texels->channels * (with_slopes ? 1 + texels->rank : 1));
-    if (!source_result_type(args, input, &array->type))
+    *array = ATX_ARRAY(.type = blend_type(input->texels.array.type), .rank = 1, .size = {count},
+                       .channels = input->channels);
+    if (!meaning_of_result(args, input, array))
         return false;
     if (with_slopes && array->type != ATX_F32 && array->type != ATX_F64)
         return FAIL("--gradient gives f32 or f64; leave out --type %s", args->value[OPTION_TYPE]);
+    array->channels *= with_slopes ? 1 + input->rank : 1;
     return (!path || grid_can_write(path, values)) && grid_allocate(values, "the values");
 }
 
 /* Each of `rows` holds a point's values, and then any slopes. */
-static atx_status evaluate(const source *input, const atx_array *points, const atx_array *rows) {
+static atx_status evaluate(const source *input, sample_plan *plan, const atx_array *rows) {
+    const atx_array *points = &plan->points.array;
+    atx_array lod = ATX_ARRAY(.data = &plan->lod, .type = ATX_F64, .rank = 1, .size = {1});
     atx_array values = *rows, slopes = *rows;
-    values.channels = input->texels.array.channels;
+    values.channels = input->channels;
     slopes.channels -= values.channels;
+    if (input->storage.levels == ATX_ALL_LEVELS)
+        return atx_sample_lod(input->texture, points, &lod, &values, &input->options);
     if (slopes.channels == 0)
         return atx_sample(input->texture, points, &values, &input->options);
     if (rows->size[0] > 0)
@@ -36,17 +63,21 @@ static atx_status evaluate(const source *input, const atx_array *points, const a
     return atx_gradient(input->texture, points, &values, &slopes, &input->options);
 }
 
+static bool sample(const source *input, void *plan, const atx_array *rows) {
+    return succeeded(evaluate(input, plan, rows), "cannot sample");
+}
+
 static bool run_sample(const arguments *args) {
     const char *path = args->value[OPTION_OUTPUT];
     source input;
-    grid points = {0}, values = {0};
-    bool ok = source_read(args, args->operand[0], &input) &&
-              points_read(args->operand[1], &input, &points) &&
-              prepare_values(args, &input, points.array.size[0], &values) &&
-              source_open(args, &input) &&
-              succeeded(evaluate(&input, &points.array, &values.array), "cannot sample");
+    sample_plan plan = {0};
+    grid values = {0};
+    bool ok = source_read(args, args->operand[0], &input) && read_lod(args, &input, &plan.lod) &&
+              points_read(args->operand[1], &input, &plan.points) &&
+              prepare_values(args, &input, plan.points.array.size[0], &values) &&
+              result_compute(args, &input, false, sample, &plan, &values);
     source_free(&input);
-    grid_free(&points);
+    grid_free(&plan.points);
     /* main reports a failure to write to standard output. */
     ok = ok && (path ? grid_write(path, &values) : csv_format.write(stdout, &values));
     grid_free(&values);
@@ -56,13 +87,15 @@ static bool run_sample(const arguments *args) {
 const command sample_command = {
     .rules = {"sample",
               {"IN", "POINTS"},
-              SOURCE_OPTIONS | EVEN_GRID_OPTIONS | OPTION_BIT(OPTION_KNOTS) |
-                  OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_GRADIENT)},
+              .options = SOURCE_OPTIONS | EVEN_GRID_OPTIONS | OPTION_BIT(OPTION_KNOTS) |
+                         OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_GRADIENT) |
+                         OPTION_BIT(OPTION_LOD)},
     .summary = "Read a picture, a volume or a table at a list of points.",
     .description =
         "IN is a PNG or an .npy file. POINTS is CSV, or an .npy of shape (n, rank), x first.\n"
         "Prints CSV: a row for each point, a column for each channel. Values are f32, or f64\n"
-        "for an input of f64 or 32-bit integers. -o writes an .npy or .csv file instead.\n",
+        "for an input of f64 or 32-bit integers. -o writes an .npy or .csv file instead.\n"
+        "Under --layers, each point ends with its layer.\n",
     .examples = {"anytex sample volume.npy points.csv",
                  "anytex sample photo.png points.npy -o colours.npy --normalize",
                  "anytex sample labels.npy points.csv --filter nearest --address fill --border -1",

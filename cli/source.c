@@ -3,17 +3,26 @@
 
 #include "coords.h"
 #include "io/format.h"
+#include "meaning.h"
+#include "unit.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-static phrase rank_text(const grid *texels, int64_t wanted) {
+static phrase rank_text(const grid *texels, bool layered, int64_t wanted) {
     const atx_array *array = &texels->array;
+    grid layer = *texels;
+    int rank = layer.array.rank -= layered;
     phrase words = {""};
-    phrase_add(&words, "the input is %d-D (%s, %" PRId64 " channel%s)", array->rank,
-               grid_size_text(texels).text, array->channels, plural(array->channels));
-    if (texels->axes == AXES_ALL_SPATIAL && wanted <= array->rank && array->rank > 1)
+    phrase_add(&words, "the input is ");
+    if (layered)
+        phrase_add(&words, "%" PRId64 " layer%s, each ", array->size[rank],
+                   plural(array->size[rank]));
+    phrase_add(&words, "%d-D (%s, %" PRId64 " channel%s)", rank, grid_size_text(&layer).text,
+               array->channels, plural(array->channels));
+    if (texels->axes == AXES_ALL_SPATIAL && wanted <= rank && rank > 1)
         phrase_add(&words, "; add --channels if its last axis is the channels");
     else if (texels->axes == AXES_ALL_SPATIAL)
         phrase_add(&words, ", with its last axis as x since --channels is not given");
@@ -23,30 +32,47 @@ static phrase rank_text(const grid *texels, int64_t wanted) {
 }
 
 phrase source_rank_text(const source *input, int64_t wanted) {
-    return rank_text(&input->texels, wanted);
+    return rank_text(&input->texels, input->layers > 0, wanted);
 }
 
-/* Floats are already what --normalize asks for. */
-static bool apply_normalize(const arguments *args, const char *subject, atx_type *type) {
-    if (!args->value[OPTION_NORMALIZE])
-        return true;
-    *type = normalized_type(*type);
-    return (*type != ATX_U32 && *type != ATX_I32) ||
-           FAIL("%s: --normalize is for 8- and 16-bit integers, not %s; leave it out", subject,
-                atx_type_name(*type));
+grid source_result(const source *input) {
+    const atx_array *texels = &input->texels.array;
+    grid result = {
+        .array = ATX_ARRAY(.type = texels->type, .rank = texels->rank, .channels = input->channels),
+        .axes = input->texels.axes};
+    memcpy(result.array.size, texels->size, sizeof texels->size);
+    return result;
 }
 
-static bool is_normalized(atx_type type) { return type >= ATX_UNORM8 && type <= ATX_SNORM16; }
+bool source_result_size(const arguments *args, const source *input, atx_array *result) {
+    int32_t rank = input->rank;
+    return option_size(args, OPTION_SIZE, result->size, &rank) &&
+           (rank == input->rank ||
+            FAIL("--size %s is %d-D and needs a size per axis: %s", args->value[OPTION_SIZE], rank,
+                 source_rank_text(input, rank).text));
+}
 
-bool source_result_type(const arguments *args, const source *input, atx_type *type) {
-    atx_type given = input->texels.array.type;
-    if (!option_choice(args, OPTION_TYPE, type))
-        return false;
-    if (is_normalized(*type) && given >= ATX_U8 && given <= ATX_I32)
+bool source_add_levels(option_id id, source *input) {
+    input->storage.levels = ATX_ALL_LEVELS;
+    if (input->sampler.precision == ATX_TEXTURE_UNIT)
         return FAIL(
-            "--type %s holds values up to 1, and the input's are %s integers; add --normalize",
-            atx_type_name(*type), atx_type_name(given));
-    return apply_normalize(args, option_name(OPTION_TYPE), type);
+            "--precision texture-unit has no mip levels, which %s needs; use --precision full",
+            option_name(id));
+    return input->rank <= PICTURE_AXES || FAIL("%s takes 1 to %d axes, and %s", option_name(id),
+                                               PICTURE_AXES, source_rank_text(input, 0).text);
+}
+
+static bool read_layers(const arguments *args, source *input) {
+    const atx_array *array = &input->texels.array;
+    input->rank = array->rank;
+    if (!args->value[OPTION_LAYERS])
+        return true;
+    if (array->rank < 2 || array->rank > PICTURE_AXES + 1)
+        return FAIL("--layers needs an axis for the layers and 1 to %d more, and %s", PICTURE_AXES,
+                    source_rank_text(input, 2).text);
+    input->layers = array->size[--input->rank];
+    input->storage.layered = 1;
+    return true;
 }
 
 static bool read_texels(const arguments *args, source *input) {
@@ -59,12 +85,12 @@ static bool read_texels(const arguments *args, source *input) {
                     input->path);
     if (grid_count(texels) == 0 || texels->array.channels == 0)
         return FAIL("%s: the array is empty, so there is nothing to sample", input->path);
-    return apply_normalize(args, input->path, &texels->array.type);
+    return read_layers(args, input) && meaning_of_input(args, input);
 }
 
 static bool read_address(const arguments *args, source *input) {
     atx_address *address = input->sampler.address;
-    int count = 1, rank = input->texels.array.rank;
+    int count = 1, rank = input->rank;
     if (!option_choices(args, OPTION_ADDRESS, address, ATX_MAX_RANK, &count))
         return false;
     if (count != 1 && count != rank)
@@ -76,7 +102,7 @@ static bool read_address(const arguments *args, source *input) {
 }
 
 static bool uses_border(const source *input) {
-    for (int axis = 0; axis < input->texels.array.rank; axis++)
+    for (int axis = 0; axis < input->rank; axis++)
         if (input->sampler.address[axis] == ATX_BORDER || input->sampler.address[axis] == ATX_FILL)
             return true;
     return false;
@@ -85,12 +111,16 @@ static bool uses_border(const source *input) {
 static bool read_border(const arguments *args, source *input) {
     if (!args->value[OPTION_BORDER])
         return true;
-    int64_t count = 0, channels = input->texels.array.channels;
+    int64_t count = 0, channels = input->channels;
     input->borders = calloc((size_t)channels, sizeof *input->borders);
     if (!input->borders)
         return FAIL("--border: not enough memory for %" PRId64 " channels", channels);
     if (!option_numbers(args, OPTION_BORDER, input->borders, channels, &count))
         return false;
+    if (count != 1 && count != channels && args->value[OPTION_ORDER])
+        return FAIL("--border has %" PRId64
+                    " values, and under --order needs one, or four: R,G,B,A",
+                    count);
     if (count != 1 && count != channels)
         return FAIL("--border has %" PRId64 " values and needs one, or one per channel: %s", count,
                     source_rank_text(input, 0).text);
@@ -120,6 +150,7 @@ static bool read_keys_a(const arguments *args, atx_sampler *sampler) {
 
 bool source_read(const arguments *args, const char *path, source *input) {
     *input = (source){.path = path,
+                      .storage = ATX_IMAGE_OPTIONS(.levels = 1),
                       .sampler = ATX_SAMPLER(.coords = ATX_INDEX),
                       .options = ATX_OPTIONS(.threads = 0)};
     return option_choice(args, OPTION_FILTER, &input->sampler.filter) &&
@@ -127,21 +158,23 @@ bool source_read(const arguments *args, const char *path, source *input) {
            option_choice(args, OPTION_PRECISION, &input->sampler.precision) &&
            option_count(args, OPTION_THREADS, &input->options.threads) &&
            read_texels(args, input) && coords_read(args, input) && read_address(args, input) &&
-           read_border(args, input);
+           read_border(args, input) && unit_accepts(args, input);
 }
 
-bool texture_from_grid(atx_device *device, grid *texels, const atx_sampler *sampler,
-                       const char *path, atx_texture **texture) {
+bool texture_from_grid(atx_device *device, grid *texels, const atx_image_options *storage,
+                       const atx_sampler *sampler, const char *path, atx_texture **texture) {
     atx_device_details details = ATX_DEVICE_DETAILS();
     if (!succeeded(atx_device_info(device, &details), path))
         return false;
     bool on_cpu = details.threads > 0;
-    atx_image_options options = ATX_IMAGE_OPTIONS(.precision = sampler->precision);
+    atx_image_options options = *storage;
+    options.precision = sampler->precision;
     atx_image *image;
     atx_status status = on_cpu ? atx_image_wrap(device, &texels->array, &options, &image)
                                : atx_image_create(device, &texels->array, &options, &image);
     if (status == ATX_ERROR_ARGUMENT || status == ATX_ERROR_UNSUPPORTED)
-        return FAIL("%s: %s; %s", path, atx_last_error(), rank_text(texels, 0).text);
+        return FAIL("%s: %s; %s", path, atx_last_error(),
+                    rank_text(texels, storage->layered, 0).text);
     if (!succeeded(status, path))
         return false;
     if (!on_cpu)
@@ -159,7 +192,7 @@ bool source_open(const arguments *args, source *input) {
         phrase_add(&subject, "%s with --knots %s", input->path, args->value[OPTION_KNOTS]);
     return succeeded(atx_device_open(args->value[OPTION_DEVICE], &input->device),
                      "cannot open the device") &&
-           texture_from_grid(input->device, &input->texels, &input->sampler,
+           texture_from_grid(input->device, &input->texels, &input->storage, &input->sampler,
                              subject.text[0] ? subject.text : input->path, &input->texture);
 }
 

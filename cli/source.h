@@ -10,15 +10,23 @@
     (OPTION_BIT(OPTION_TYPE) | OPTION_BIT(OPTION_CHANNELS) | OPTION_BIT(OPTION_COORDS) |           \
      OPTION_BIT(OPTION_FILTER) | OPTION_BIT(OPTION_ADDRESS) | OPTION_BIT(OPTION_BORDER) |          \
      OPTION_BIT(OPTION_NORMALIZE) | OPTION_BIT(OPTION_PRECISION) | OPTION_BIT(OPTION_DEVICE) |     \
-     OPTION_BIT(OPTION_THREADS) | OPTION_BIT(OPTION_KEYS_A))
+     OPTION_BIT(OPTION_THREADS) | OPTION_BIT(OPTION_KEYS_A) | OPTION_BIT(OPTION_LAYERS) |          \
+     OPTION_BIT(OPTION_ORDER) | OPTION_BIT(OPTION_SRGB))
 /* It reads these too, and --knots, for a command that takes them. */
 #define EVEN_GRID_OPTIONS (OPTION_BIT(OPTION_ORIGIN) | OPTION_BIT(OPTION_STEP))
+
+/* The most axes under layers, mip levels, channel orders and resizing. */
+enum { PICTURE_AXES = 3 };
 
 typedef struct source {
     const char *path;
     grid texels;
+    int32_t rank;              /* of one layer */
+    int64_t layers;            /* the size of the texels' last axis under --layers, else 0 */
+    int64_t channels;          /* in a sample */
+    atx_image_options storage; /* a command that reads mip levels asks for them here */
     atx_sampler sampler;
-    double *borders; /* one per channel */
+    double *borders; /* one per channel of a sample */
     double *knots[ATX_MAX_RANK];
     atx_options options; /* for the batch call */
     atx_device *device;
@@ -34,8 +42,14 @@ bool source_open(const arguments *args, source *input);
 /* Frees a source in any state after source_read. */
 void source_free(source *input);
 
-/* Replaces `type`, the command's default, if --type asks for another. */
-bool source_result_type(const arguments *args, const source *input, atx_type *type);
+/* Describes a result of the source's own size, layers and type, with no storage. */
+grid source_result(const source *input);
+
+/* Replaces the size of each layer of `result`, if --size is given. */
+bool source_result_size(const arguments *args, const source *input, atx_array *result);
+
+/* Asks for mip levels, on behalf of an option. */
+bool source_add_levels(option_id id, source *input);
 
 /* For a message about something that suits rank `wanted` (0 if none) and not the source: says
  * what rank the source has, and suggests --channels where that would change it. */
@@ -43,7 +57,7 @@ phrase source_rank_text(const source *input, int64_t wanted);
 
 /* Makes a texture that reads `texels` in place on a CPU. A GPU gets a copy, and `texels` keeps its
  * shape but loses its memory. */
-bool texture_from_grid(atx_device *device, grid *texels, const atx_sampler *sampler,
-                       const char *path, atx_texture **texture);
+bool texture_from_grid(atx_device *device, grid *texels, const atx_image_options *storage,
+                       const atx_sampler *sampler, const char *path, atx_texture **texture);
 
 #endif

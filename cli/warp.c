@@ -1,18 +1,20 @@
 /* anytex warp: fills a new picture or volume from positions in another. */
 #include "command.h"
 #include "io/format.h"
-#include "source.h"
+#include "meaning.h"
+#include "result.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_MATRIX = (ATX_MAX_RANK + 1) * (ATX_MAX_RANK + 1) };
+enum { MOST_ANISOTROPY = 64 };
 
 /* The map that the options describe, and what it points to. */
 typedef struct warp_plan {
     atx_map first;      /* what the library is given */
     atx_map matrix_map; /* follows a displacement */
-    double matrix[MAX_MATRIX];
+    double *matrices;
     const char *field_path; /* of a field or a displacement, or NULL */
     grid field;
 } warp_plan;
@@ -46,19 +48,25 @@ static bool check_rows(const arguments *args, option_id id, int columns) {
 }
 
 static bool read_matrix(const arguments *args, option_id id, const source *input, warp_plan *plan) {
-    int64_t count = 0, rank = input->texels.array.rank, extra_rows = id == OPTION_PERSPECTIVE;
-    if (!option_numbers(args, id, plan->matrix, MAX_MATRIX, &count))
+    int64_t count = 0, rank = input->rank, extra_rows = id == OPTION_PERSPECTIVE;
+    int64_t each = (rank + extra_rows) * (rank + 1),
+            most = each * (input->layers ? input->layers : 1);
+    plan->matrices = calloc((size_t)most, sizeof *plan->matrices);
+    if (!plan->matrices)
+        return FAIL("%s: not enough memory for %" PRId64 " numbers", option_name(id), most);
+    if (!option_numbers(args, id, plan->matrices, most, &count))
         return false;
-    plan->matrix_map =
-        ATX_MAP(.kind = extra_rows ? ATX_MAP_PERSPECTIVE : ATX_MAP_AFFINE, .matrix = plan->matrix);
-    if (count == (rank + extra_rows) * (rank + 1))
+    plan->matrix_map = ATX_MAP(.kind = extra_rows ? ATX_MAP_PERSPECTIVE : ATX_MAP_AFFINE,
+                               .matrix = plan->matrices, .per_layer = count > each);
+    if (count == each || count == most)
         return check_rows(args, id, (int)rank + 1);
     int64_t wanted = ATX_MAX_RANK;
     while (wanted > 0 && count != (wanted + extra_rows) * (wanted + 1))
         wanted--;
-    return FAIL("%s has %" PRId64 " number%s and needs %" PRId64 " row%s of %" PRId64 ", as %s",
+    return FAIL("%s has %" PRId64 " number%s and needs %" PRId64 " row%s of %" PRId64 "%s, as %s",
                 option_name(id), count, plural(count), rank + extra_rows, plural(rank + extra_rows),
-                rank + 1, source_rank_text(input, wanted).text);
+                rank + 1, input->layers ? ", once or for each layer" : "",
+                source_rank_text(input, wanted).text);
 }
 
 static bool read_field(const char *path, atx_map_kind kind, const source *input, warp_plan *plan) {
@@ -67,12 +75,17 @@ static bool read_field(const char *path, atx_map_kind kind, const source *input,
     if (!grid_read(path, true, &plan->field))
         return false;
     const atx_array *field = &plan->field.array;
-    int rank = input->texels.array.rank;
-    if (field->rank != rank || field->channels != rank)
+    int rank = input->rank;
+    bool layered = input->layers && field->rank == rank + 1;
+    if ((field->rank != rank && !layered) || field->channels != rank)
         return FAIL("%s: the field is %d-D with %" PRId64 " component%s in its last axis, and "
                     "must be %d-D with %d, as %s",
                     path, field->rank, field->channels, plural(field->channels), rank, rank,
                     source_rank_text(input, field->channels).text);
+    if (layered && field->size[rank] != input->layers)
+        return FAIL("%s: the field has %" PRId64 " layer%s and the input has %" PRId64
+                    "; give one for each, or a field with no axis for layers",
+                    path, field->size[rank], plural(field->size[rank]), input->layers);
     return grid_count(&plan->field) > 0 || FAIL("%s: the field is empty", path);
 }
 
@@ -88,7 +101,7 @@ static bool read_formula(const arguments *args, const source *input, warp_plan *
         depth += (*at == '(') - (*at == ')');
         count += *at == ',' && depth == 0;
     }
-    return count == input->texels.array.rank || depth != 0 ||
+    return count == input->rank || depth != 0 ||
            FAIL("--formula has %d expression%s and needs one per axis, split by commas: %s", count,
                 plural(count), source_rank_text(input, count).text);
 }
@@ -115,27 +128,44 @@ static bool read_map(const arguments *args, const source *input, warp_plan *plan
     return true;
 }
 
+static bool read_antialias(const arguments *args, source *input) {
+    option_id asker = args->value[OPTION_ANTIALIAS] ? OPTION_ANTIALIAS : OPTION_ANISOTROPY;
+    if (!args->value[asker]) {
+        if (args->value[OPTION_NO_PREMULTIPLY])
+            report("warning: --no-premultiply has no effect without --antialias");
+        return true;
+    }
+    input->options.antialias = 1;
+    if (!option_count(args, OPTION_ANISOTROPY, &input->sampler.anisotropy))
+        return false;
+    if (input->sampler.anisotropy > MOST_ANISOTROPY)
+        return FAIL("--anisotropy: %d is too many; give 1 to %d", input->sampler.anisotropy,
+                    MOST_ANISOTROPY);
+    return source_add_levels(asker, input);
+}
+
 static bool prepare_output(const arguments *args, const source *input, const warp_plan *plan,
                            grid *output) {
-    const atx_array *texels = &input->texels.array;
+    *output = source_result(input);
     atx_array *array = &output->array;
-    output->axes = input->texels.axes;
-    *array = ATX_ARRAY(.type = texels->type, .rank = texels->rank, .channels = texels->channels);
-    memcpy(array->size, plan->field_path ? plan->field.array.size : texels->size,
-           sizeof array->size);
-    if (!option_size(args, OPTION_SIZE, array->size, &array->rank))
-        return false;
-    if (array->rank != texels->rank)
-        return FAIL("--size %s is %d-D and needs a size per axis: %s", args->value[OPTION_SIZE],
-                    array->rank, source_rank_text(input, array->rank).text);
-    return source_result_type(args, input, &array->type) &&
+    for (int axis = 0; plan->field_path && axis < input->rank; axis++)
+        array->size[axis] = plan->field.array.size[axis];
+    return source_result_size(args, input, array) && meaning_of_result(args, input, array) &&
            grid_can_write(args->operand[1], output) && grid_allocate(output, args->operand[1]);
 }
 
 static bool open_field(const source *input, warp_plan *plan) {
+    atx_image_options storage = ATX_IMAGE_OPTIONS(.layered = plan->field.array.rank > input->rank);
     atx_sampler sampler = ATX_SAMPLER(.filter = ATX_LINEAR, .address = {ATX_CLAMP});
-    return !plan->field_path || texture_from_grid(input->device, &plan->field, &sampler,
+    return !plan->field_path || texture_from_grid(input->device, &plan->field, &storage, &sampler,
                                                   plan->field_path, &plan->first.field);
+}
+
+static bool warp(const source *input, void *context, const atx_array *output) {
+    warp_plan *plan = context;
+    return open_field(input, plan) &&
+           succeeded(atx_warp(input->texture, &plan->first, output, &input->options),
+                     "cannot warp");
 }
 
 static bool run_warp(const arguments *args) {
@@ -144,11 +174,10 @@ static bool run_warp(const arguments *args) {
     source input;
     warp_plan plan = {0};
     grid output = {0};
-    bool ok = source_read(args, args->operand[0], &input) && read_map(args, &input, &plan) &&
-              prepare_output(args, &input, &plan, &output) && source_open(args, &input) &&
-              open_field(&input, &plan) &&
-              succeeded(atx_warp(input.texture, &plan.first, &output.array, &input.options),
-                        "cannot warp");
+    bool ok = source_read(args, args->operand[0], &input) && read_antialias(args, &input) &&
+              read_map(args, &input, &plan) && prepare_output(args, &input, &plan, &output) &&
+              result_compute(args, &input, input.options.antialias, warp, &plan, &output);
+    free(plan.matrices);
     atx_texture_release(plan.first.field);
     grid_free(&plan.field);
     source_free(&input);
@@ -160,20 +189,25 @@ static bool run_warp(const arguments *args) {
 const command warp_command = {
     .rules = {"warp",
               {"IN", "OUT"},
-              SOURCE_OPTIONS | EVEN_GRID_OPTIONS | OPTION_BIT(OPTION_SIZE) |
-                  OPTION_BIT(OPTION_AFFINE) | OPTION_BIT(OPTION_PERSPECTIVE) |
-                  OPTION_BIT(OPTION_FIELD) | OPTION_BIT(OPTION_DISPLACEMENT) |
-                  OPTION_BIT(OPTION_FORMULA)},
+              .options = SOURCE_OPTIONS | EVEN_GRID_OPTIONS | OPTION_BIT(OPTION_SIZE) |
+                         OPTION_BIT(OPTION_AFFINE) | OPTION_BIT(OPTION_PERSPECTIVE) |
+                         OPTION_BIT(OPTION_FIELD) | OPTION_BIT(OPTION_DISPLACEMENT) |
+                         OPTION_BIT(OPTION_FORMULA) | OPTION_BIT(OPTION_ANTIALIAS) |
+                         OPTION_BIT(OPTION_ANISOTROPY) | OPTION_BIT(OPTION_NO_PREMULTIPLY)},
     .summary = "Warp a picture or a volume by a matrix, a field or a formula.",
     .description =
         "IN and OUT are PNG or .npy files. A map takes each output position, x first, to the\n"
         "input position that is read there. With no map, the input is stretched to --size.\n"
-        "The output keeps the input's type. Its default size is the field's, else the input's.\n",
-    .examples = {"anytex warp in.png out.png --size 1000x500 "
-                 "--formula 'u + 0.03*sin(20*v), v + 0.02*sin(30*u)'",
-                 "anytex warp in.png crop.png --size 200x100 --affine '1 0 40; 0 1 25'",
-                 "anytex warp rgb.npy out.png --channels --displacement flow.npy --address mirror",
-                 "anytex warp volume.npy slice.npy --size 256x256x1 "
-                 "--affine '1 0 0 0; 0 1 0 0; 0 0 1 80.5'"},
+        "The output keeps the input's type. Its default size is the field's, else the input's.\n"
+        "Under --layers, a matrix or a field may be given once, or for each layer in turn.\n"
+        "Under --antialias, a PNG's colour is weighted by its alpha.\n",
+    .examples =
+        {"anytex warp in.png out.png --size 1000x500 "
+         "--formula 'u + 0.03*sin(20*v), v + 0.02*sin(30*u)'",
+         "anytex warp in.png crop.png --size 200x100 --affine '1 0 40; 0 1 25'",
+         "anytex warp in.png view.png --perspective '1 0.4 0; 0 2 0; 0 0.002 1' --antialias --srgb",
+         "anytex warp rgb.npy out.png --channels --displacement flow.npy --address mirror",
+         "anytex warp volume.npy slice.npy --size 256x256x1 "
+         "--affine '1 0 0 0; 0 1 0 0; 0 0 1 80.5'"},
     .run = run_warp,
 };

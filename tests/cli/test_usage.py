@@ -39,6 +39,7 @@ def test_every_example_runs(place):
     saved("rgb.npy", noise(6, 8, 3))
     saved("volume.npy", noise(4, 6, 8, dtype="f4"))
     saved("labels.npy", noise(4, 6, 8))
+    saved("frames.npy", noise(2, 6, 8))
     saved("flow.npy", np.zeros((6, 8, 2)))
     saved("points.npy", np.zeros((5, 2)))
     written("points.csv", "1,2,3\n")
