@@ -7,8 +7,20 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 MAX_RANK = 8
-TYPES = {"float32": 0, "float64": 2, "uint8": 3}
-ADDRESSES = {"clamp": 0, "mirror-101": 3, "border": 4}
+TYPES = {
+    "float32": 0,
+    "float16": 1,
+    "float64": 2,
+    "uint8": 3,
+    "unorm8": 9,
+    "snorm8": 10,
+    "unorm16": 11,
+    "snorm16": 12,
+    "srgb8": 14,
+}
+ORDERS = {"stored": 0, "bgra": 8}
+ADDRESSES = {"clamp": 0, "wrap": 1, "mirror": 2, "mirror-101": 3, "border": 4}
+COORDS = {"texel": 1, "index": 2, "normalized": 3}
 FILTERS = {
     "linear": 0,
     "nearest": 1,
@@ -18,9 +30,9 @@ FILTERS = {
     "area": 6,
     "lanczos": 7,
 }
-PRECISIONS = {"full": 0, "fast": 1}
+PRECISIONS = {"full": 0, "fast": 1, "texture-unit": 2}
 MAP_KINDS = {"affine": 1, "field": 3, "formula": 5}
-INDEX_COORDS = 2
+ALL_LEVELS = -1
 VIEW_LAYOUT = 1
 
 PerAxis32 = c_int32 * MAX_RANK
@@ -55,6 +67,8 @@ class ArrayDescriptor(Descriptor):
         ("size", PerAxis64),
         ("stride", PerAxis64),
         ("channel_stride", c_int64),
+        ("order", c_int32),
+        ("reserved", c_int32),
     )
 
 
@@ -64,6 +78,10 @@ class Options(Descriptor):
         ("stream", c_void_p),
         ("source_part", c_void_p),
         ("output_part", c_void_p),
+        ("deterministic", c_int32),
+        ("aliased", c_int32),
+        ("antialias", c_int32),
+        ("reserved", c_int32),
     )
 
 
@@ -72,6 +90,8 @@ class ImageOptions(Descriptor):
         ("precision", c_int32),
         ("stream", c_void_p),
         ("access", c_int32),
+        ("layered", c_int32),
+        ("levels", c_int32),
         ("reserved", c_int32),
     )
 
@@ -112,7 +132,7 @@ class Map(Descriptor):
         ("user", c_void_p),
         ("next", c_void_p),
         ("coords", c_int32),
-        ("reserved", c_int32),
+        ("per_layer", c_int32),
     )
 
 
@@ -120,12 +140,14 @@ class AnytexError(Exception):
     """A call's failure, with the library's message."""
 
 
-def describe(array: Any) -> ArrayDescriptor:
-    """Describes a packed NumPy or CuPy array whose last axis is the channels."""
+def describe(array: Any, type_name: str = "", order: str = "stored") -> ArrayDescriptor:
+    """Describes a packed NumPy or CuPy array whose last axis is the channels. Its bits may be given
+    another type."""
     assert array.flags.c_contiguous
     on_device = hasattr(array, "__cuda_array_interface__")
     return ArrayDescriptor(
-        type=TYPES[array.dtype.name],
+        type=TYPES[type_name or array.dtype.name],
+        order=ORDERS[order],
         data=array.data.ptr if on_device else array.ctypes.data,
         memory=int(on_device),
         rank=array.ndim - 1,
@@ -156,7 +178,7 @@ class Device:
 
 
 class Texture:
-    """A texture in index coordinates, on an image of its own."""
+    """A texture on an image of its own. `address` is one mode, or one for each axis."""
 
     def __init__(
         self,
@@ -165,9 +187,14 @@ class Texture:
         *,
         owned: bool,
         precision: str = "full",
-        address: str = "clamp",
+        address: str | Sequence[str] = "clamp",
         filter_name: str = "linear",
         writable: bool = False,
+        coords: str = "index",
+        border: Sequence[float] = (),
+        type_name: str = "",
+        order: str = "stored",
+        levels: int = 1,
     ) -> None:
         api = device.api
         self.device = device
@@ -175,14 +202,18 @@ class Texture:
         self.handle = c_void_p()
         self.image = image = c_void_p()  # the texture keeps it alive
         make_image = api.atx_image_create if owned else api.atx_image_wrap
-        hint = ImageOptions(precision=PRECISIONS[precision], access=int(writable))
+        hint = ImageOptions(precision=PRECISIONS[precision], access=int(writable), levels=levels)
+        modes = [address] * (texels.ndim - 1) if isinstance(address, str) else address
+        borders = (c_double * len(border))(*border)
         sampler = Sampler(
             filter=FILTERS[filter_name],
-            coords=INDEX_COORDS,
+            coords=COORDS[coords],
             precision=PRECISIONS[precision],
-            address=PerAxis32(*[ADDRESSES[address]] * (texels.ndim - 1)),
+            address=PerAxis32(*(ADDRESSES[mode] for mode in modes)),
+            channel_border=ctypes.addressof(borders) if len(border) else None,
         )
-        device.check(make_image(device.handle, byref(describe(texels)), byref(hint), byref(image)))
+        described = describe(texels, type_name, order)
+        device.check(make_image(device.handle, byref(described), byref(hint), byref(image)))
         try:
             device.check(api.atx_texture_create(image, byref(sampler), byref(self.handle)))
         finally:

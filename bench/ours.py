@@ -38,7 +38,7 @@ def create_texture(device: Device, problem: Problem, variant: Variant) -> Textur
     )
 
 
-def _source(device: Device, problem: Problem, handles: ExitStack) -> Map | ArrayDescriptor:
+def source_of(device: Device, problem: Problem, handles: ExitStack) -> Map | ArrayDescriptor:
     if problem.kind == "points":
         return describe(problem.positions)
     source = Map(kind=MAP_KINDS[problem.kind])
@@ -63,7 +63,7 @@ def contender(device: Device, problem: Problem, variant: Variant, handles: ExitS
     options = Options()
     return Contender(
         str(variant),
-        texture.prepare(_source(device, problem, handles), describe(problem.output), options),
+        texture.prepare(source_of(device, problem, handles), describe(problem.output), options),
         _accuracy(problem, variant),
         set_threads=lambda threads: setattr(options, "threads", threads),
         path=texture.last_path,

@@ -8,9 +8,8 @@ import numpy as np
 
 from .binding import Device, Options, Texture, describe
 from .costs import Ratio
-from .machines import Array, Call, Machine
-from .oracle import EXACT_POSITIONS
-from .race import Contender, Result, time_in_turn
+from .machines import Array, Machine
+from .race import medians
 
 SHAPES = {"cpu": [(2048, 2048), (192, 192, 192)], "cuda": [(4096, 4096), (256, 256, 256)]}
 PEERS = {"cpu": "scipy.ndimage", "cuda": "cupyx.scipy.ndimage"}
@@ -36,15 +35,6 @@ def _check(device: Device, machine: Machine, texture: Texture, coefficients: Arr
         raise ValueError(f"the splines differ by {error:.3g}, where {TOLERANCE:g} is allowed")
 
 
-def _medians(machine: Machine, calls: list[Call]) -> list[float]:
-    entries = [(Contender("", call, EXACT_POSITIONS), Result("")) for call in calls]
-    time_in_turn(entries, machine, ROUNDS)
-    for _, result in entries:
-        if result.failure:
-            raise RuntimeError(result.failure)
-    return [result.seconds for _, result in entries]
-
-
 def _ratio(device: Device, machine: Machine, shape: tuple[int, ...]) -> Ratio:
     """Times the update of a wrapped image, which checks the texels and then prefilters them. Like
     the peer, it has its output ready."""
@@ -66,7 +56,7 @@ def _ratio(device: Device, machine: Machine, shape: tuple[int, ...]) -> Ratio:
         peer()
         update()
         _check(device, machine, texture, coefficients)
-        seconds, peer_seconds = _medians(machine, [update, peer])
+        seconds, peer_seconds = medians(machine, [update, peer], ROUNDS)
     name = f"prefilter of {'x'.join(map(str, shape))} f32, against {ndimage.__name__}"
     return Ratio(name, seconds, peer_seconds, 1 / SPEED_UPS[machine.name])
 

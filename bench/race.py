@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .binding import AnytexError
 from .machines import Array, Call, Machine
-from .oracle import Accuracy, Oracle
+from .oracle import EXACT_POSITIONS, Accuracy, Oracle
 
 # A contender that has used this many seconds sits out the rounds after the first few.
 PATIENCE, FEWEST_ROUNDS = 2.0, 3
@@ -114,3 +114,13 @@ def time_in_turn(
                 continue
             with isolated(result):
                 result.timings.append(machine.seconds(contender.run))
+
+
+def medians(machine: Machine, calls: Sequence[Call], rounds: int) -> list[float]:
+    """The median seconds of calls that have been checked, timed in turn."""
+    entries = [(Contender("", call, EXACT_POSITIONS), Result("")) for call in calls]
+    time_in_turn(entries, machine, rounds)
+    for _, result in entries:
+        if result.failure:
+            raise RuntimeError(result.failure)
+    return [result.seconds for _, result in entries]

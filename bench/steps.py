@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from . import growth, kernels, launch, ours, peers, prefilter, resize
+from . import formats, growth, kernels, launch, ours, peers, prefilter, resize
 from .binding import Device
 from .costs import Cost, Ratio, measure_cost
 from .machines import MACHINES
@@ -15,7 +15,14 @@ from .race import Contender, Result, explain, isolated, race
 from .scores import Heat, score
 from .workloads import WORKLOADS, Plan, Workload
 
-RATIOS = {"growth": growth.measure, "launch": launch.measure, "prefilter": prefilter.measure}
+RATIOS = {
+    "growth": growth.measure,
+    "launch": launch.measure,
+    "prefilter": prefilter.measure,
+    "texture-unit": formats.texture_unit,
+    "formats": formats.orders_and_srgb,
+    "levels": formats.levels,
+}
 STEPS = [*WORKLOADS, *kernels.STEPS, *resize.STEPS, *RATIOS]
 
 

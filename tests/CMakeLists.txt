@@ -2,6 +2,7 @@
 # takes to run it on another machine.
 
 add_subdirectory(kernels)
+add_subdirectory(texture_unit)
 
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)

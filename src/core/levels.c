@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "anytex/detail/types.h"
 #include "core/spline.h"
 #include "core/texture.h"
 
@@ -55,19 +56,28 @@ static atx_status read_supplied(const atx_image *image, const atx_image_options 
     return image->wrapped ? atx_device_check_wraps(image->device, name, texels) : ATX_OK;
 }
 
-/* Where every size is even, the mean of a block is what `linear` gives at its middle. */
-static atx_status generate(atx_image *from, const atx_image *to, const atx_options *given) {
-    const atx_options options = ATX_OPTIONS(.threads = given->threads, .stream = given->stream);
-    const atx_array layer = atx_image_layer(from);
+/* Where every size is even, the mean of a block is what `linear` gives at its middle. For small
+ * integers, both that and a resize are exact, and a CPU is quicker at the resize. */
+static bool halves_by_warp(const atx_image *image) {
+    const atx_array layer = atx_image_layer(image);
+    const atx_type type = layer.type;
+    const bool exact = type == ATX_UNORM8 || type == ATX_UNORM16 ||
+                       (atx_type_is_count(type) && !atx_type_is_wide(type));
     bool even = true;
     for (int a = 0; a < layer.rank; a++)
         even &= layer.size[a] % 2 == 0 || layer.size[a] == 1;
+    return even && !(exact && layer.memory == ATX_HOST);
+}
+
+static atx_status generate(atx_image *from, const atx_image *to, const atx_options *given) {
+    const atx_options options = ATX_OPTIONS(.threads = given->threads, .stream = given->stream);
+    const bool by_warp = halves_by_warp(from);
     const atx_sampler sampler =
-        ATX_SAMPLER(.filter = even ? ATX_LINEAR : ATX_AREA, .coords = ATX_NORMALIZED);
+        ATX_SAMPLER(.filter = by_warp ? ATX_LINEAR : ATX_AREA, .coords = ATX_NORMALIZED);
     atx_texture *texture = NULL;
     ATX_TRY(atx_texture_of_level(from, &sampler, &texture));
-    const atx_status status = even ? atx_warp(texture, NULL, &to->texels, &options)
-                                   : atx_resize(texture, &to->texels, &options);
+    const atx_status status = by_warp ? atx_warp(texture, NULL, &to->texels, &options)
+                                      : atx_resize(texture, &to->texels, &options);
     atx_texture_release(texture);
     return status;
 }

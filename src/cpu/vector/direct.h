@@ -12,8 +12,6 @@
     X(ATX_F32, 1, __VA_ARGS__)                                                                     \
     X(ATX_U8, 4, __VA_ARGS__)                                                                      \
     X(ATX_U8, 3, __VA_ARGS__)                                                                      \
-    X(ATX_SRGB8, 4, __VA_ARGS__)                                                                   \
-    X(ATX_SRGB8, 3, __VA_ARGS__)                                                                   \
     X(ATX_U8, 1, __VA_ARGS__) X(ATX_I16, 1, __VA_ARGS__) X(ATX_U16, 1, __VA_ARGS__)
 
 #define TEXEL_CASE(of_type, of_channels, form, ...)                                                \
@@ -91,8 +89,7 @@ ATX_FN atx_vi32 direct_texels(const tap_bases *bases, const atx_i64 *each,
         const atx_vf32 value = blend_cells(words, spots, rank, c, type);
         if (channels == 1)
             return atx_vf32_encode(value, type);
-        bytes[c] = type == ATX_SRGB8 ? atx_vf32_encode_coded(value, type, c)
-                                     : atx_vf32_round_to_int(value);
+        bytes[c] = atx_vf32_round_to_int(value);
     }
     return atx_vi32_join_bytes(bytes);
 }

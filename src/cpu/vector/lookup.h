@@ -178,9 +178,7 @@ STAGE void ATX_R(put_lanes)(const atx_grid *grid, const point_run *run, int v, a
             atx_copy_run(to, grid->stride[0], (const char *)values, bytes, count, bytes);
         return;
     }
-    const atx_int words = atx_type_is_coded(grid->type)
-                              ? encode_apart(ATX_R(to_f32)(*values), grid->type, (int)channel)
-                              : ATX_R(encode)(*values, grid->type);
+    const atx_int words = ATX_R(encode_channel)(*values, grid->type, (int)channel);
     atx_copy_run(to, grid->stride[0], (const char *)&words, sizeof(atx_i32), count, bytes);
 }
 

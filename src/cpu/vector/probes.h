@@ -5,12 +5,17 @@
 
 #include "cpu/vector/chain.h"
 
+/* At the width of the job's means. */
+typedef union {
+    atx_vf32 narrow;
+    atx_vf64 wide;
+} probe_mean;
+
 typedef struct {
     atx_vf64 centre[ATX_VIEW_RANK][VECTORS];
     atx_vf32_probes probes[VECTORS];
     atx_vi32 layers[VECTORS];
-    /* In a float32 mean, these hold float32 values. */
-    atx_vf64 means[GROUP][VECTORS], results[GROUP][VECTORS];
+    probe_mean means[GROUP][VECTORS], results[GROUP][VECTORS];
 } probe_work;
 
 /* The vectors that have a probe, and their lanes that do. */
@@ -41,7 +46,7 @@ STAGE void find_map_slopes(workspace *w, probe_work *p, const atx_task *task, co
         for (int a = 0; a < ATX_VIEW_RANK; a++) {
             const int from = a < axes ? a : 0;
             centre[a] = p->centre[from][v];
-            before[a] = p->means[from][v];
+            before[a] = p->means[from][v].wide;
             after[a] = position[from].vector[v];
         }
         WITH_RANK(axes, atx_vf64_map_slopes(&job->probing, rank, centre, before, after,
@@ -160,16 +165,14 @@ STAGE void read_probes(workspace *w, const probe_work *p, const atx_job *job, co
         atx_vf32_read_group(f, &w->narrow, view, first, end);
 }
 
-ATX_FN void mix_lanes(const atx_job *job, atx_vf64 *mean, atx_vf64 value, atx_vf32 share,
-                      atx_vi32 lanes) {
-    if (job->probing.wide_means) {
-        const atx_vf64 mixed = atx_vf64_careful_lerp(*mean, value, atx_vf32_to_f64(share));
-        *mean = atx_vf64_select(lanes, mixed, *mean);
-        return;
-    }
-    const atx_vf32 was = atx_vf64_to_f32(*mean);
-    const atx_vf32 mixed = atx_vf32_careful_lerp(was, atx_vf64_to_f32(value), share);
-    *mean = atx_vf32_to_f64(atx_vf32_select(lanes, mixed, was));
+ATX_FN void mix_narrow(probe_mean *mean, atx_vf32 value, atx_vf32 share, atx_vi32 lanes) {
+    mean->narrow =
+        atx_vf32_select(lanes, atx_vf32_careful_lerp(mean->narrow, value, share), mean->narrow);
+}
+
+ATX_FN void mix_wide(probe_mean *mean, atx_vf64 value, atx_vf32 share, atx_vi32 lanes) {
+    const atx_vf64 mixed = atx_vf64_careful_lerp(mean->wide, value, atx_vf32_to_f64(share));
+    mean->wide = atx_vf64_select(lanes, mixed, mean->wide);
 }
 
 STAGE void add_probes(const workspace *w, probe_work *p, const atx_job *job, const probe_list *list,
@@ -178,9 +181,13 @@ STAGE void add_probes(const workspace *w, probe_work *p, const atx_job *job, con
         const int v = list->vector[n];
         const atx_vf32 share = atx_vf32_probe_share(&p->probes[v], number);
         for (int c = 0; c < channels; c++)
-            mix_lanes(job, &p->means[c][v],
-                      job->wide ? w->wide.values[c][n] : atx_vf32_to_f64(w->narrow.values[c][n]),
-                      share, list->lanes[n]);
+            if (job->probing.wide_means)
+                mix_wide(&p->means[c][v], w->wide.values[c][n], share, list->lanes[n]);
+            else
+                mix_narrow(&p->means[c][v],
+                           job->wide ? atx_vf64_to_f32(w->wide.values[c][n])
+                                     : w->narrow.values[c][n],
+                           share, list->lanes[n]);
     }
 }
 
@@ -205,7 +212,10 @@ STAGE void probe_level(workspace *w, probe_work *p, const atx_job *job, int vect
         const atx_vf32 share =
             atx_vf32_select(probes->level == level, atx_vf32_splat(1), probes->blend);
         for (int c = 0; c < end - first; c++)
-            mix_lanes(job, &p->results[c][v], p->means[c][v], share, on_level.lanes[n]);
+            if (job->probing.wide_means)
+                mix_wide(&p->results[c][v], p->means[c][v].wide, share, on_level.lanes[n]);
+            else
+                mix_narrow(&p->results[c][v], p->means[c][v].narrow, share, on_level.lanes[n]);
     }
 }
 
@@ -226,8 +236,8 @@ STAGE void probe_block(workspace *w, const atx_task *task, const block *b) {
             probe_level(w, &p, job, b->vectors, level, first, end);
         for (int c = 0; c < end - first; c++)
             for (int v = 0; v < b->vectors; v++) {
-                w->wide.values[c][v] = p.results[c][v];
-                w->narrow.values[c][v] = atx_vf64_to_f32(p.results[c][v]);
+                w->wide.values[c][v] = p.results[c][v].wide;
+                w->narrow.values[c][v] = p.results[c][v].narrow;
             }
         if (job->probing.wide_means)
             atx_vf64_write_group(task, b, &w->wide, w->packed, first, end);

@@ -39,11 +39,8 @@ STAGE void put_rows(const atx_task *task, const block *b, chunk c, const char *p
 #endif
 
 ATX_FN atx_int ATX_R(encode_channel)(atx_real value, atx_type type, int channel) {
-    if (!atx_type_is_coded(type))
-        return ATX_R(encode)(value, type);
-    const atx_vf32 narrow = ATX_R(to_f32)(value);
-    return __builtin_constant_p(type) ? atx_vf32_encode_coded(narrow, type, channel)
-                                      : encode_apart(narrow, type, channel);
+    return atx_type_is_coded(type) ? encode_apart(ATX_R(to_f32)(value), type, channel)
+                                   : ATX_R(encode)(value, type);
 }
 
 /* The bits of one vector's adjacent channels, as one word or two. */
@@ -86,7 +83,18 @@ ATX_FN void ATX_R(pack_typed)(char *packed, const lanes_work *w, int vectors, ch
         ATX_R(pack_each)(packed, w, vectors, first, 1, type);
 }
 
-STAGE void ATX_R(pack)(char *packed, const lanes_work *w, int vectors, chunk c, atx_type to) {
+/* Turns light into the numbers of its bytes. In a loop of its own, the long sums of several vectors
+ * overlap. */
+STAGE void ATX_R(encode_srgb)(atx_real *values, int vectors, int channel) {
+    for (int v = 0; v < vectors; v++)
+        values[v] =
+            ATX_R(from_small)(atx_vf32_encode_coded(ATX_R(to_f32)(values[v]), ATX_SRGB8, channel));
+}
+
+STAGE void ATX_R(pack)(char *packed, lanes_work *w, int vectors, chunk c, atx_type to) {
+    for (int channel = c.first; to == ATX_SRGB8 && channel < c.first + c.channels; channel++)
+        ATX_R(encode_srgb)(w->values[channel], vectors, channel);
+    to = to == ATX_SRGB8 ? ATX_U8 : to;
     WITH_TYPE(to, ATX_R(pack_typed)(packed, w, vectors, c, type));
 }
 
