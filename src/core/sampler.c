@@ -139,7 +139,8 @@ atx_status atx_sampler_read_for(const atx_sampler *given, const atx_array *texel
         return ATX_OK;
     for (int c = 0; c < texels->channels; c++) {
         const int value = atx_order_value(texels->order, c);
-        room[c] = value < 0 ? 0 : atx_sampler_border(sampler, value, atx_format_values(texels));
+        /* Padding has the value of its own place. */
+        room[c] = atx_sampler_border(sampler, value < 0 ? c : value, atx_format_values(texels));
         room[c] = as_unit ? atx_unit_round_border(room[c], texels->type) : room[c];
     }
     sampler->channel_border = room;
