@@ -51,7 +51,7 @@ ATX_FN void ATX_R(square_up)(atx_real *u, atx_real *v, int rank) {
  * that is not a number counts as 0. */
 ATX_FN void ATX_R(probe_footprint)(atx_probes *p, const atx_view *view, int rank) {
     const atx_real one = atx_splat(1), most = atx_splat(view->anisotropy);
-    const int turns = rank == 3 ? 6 : rank - 1;
+    const int turns = rank == 3 ? 9 : rank - 1;
     atx_real sides[ATX_VIEW_RANK][ATX_VIEW_RANK], length[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int i = 0; i < rank * rank; i++)
