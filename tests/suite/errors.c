@@ -369,7 +369,7 @@ static void warp_checks(fixture *f) {
 
     refuse_map(f, &ATX_MAP(.kind = 77), "kind 77");
     refuse_map(f, &ATX_MAP(.coords = 77), "coords 77");
-    refuse_map(f, &ATX_MAP(.reserved = 1), "reserved");
+    refuse_map(f, &ATX_MAP(.per_layer = 1), "per_layer");
     refuse_map(f, &ATX_MAP(.kind = ATX_MAP_AFFINE), "matrix");
     refuse_map(f, &ATX_MAP(.kind = ATX_MAP_PERSPECTIVE), "matrix");
     refuse_map(f, &ATX_MAP(.kind = ATX_MAP_FIELD), "field");

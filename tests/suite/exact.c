@@ -164,7 +164,7 @@ static grid converted(const grid *g, atx_type type) {
 
 static void every_code_case(const target *t, scene *s, rng *r, int number) {
     static const atx_type narrow[] = {ATX_F16, ATX_UNORM8, ATX_SNORM8, ATX_UNORM16, ATX_SNORM16,
-                                      ATX_U8,  ATX_I8,     ATX_U16,    ATX_I16};
+                                      ATX_U8,  ATX_I8,     ATX_U16,    ATX_I16,     ATX_BF16};
     atx_type type = narrow[number / 4], wide = number % 2 ? ATX_F64 : ATX_F32;
     int bytes = types[type].bytes, side = bytes == 1 ? 16 : 256, channels = one_in(r, 2) ? 1 : 4;
     grid codes = grid_zeros(grid_shape(type, channels, 2, SIZES(side, side / channels)));
@@ -183,27 +183,34 @@ static void every_code_case(const target *t, scene *s, rng *r, int number) {
 }
 
 static void every_narrow_value_converts_exactly_both_ways(const target *t) {
-    for_cases(t, 9 * 4, every_code_case);
+    for_cases(t, 10 * 4, every_code_case);
 }
 
-/* Each midpoint between two f16 values, and its neighbours. An f64 must be rounded only once. */
-static void f16_results_round_to_nearest_even(const target *t) {
-    enum { FINITE_CODES = 0x7c00 };
+/* Each midpoint between two 16-bit values, and its neighbours. An f64 must be rounded only once. */
+static void check_midpoints(const target *t, atx_type type, int finite_codes) {
     for (int wide = 0; wide < 2; wide++) {
         scene *s = scene_new();
-        s->texels = grid_zeros(grid_shape(wide ? ATX_F64 : ATX_F32, 1, 2, SIZES(FINITE_CODES, 3)));
-        for (int code = 0; code < FINITE_CODES; code++) {
-            double low = value_load(ATX_F16, &(uint16_t){code});
-            double middle = (low + value_step(ATX_F16, low) / 2) * (code % 3 ? 1 : -1);
+        s->texels = grid_zeros(grid_shape(wide ? ATX_F64 : ATX_F32, 1, 2, SIZES(finite_codes, 3)));
+        for (int code = 0; code < finite_codes; code++) {
+            double low = value_load(type, &(uint16_t){code});
+            double middle = (low + value_step(type, low) / 2) * (code % 3 ? 1 : -1);
             for (int side = -1; side <= 1; side++)
-                grid_set(&s->texels, (side + 1) * FINITE_CODES + code,
+                grid_set(&s->texels, (side + 1) * finite_codes + code,
                          middle + side * value_step(s->texels.type, fabs(middle)));
         }
-        scene_set_output(s, s->texels.size, ATX_F16);
+        scene_set_output(s, s->texels.size, type);
         context_set("midpoints");
-        check_gives(t, s, converted(&s->texels, ATX_F16), false);
+        check_gives(t, s, converted(&s->texels, type), false);
         scene_free(s);
     }
+}
+
+static void f16_results_round_to_nearest_even(const target *t) {
+    check_midpoints(t, ATX_F16, 0x7c00);
+}
+
+static void bf16_results_round_to_nearest_even(const target *t) {
+    check_midpoints(t, ATX_BF16, 0x7f80);
 }
 
 /* Warps a 1-D ramp, whose texel i holds i, and expects whole numbers. */
@@ -255,6 +262,7 @@ const test exact_tests[] = {
     TEST(a_constant_stays_constant, ON_ALL),
     TEST(every_narrow_value_converts_exactly_both_ways, ON_ALL),
     TEST(f16_results_round_to_nearest_even, ON_ALL),
+    TEST(bf16_results_round_to_nearest_even, ON_ALL),
     TEST(ties_and_shifts_survive_terms_that_cancel, ON_ALL),
     TEST(whole_powers_are_exact, ON_ALL),
     {0},

@@ -24,6 +24,7 @@ const type_facts types[TYPES] = {
     [ATX_SNORM8] = {"snorm8", 1, false, -INT8_MAX, INT8_MAX, INT8_MAX},
     [ATX_UNORM16] = {"unorm16", 2, false, 0, UINT16_MAX, UINT16_MAX},
     [ATX_SNORM16] = {"snorm16", 2, false, -INT16_MAX, INT16_MAX, INT16_MAX},
+    [ATX_BF16] = {"bf16", 2, true, 0, 0, 1},
 };
 
 typedef union stored {
@@ -57,10 +58,22 @@ static uint16_t half_bits(double value) {
     return (uint16_t)(sign | ((exponent + 14) * 1024 + steps));
 }
 
+static double brain_value(uint16_t bits) { return (stored){.u32 = (uint32_t)bits << 16}.f32; }
+
+static uint16_t brain_bits(double value) {
+    if (isfinite(value)) {
+        double step = value_step(ATX_BF16, fabs(value));
+        value = rint(value / step) * step;
+    }
+    return (uint16_t)((stored){.f32 = (float)value}.u32 >> 16);
+}
+
 double value_load(atx_type type, const void *from) {
     const type_facts *t = &types[type];
     stored s = {.f64 = 0};
     memcpy(&s, from, t->bytes);
+    if (type == ATX_BF16)
+        return brain_value(s.u16);
     if (t->real)
         return type == ATX_F16 ? half_value(s.u16) : type == ATX_F32 ? s.f32 : s.f64;
     if (t->lowest == 0)
@@ -75,6 +88,8 @@ void value_store(atx_type type, void *to, double value) {
         s.f32 = (float)value;
     } else if (type == ATX_F16) {
         s.u16 = half_bits(value);
+    } else if (type == ATX_BF16) {
+        s.u16 = brain_bits(value);
     } else if (!t->real) {
         double scaled = isnan(value) ? 0 : rint(value * t->unit);
         int64_t whole = (int64_t)fmin(fmax(scaled, t->lowest), t->highest);
@@ -99,7 +114,8 @@ double value_step(atx_type type, double magnitude) {
         return 1 / types[type].unit;
     if (type == ATX_F16)
         return ldexp(1, ilogb(fmax(magnitude, 0x1p-14)) - 10);
-    return ldexp(type == ATX_F32 ? FLT_EPSILON : DBL_EPSILON, ilogb(fmax(magnitude, FLT_MIN)));
+    double epsilon = type == ATX_BF16 ? 0x1p-7 : type == ATX_F32 ? FLT_EPSILON : DBL_EPSILON;
+    return ldexp(epsilon, ilogb(fmax(magnitude, FLT_MIN)));
 }
 
 double value_random(atx_type type, rng *r) {
@@ -225,7 +241,7 @@ const char *grid_where(const grid *g, int64_t value) {
 }
 
 static bool differ_as_allowed(atx_type type, double a, double b) {
-    double smallest = type == ATX_F16 ? 0x1p-14 : type == ATX_F32 ? FLT_MIN : DBL_MIN;
+    double smallest = type == ATX_F16 ? 0x1p-14 : type == ATX_F64 ? DBL_MIN : FLT_MIN;
     return types[type].real &&
            ((isnan(a) && isnan(b)) || (fabs(a) < smallest && fabs(b) < smallest));
 }

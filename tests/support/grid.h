@@ -10,7 +10,7 @@
 
 /* What the library has, and so what the random cases draw from. Every filter takes the first
  * ADDRESS_MODES modes. The first RANKS ranks take every map, and a higher one makes a table. */
-enum { TYPES = 13, FILTERS = 6, ADDRESS_MODES = 6, RANKS = 3 };
+enum { TYPES = 14, FILTERS = 6, ADDRESS_MODES = 6, RANKS = 3 };
 
 typedef struct type_facts {
     const char *name;
