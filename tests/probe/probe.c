@@ -39,6 +39,7 @@ PART atx_vec4 sample_at(const atx_view *v, int call, int rank, const double *q) 
         return only(BY_RANK(atx_sample1_as(v, ATX_SPLINE, ATX_F32, x),
                             atx_sample2_as(v, ATX_SPLINE, ATX_F32, x, y),
                             atx_sample3_as(v, ATX_SPLINE, ATX_F32, x, y, z)));
+    case TYPED_SRGB_V: return atx_sample2v_as(v, ATX_LINEAR, ATX_SRGB8, x, y);
     case GRADIENT: {
         const atx_vec4 g =
             BY_RANK(atx_gradient1(v, x), atx_gradient2(v, x, y), atx_gradient3(v, x, y, z));
@@ -53,6 +54,19 @@ PART atx_vec4 sample_at(const atx_view *v, int call, int rank, const double *q) 
                        atx_sample2v_as(v, ATX_LINEAR, ATX_U8, x, y),
                        atx_sample3v_as(v, ATX_LINEAR, ATX_U8, x, y, z));
     }
+}
+
+PART atx_vec4 sample_levels(const probe *p, const atx_view *v, const double *q, float gain) {
+    const int rank = p->rank;
+    const float x = (float)q[0] * PROBE_FACTOR, y = (float)q[1] * PROBE_FACTOR,
+                z = (float)q[2] * PROBE_FACTOR;
+    float d[9];
+    for (int i = 0; i < 9; i++)
+        d[i] = p->detail[i] * gain;
+    if (p->call == GRAD_V)
+        return rank == 2 ? atx_sample2v_grad(v, x, y, d) : atx_sample3v_grad(v, x, y, z, d);
+    return BY_RANK(atx_sample1v_lod(v, x, d[0]), atx_sample2v_lod(v, x, y, d[0]),
+                   atx_sample3v_lod(v, x, y, z, d[0]));
 }
 
 PART void put(const probe *p, atx_vec4 got, double *results) {
@@ -164,7 +178,9 @@ PART void fetch(const probe *p, const atx_view *v, int i, int j, int k, double *
 }
 
 PART void probe_point(const probe *p, int point) {
-    const atx_view view = p->views[point % 2];
+    atx_view view = p->views[point % 2];
+    if (p->layers)
+        view = atx_layer(&view, PROBE_LAYER(point, p->layers));
     const double *q = p->numbers + PROBE_NUMBERS(p->rank) * (long long)point;
     double *results = p->results + (long long)p->width * point;
     if (p->call == MANY || p->call == MANY_V || p->call == DIFFERENCE_MANY) {
@@ -178,6 +194,8 @@ PART void probe_point(const probe *p, int point) {
         use_surface(p, (int)q[0], (int)q[1], (int)q[2], results);
     } else if (p->call >= FETCH && p->call <= FETCH_RAW) {
         fetch(p, &view, (int)q[0], (int)q[1], (int)q[2], results);
+    } else if (p->call == LOD_V || p->call == GRAD_V) {
+        put(p, sample_levels(p, &view, q, PROBE_GAIN(point)), results);
     } else {
         put(p, sample_at(&view, p->call, p->rank, q), results);
     }

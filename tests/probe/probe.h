@@ -38,12 +38,21 @@ enum {
     EVAL_4D_F64,     /* linear, 1 channel */
     EVAL_2D_KEYS_U8, /* 3 channels */
     /* and this the first channel's value and slopes. */
-    GRADIENT
+    GRADIENT,
+    /* These give four channels. */
+    TYPED_SRGB_V, /* linear, at rank 2 */
+    LOD_V,
+    GRAD_V /* at ranks 2 and 3 */
 };
 
 /* A position is this times the number given, so that a compiler has a product that it could fuse.
  * An index is the number itself. */
 #define PROBE_FACTOR 3
+
+/* A point's level or derivatives are this times the probe's `detail`. */
+#define PROBE_GAIN(point) ((float)((point) % 13))
+/* The layer that a point asks for, if the probe has `layers`. Some lie beyond each end. */
+#define PROBE_LAYER(point, layers) ((point) % ((layers) + 2) - 1)
 
 /* The numbers for each point. */
 #define PROBE_NUMBERS(rank) ((rank) > 3 ? (rank) : 3)
@@ -59,7 +68,8 @@ typedef struct probe {
     int call, rank, count;
     int width; /* results for each point; the channels of a raw call */
     atx_type raw_type;
-    int slopes;
+    int slopes, layers;
+    float detail[9];
 } probe;
 
 /* Each returns ATX_KERNEL_EXACT. */

@@ -157,11 +157,16 @@ static void values_have_their_documented_names(const target *t) {
         CHECK_EQUAL(atx_type_size(type), types[type].bytes);
         CHECK_TRUE(atx_type_name(type) && strcmp(atx_type_name(type), types[type].name) == 0);
     }
-    CHECK_TRUE(!atx_type_name(TYPES) && !atx_type_size(TYPES) && !atx_type_size(-1));
+    CHECK_TRUE(!atx_type_name(ALL_TYPES) && !atx_type_size(ALL_TYPES) && !atx_type_size(-1));
+    check_names(atx_type_name, TYPES,
+                "srgb8 unorm565 unorm555 unorm101010 unorm1010102 unorm2101010");
+    check_names(
+        atx_order_name, ATX_ORDER_R,
+        "r a rg ra rgb bgr rgba bgra argb abgr rgbx bgrx intensity luminance luminance-alpha");
     check_names(atx_filter_name, 0, "linear nearest bspline spline catmull-rom keys area lanczos");
     check_names(atx_address_name, 0, "clamp wrap mirror mirror-101 border fill extrapolate");
     check_names(atx_coords_name, ATX_TEXEL, "texel index normalized grid");
-    check_names(atx_precision_name, 0, "full fast");
+    check_names(atx_precision_name, 0, "full fast texture-unit");
     char version[40];
     snprintf(version, sizeof version, "%d.%d.%d", ATX_VERSION_MAJOR, ATX_VERSION_MINOR,
              ATX_VERSION_PATCH);

@@ -10,6 +10,11 @@ enum { ORACLE_VALUES = 2000, ORACLE_TAPS = 80000 };
 
 static int64_t values_judged, values_left_open;
 
+void judge_count(range allowed) {
+    values_judged++;
+    values_left_open += allowed.any;
+}
+
 warp scene_warp(const scene *s) {
     return (warp){.steps = s->step,
                   .count = s->steps,
@@ -20,7 +25,7 @@ warp scene_warp(const scene *s) {
                   .wide = blends_in_f64(s->texels.type, s->output.type)};
 }
 
-static void position_of(const scene *s, int64_t element, estimate *position) {
+void scene_position(const scene *s, int64_t element, estimate *position) {
     int rank = s->texels.rank;
     if (s->points.bytes) {
         for (int axis = 0; axis < rank; axis++)
@@ -45,8 +50,7 @@ typedef struct trial {
 static void judge_value(trial *t, int64_t value, const estimate *position, range allowed) {
     const scene *s = t->scene;
     double got = grid_get(t->result, value);
-    values_judged++;
-    values_left_open += allowed.any;
+    judge_count(allowed);
     if (range_allows(allowed, t->result->type, got) || ++t->wrong > 3)
         return;
     char text[ATX_MAX_RANK * 48] = "", *end = text;
@@ -61,7 +65,7 @@ static void judge_value(trial *t, int64_t value, const estimate *position, range
 static void judge_element(trial *t, int64_t element) {
     estimate position[ATX_MAX_RANK] = {0};
     range allowed[MAX_CHANNELS];
-    position_of(t->scene, element, position);
+    scene_position(t->scene, element, position);
     int64_t channels = t->scene->texels.channels;
     int axes = t->slopes ? t->scene->texels.rank : 1;
     for (int axis = 0; axis < axes; axis++) {

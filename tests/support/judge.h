@@ -5,6 +5,11 @@
 #include "support/scene.h"
 
 warp scene_warp(const scene *s);
+/* Where an element of the result is sampled: its point, or a warp's index position. */
+void scene_position(const scene *s, int64_t element, estimate *position);
+
+/* Counts a value that some other judge has put to the oracle, for the sake of for_cases. */
+void judge_count(range allowed);
 
 /* Checks a result against the oracle: all of a small one, and a spread of a large one. */
 void judge_by_oracle(const scene *s, const grid *result);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "oracle/levels.h"
 #include "support/driver.h"
 
 scene *scene_new(void) {
@@ -23,11 +24,30 @@ scene *scene_with_texels(atx_type type, int64_t channels, int rank, const int64_
 void scene_free(scene *s) {
     grid_free(&s->texels);
     grid_free(&s->points);
+    grid_free(&s->detail);
+    for (int k = 0; k < ATX_MAX_LEVELS; k++)
+        grid_free(&s->form.supplied[k]);
     for (int i = 0; i < s->steps; i++)
         grid_free(&s->step[i].field);
     for (int axis = 0; axis < ATX_MAX_RANK; axis++)
         free(s->knots[axis]);
     free(s);
+}
+
+int scene_rank(const scene *s) { return s->texels.rank - s->form.layered; }
+
+int scene_levels(const scene *s) {
+    return s->form.levels == ATX_ALL_LEVELS ? levels_possible(&s->texels, scene_rank(s))
+                                            : s->form.levels + !s->form.levels;
+}
+
+int64_t scene_channels(const scene *s) {
+    return s->form.format.order ? 4 : format_channels(s->form.format, &s->texels);
+}
+
+double scene_texel_size(const scene *s, int axis) {
+    return s->sampler.coords == ATX_NORMALIZED ? 1 / (double)s->texels.size[axis]
+                                               : step_of(&s->sampler, axis);
 }
 
 void scene_set_knots(scene *s, int axis, const double *knots) {
@@ -59,16 +79,16 @@ void scene_add_formula(scene *s, const char *formula, atx_coords coords) {
 void scene_set_points(scene *s, grid points, atx_type result) {
     grid_free(&s->points);
     s->points = points;
-    s->output = grid_shape(result, s->texels.channels, points.rank, points.size);
+    s->output = grid_shape(result, scene_channels(s), points.rank, points.size);
 }
 
 void scene_set_output(scene *s, const int64_t *size, atx_type result) {
-    s->output = grid_shape(result, s->texels.channels, s->texels.rank, size);
+    s->output = grid_shape(result, scene_channels(s), s->texels.rank, size);
 }
 
 int64_t scene_taps(const scene *s) {
     int bits = is_cubic(s->sampler.filter) ? 2 : s->sampler.filter == ATX_LINEAR;
-    return (int64_t)1 << bits * s->texels.rank;
+    return (int64_t)1 << bits * scene_rank(s);
 }
 
 static const char *const coords_names[] = {"default", "texel", "index", "normalized", "grid"};
@@ -106,7 +126,7 @@ static void describe_texture(const grid *texels, storage how, const atx_sampler 
 static void describe_step(const scene *s, const step *m) {
     static const char *const kinds[] = {"identity",     "affine",  "perspective", "field",
                                         "displacement", "formula", "callback"};
-    int rank = s->texels.rank;
+    int rank = scene_rank(s);
     int rows = m->kind == ATX_MAP_AFFINE ? rank : m->kind == ATX_MAP_PERSPECTIVE ? rank + 1 : 0;
     context_add("\n    map     %s in %s coords: %s", kinds[m->kind], coords_names[m->coords],
                 m->formula);
@@ -116,9 +136,26 @@ static void describe_step(const scene *s, const step *m) {
         describe_texture(&m->field, s->field_storage, &m->field_sampler);
 }
 
+static void describe_format(texel_format f) {
+    if (f.coded)
+        context_add(", as %s", atx_type_name(f.coded));
+    if (f.order)
+        context_add(", in the order %s", atx_order_name(f.order));
+}
+
+static void describe_form(const scene *s) {
+    describe_format(s->form.format);
+    context_add("%s", s->form.layered ? ", layered" : "");
+    if (s->form.levels)
+        context_add(", %d levels %s, anisotropy %d", scene_levels(s),
+                    s->form.supplied[0].bytes ? "supplied" : "generated", s->sampler.anisotropy);
+}
+
 void scene_describe(const scene *s) {
+    static const char *const calls[] = {"", ", resized", ", by lod", ", by grad", ", antialiased"};
     context_add("\n    texture ");
     describe_texture(&s->texels, s->texel_storage, &s->sampler);
+    describe_form(s);
     if (s->points.bytes) {
         context_add("\n    points  ");
         grid_describe(&s->points);
@@ -129,7 +166,8 @@ void scene_describe(const scene *s) {
     context_add("\n    output  ");
     grid_describe(&s->output);
     placement_describe(s->output_place);
-    context_add(", threads %d", s->threads);
+    describe_format(s->output_format);
+    context_add("%s, threads %d", calls[s->call], s->threads);
 }
 
 placement placement_on(const target *t, placement where) {
@@ -138,27 +176,56 @@ placement placement_on(const target *t, placement where) {
     return where;
 }
 
-bool hold_texture(const target *t, const grid *texels, storage how, const atx_sampler *sampler,
-                  held_texture *held) {
+static void free_memory(held_texture *held) {
+    buffer_free(&held->memory);
+    for (int k = 0; held->level_memory && k < ATX_MAX_LEVELS; k++)
+        buffer_free(&held->level_memory[k]);
+    free(held->level_memory);
+    held->level_memory = NULL;
+}
+
+bool hold_texture_as(const target *t, const grid *texels, const image_form *form, storage how,
+                     const atx_sampler *sampler, held_texture *held) {
     if (how.wrapped)
         how.place.memory = target_memory(t);
     *held = (held_texture){.memory = buffer_create(texels, placement_on(t, how.place))};
-    const atx_array *array = &held->memory.array;
-    atx_image_options options = ATX_IMAGE_OPTIONS(.precision = how.hint, .access = how.access);
-    bool made = how.wrapped ? CHECK_OK(atx_image_wrap(t->device, array, &options, &held->image))
-                            : CHECK_OK(atx_image_create(t->device, array, &options, &held->image));
+    const atx_array array = format_array(form->format, held->memory.array);
+    atx_image_options options = ATX_IMAGE_OPTIONS(.precision = how.hint, .access = how.access,
+                                                  .layered = form->layered, .levels = form->levels);
+    atx_array levels[ATX_MAX_LEVELS];
+    const atx_array *list[ATX_MAX_LEVELS];
+    int supplied = 0;
+    if (form->supplied[0].bytes) {
+        held->level_memory = allocate(ATX_MAX_LEVELS * sizeof *held->level_memory);
+        options.level_texels = list;
+        for (; form->supplied[supplied].bytes; supplied++) {
+            buffer *memory = &held->level_memory[supplied];
+            *memory = buffer_create(&form->supplied[supplied], placement_on(t, how.place));
+            levels[supplied] = format_array(form->format, memory->array);
+            list[supplied] = &levels[supplied];
+        }
+    }
+    bool made = how.wrapped ? CHECK_OK(atx_image_wrap(t->device, &array, &options, &held->image))
+                            : CHECK_OK(atx_image_create(t->device, &array, &options, &held->image));
     if (!how.wrapped) {
         /* An owned image has its copy, so spoil the original. */
         buffer_write(&held->memory, &held->memory.shape);
-        buffer_free(&held->memory);
+        for (int k = 0; k < supplied; k++)
+            buffer_write(&held->level_memory[k], &held->level_memory[k].shape);
+        free_memory(held);
     }
     return made && CHECK_OK(atx_texture_create(held->image, sampler, &held->texture));
+}
+
+bool hold_texture(const target *t, const grid *texels, storage how, const atx_sampler *sampler,
+                  held_texture *held) {
+    return hold_texture_as(t, texels, &(image_form){0}, how, sampler, held);
 }
 
 void drop_texture(held_texture *held) {
     atx_texture_release(held->texture);
     atx_image_release(held->image);
-    buffer_free(&held->memory);
+    free_memory(held);
     *held = (held_texture){0};
 }
 
@@ -182,18 +249,20 @@ static int apply_callback_rule(void *user, int64_t count, double *const *positio
 }
 
 bool rig_open(rig *r, const target *t, const scene *s) {
-    *r = (rig){.target = t, .scene = s, .callback_rank = s->texels.rank};
-    if (!hold_texture(t, &s->texels, s->texel_storage, &s->sampler, &r->source))
+    *r = (rig){.target = t, .scene = s, .callback_rank = scene_rank(s)};
+    if (!hold_texture_as(t, &s->texels, &s->form, s->texel_storage, &s->sampler, &r->source))
         return false;
     for (int i = 0; i < s->steps; i++) {
         const step *m = &s->step[i];
-        if (m->field.bytes &&
-            !hold_texture(t, &m->field, s->field_storage, &m->field_sampler, &r->field[i]))
+        const image_form form = {.layered = m->field.rank > scene_rank(s)};
+        if (m->field.bytes && !hold_texture_as(t, &m->field, &form, s->field_storage,
+                                               &m->field_sampler, &r->field[i]))
             return false;
         r->map[i] = ATX_MAP(.kind = m->kind, .coords = m->coords, .field = r->field[i].texture,
                             .next = i + 1 < s->steps ? &r->map[i + 1] : NULL);
         if (m->kind == ATX_MAP_AFFINE || m->kind == ATX_MAP_PERSPECTIVE)
-            r->map[i].matrix = m->matrix;
+            r->map[i].matrix = s->layer_matrices[i] ? s->layer_matrices[i] : m->matrix;
+        r->map[i].per_layer = s->layer_matrices[i] != NULL;
         if (m->kind == ATX_MAP_FORMULA)
             r->map[i].formula = m->formula;
         if (m->kind == ATX_MAP_CALLBACK) {
@@ -203,19 +272,31 @@ bool rig_open(rig *r, const target *t, const scene *s) {
     }
     if (s->points.bytes)
         r->points = buffer_create(&s->points, placement_on(t, s->point_place));
+    if (s->detail.bytes)
+        r->detail = buffer_create(&s->detail, placement_on(t, s->point_place));
     r->output = buffer_blank(s->output, placement_on(t, s->output_place));
+    r->output.array = format_array(s->output_format, r->output.array);
     return true;
 }
 
 const atx_map *rig_map(const rig *r) { return r->scene->steps ? r->map : NULL; }
 
 atx_status rig_call(const rig *r, const atx_array *output, const atx_options *options) {
-    return r->scene->points.bytes ? atx_sample(r->source.texture, &r->points.array, output, options)
-                                  : atx_warp(r->source.texture, rig_map(r), output, options);
+    atx_texture *texture = r->source.texture;
+    const atx_array *points = &r->points.array;
+    switch (r->scene->call) {
+    case CALL_RESIZE: return atx_resize(texture, output, options);
+    case CALL_LOD: return atx_sample_lod(texture, points, &r->detail.array, output, options);
+    case CALL_GRAD: return atx_sample_grad(texture, points, &r->detail.array, output, options);
+    default:
+        return r->scene->points.bytes ? atx_sample(texture, points, output, options)
+                                      : atx_warp(texture, rig_map(r), output, options);
+    }
 }
 
 grid rig_run(rig *r, const atx_options *options) {
-    atx_options own = ATX_OPTIONS(.threads = r->scene->threads);
+    atx_options own =
+        ATX_OPTIONS(.threads = r->scene->threads, .antialias = r->scene->call == CALL_ANTIALIASED);
     if (!options)
         options = &own;
     if (!CHECK_OK(rig_call(r, &r->output.array, options)))
@@ -230,6 +311,7 @@ void rig_close(rig *r) {
     for (int i = 0; i < ATX_MAX_CHAIN; i++)
         drop_texture(&r->field[i]);
     buffer_free(&r->points);
+    buffer_free(&r->detail);
     buffer_free(&r->output);
 }
 

@@ -3,6 +3,7 @@
 #ifndef TESTS_SCENE_H
 #define TESTS_SCENE_H
 
+#include "oracle/formats.h"
 #include "oracle/map.h"
 #include "support/buffer.h"
 #include "support/target.h"
@@ -17,15 +18,36 @@ typedef struct storage {
     placement place;
 } storage;
 
+/* What an image makes of its texels. Zeros leave them plain. */
+typedef struct image_form {
+    texel_format format;
+    bool layered;
+    int levels;
+    grid supplied[ATX_MAX_LEVELS]; /* the levels after the first; without bytes, generated */
+} image_form;
+
+typedef enum call_kind {
+    CALL_PLAIN, /* atx_sample or atx_warp */
+    CALL_RESIZE,
+    CALL_LOD,
+    CALL_GRAD,
+    CALL_ANTIALIASED
+} call_kind;
+
 typedef struct scene {
     grid texels;
+    image_form form;
     atx_sampler sampler;
     double channel_border[MAX_CHANNELS];
     double *knots[ATX_MAX_RANK]; /* what the sampler's point to; the scene frees them */
     grid points;                 /* without bytes, the scene is a warp */
     int steps;
     step step[ATX_MAX_CHAIN];
-    grid output; /* a shape */
+    const double *layer_matrices[ATX_MAX_CHAIN]; /* if set, in place of a step's matrix */
+    grid output;                                 /* a shape */
+    texel_format output_format;
+    call_kind call;
+    grid detail; /* the points' levels or derivatives */
 
     storage texel_storage, field_storage;
     placement point_place, output_place; /* on the CPU, ATX_DEVICE stands for host memory */
@@ -37,6 +59,12 @@ scene *scene_new(void);
 /* The same, with random texels. */
 scene *scene_with_texels(atx_type type, int64_t channels, int rank, const int64_t *size);
 void scene_free(scene *s);
+/* The texture's rank and levels, and the channels of a sample. */
+int scene_rank(const scene *s);
+int scene_levels(const scene *s);
+int64_t scene_channels(const scene *s);
+/* The width of a texel in the sampler's units, on an even grid. */
+double scene_texel_size(const scene *s, int axis);
 /* Gives the sampler a copy of one knot for each texel of an axis. */
 void scene_set_knots(scene *s, int axis, const double *knots);
 bool scene_has_knots(const scene *s);
@@ -55,13 +83,16 @@ void scene_describe(const scene *s);
 /* ---- A scene's handles on one target ---- */
 
 typedef struct held_texture {
-    buffer memory; /* kept only if it is wrapped */
+    buffer memory;        /* kept only if it is wrapped */
+    buffer *level_memory; /* the same for supplied levels, ATX_MAX_LEVELS of them */
     atx_image *image;
     atx_texture *texture;
 } held_texture;
 
 bool hold_texture(const target *t, const grid *texels, storage how, const atx_sampler *sampler,
                   held_texture *held);
+bool hold_texture_as(const target *t, const grid *texels, const image_form *form, storage how,
+                     const atx_sampler *sampler, held_texture *held);
 void drop_texture(held_texture *held);
 atx_texture_details texture_details(const atx_texture *texture);
 placement placement_on(const target *t, placement where);
@@ -71,7 +102,7 @@ typedef struct rig {
     const scene *scene;
     held_texture source, field[ATX_MAX_CHAIN];
     atx_map map[ATX_MAX_CHAIN];
-    buffer points, output;
+    buffer points, detail, output;
     int callback_rank;
 } rig;
 

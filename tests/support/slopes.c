@@ -5,7 +5,7 @@
 
 grid scene_gradient(const target *t, const scene *s, atx_type type, placement where, grid *values) {
     grid jacobian =
-        grid_shape(type, s->texels.channels * s->texels.rank, s->points.rank, s->points.size);
+        grid_shape(type, scene_channels(s) * scene_rank(s), s->points.rank, s->points.size);
     buffer slopes = buffer_blank(jacobian, placement_on(t, where));
     rig r;
     if (rig_open(&r, t, s) &&
