@@ -36,6 +36,13 @@ APART void ask_shape(trial *t) {
     for (int a = 0; a < 3; a++)
         t->shape_is_right &=
             atx_size(&t->view, a) == t->size[a] && atx_surface_size(&t->surface, a) == t->size[a];
+    t->shape_is_right &= atx_levels(&t->view) == LEVELS && atx_layers(&t->stack) == LAYERS;
+    for (int layer = 0; layer < LAYERS; layer++) {
+        const atx_view one = atx_layer(&t->stack, layer);
+        float texel = 0;
+        atx_fetch1_raw(&one, ATX_F32, 1, 0, &texel);
+        t->shape_is_right &= texel == (float)(layer + 1);
+    }
 }
 
 APART void sample(trial *t, int p) {
@@ -57,6 +64,28 @@ APART void sample_typed(trial *t, int p) {
          BY_RANK(atx_sample1v_as(v, ATX_LINEAR, ATX_F32, x),
                  atx_sample2v_as(v, ATX_LINEAR, ATX_F32, x, y),
                  atx_sample3v_as(v, ATX_LINEAR, ATX_F32, x, y, z)));
+}
+
+APART void sample_lod(trial *t, int p) {
+    const float x = coordinate(t, 0, p), y = coordinate(t, 1, p), z = coordinate(t, 2, p);
+    const atx_view *v = &t->view;
+    const float lod = t->lod[p];
+    t->got[LOD][p][0] = BY_RANK(atx_sample1_lod(v, x, lod), atx_sample2_lod(v, x, y, lod),
+                                atx_sample3_lod(v, x, y, z, lod));
+    keep(t, LOD_V, p,
+         BY_RANK(atx_sample1v_lod(v, x, lod), atx_sample2v_lod(v, x, y, lod),
+                 atx_sample3v_lod(v, x, y, z, lod)));
+}
+
+APART void sample_grad(trial *t, int p) {
+    const float x = coordinate(t, 0, p), y = coordinate(t, 1, p), z = coordinate(t, 2, p);
+    const atx_view *v = &t->view;
+    const float *d = t->derivatives[p];
+    t->got[GRAD][p][0] = BY_RANK(atx_sample1_grad(v, x, d), atx_sample2_grad(v, x, y, d),
+                                 atx_sample3_grad(v, x, y, z, d));
+    keep(t, GRAD_V, p,
+         BY_RANK(atx_sample1v_grad(v, x, d), atx_sample2v_grad(v, x, y, d),
+                 atx_sample3v_grad(v, x, y, z, d)));
 }
 
 APART void difference(trial *t, int p) {
@@ -174,6 +203,8 @@ APART void make_calls(trial *t) {
         const int i = t->index[0][p], j = t->index[1][p], k = t->index[2][p];
         sample(t, p);
         sample_typed(t, p);
+        sample_lod(t, p);
+        sample_grad(t, p);
         difference(t, p);
         evaluate(t, p);
         evaluate_typed(t, p);

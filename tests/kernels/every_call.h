@@ -4,7 +4,7 @@
 
 #include <anytex/kernel.h>
 
-enum { POINTS = 203, CHANNELS = 4 };
+enum { POINTS = 203, CHANNELS = 4, LEVELS = 3, LAYERS = 2 };
 
 /* A position is this times the number given, so that a compiler has a product that it could fuse.
  */
@@ -14,7 +14,8 @@ enum { POINTS = 203, CHANNELS = 4 };
 // clang-format off
 #define CALLS(X)                                                                                   \
     X(SAMPLE) X(SAMPLE_V) X(TYPED) X(TYPED_V) X(MANY) X(MANY_V) X(EVAL_F32) X(EVAL_F64)            \
-    X(EVAL_F32_AS) X(EVAL_F64_AS) X(GRADIENT) \
+    X(EVAL_F32_AS) X(EVAL_F64_AS) X(GRADIENT)                                                      \
+    X(LOD) X(LOD_V) X(GRAD) X(GRAD_V)                                                              \
     X(DIFFERENCE) X(DIFFERENCE_MANY)                                                               \
     X(FETCH) X(FETCH_V) X(FETCH_RAW)                                                               \
     X(LOAD) X(LOAD_V) X(LOAD_RAW)
@@ -23,11 +24,13 @@ enum { POINTS = 203, CHANNELS = 4 };
 enum { CALLS(CALL_NUMBER) CALL_COUNT };
 
 typedef struct trial {
-    atx_view view;       /* linear, with CHANNELS of f32 */
+    atx_view view;       /* linear, with CHANNELS of f32 and LEVELS */
+    atx_view stack;      /* LAYERS of one f32 texel, which holds the layer's number plus 1 */
     atx_surface surface; /* of the same shape */
     int rank;
     int size[3];
     float number[3][POINTS], position[3][POINTS];
+    float lod[POINTS], derivatives[POINTS][9];
     int index[3][POINTS];
     float planes[CHANNELS * POINTS];          /* room for the several-points calls */
     double got[CALL_COUNT][POINTS][CHANNELS]; /* each load follows a store of stored_value() */

@@ -48,6 +48,23 @@ static double gradient(atx_texture *texture, int rank, float *at, int part) {
     return part == 3 ? values[0] : part < rank ? slopes[part] : 0;
 }
 
+static double between_levels(const trial *t, atx_texture *texture, int call, int p, float *at,
+                             int channel) {
+    float values[CHANNELS], lod = t->lod[p], derivatives[9];
+    memcpy(derivatives, t->derivatives[p], sizeof derivatives);
+    const atx_array point = ATX_ARRAY(.data = at, .rank = 1, .size = {1}, .channels = t->rank);
+    const atx_array out = ATX_ARRAY(.data = values, .rank = 1, .size = {1}, .channels = CHANNELS);
+    if (call < GRAD)
+        check(atx_sample_lod(texture, &point, &ATX_ARRAY(.data = &lod, .rank = 1, .size = {1}),
+                             &out, NULL));
+    else
+        check(atx_sample_grad(texture, &point,
+                              &ATX_ARRAY(.data = derivatives, .rank = 1, .size = {1},
+                                         .channels = (int64_t)t->rank * t->rank),
+                              &out, NULL));
+    return values[channel];
+}
+
 static double expected(const trial *t, atx_texture *texture, int call, int p, int c) {
     float at[3], centre[3];
     int inside = 1;
@@ -56,7 +73,8 @@ static double expected(const trial *t, atx_texture *texture, int call, int p, in
         centre[a] = (float)t->index[a][p] + 0.5F;
         inside &= t->index[a][p] >= 0 && t->index[a][p] < t->size[a];
     }
-    if (c > 0 && (call == SAMPLE || call == TYPED || call == MANY || call == FETCH || call == LOAD))
+    if (c > 0 && (call == SAMPLE || call == TYPED || call == MANY || call == LOD || call == GRAD ||
+                  call == FETCH || call == LOAD))
         return 0;
     if (call >= LOAD)
         return inside ? stored_value(call, p, c) : 0;
@@ -64,6 +82,8 @@ static double expected(const trial *t, atx_texture *texture, int call, int p, in
         return batch(texture, t->rank, ATX_F32, centre, c);
     if (call >= DIFFERENCE)
         return c < t->rank ? slope(texture, t->rank, at, c) : 0;
+    if (call >= LOD)
+        return between_levels(t, texture, call, p, at, c);
     if (call == GRADIENT)
         return gradient(texture, t->rank, at, c);
     const int wide = call == EVAL_F64 || call == EVAL_F64_AS;
@@ -97,6 +117,11 @@ static void draw_points(trial *t) {
             t->index[a][p] = (int)floorf(t->position[a][p]);
         }
     }
+    for (int p = 0; p < POINTS; p++) {
+        t->lod[p] = between(-0.5, LEVELS);
+        for (int i = 0; i < 9; i++)
+            t->derivatives[p][i] = between(-3, 3);
+    }
 }
 
 static int passes(atx_device *device, int rank, int must_be_exact) {
@@ -110,9 +135,14 @@ static int passes(atx_device *device, int rank, int must_be_exact) {
     atx_array array = ATX_ARRAY(.data = texels, .rank = rank, .channels = CHANNELS);
     for (int a = 0; a < rank; a++)
         array.size[a] = sizes[a];
-    atx_image *image;
-    atx_texture *texture;
-    check(atx_image_create(device, &array, NULL, &image));
+    atx_image *image, *layers;
+    atx_texture *texture, *stack;
+    check(atx_image_create(
+        device, &ATX_ARRAY(.data = (float[LAYERS]){1, 2}, .rank = 2, .size = {1, LAYERS}),
+        &ATX_IMAGE_OPTIONS(.layered = 1), &layers));
+    check(atx_texture_create(layers, NULL, &stack));
+    check(atx_texture_view(stack, &t.stack));
+    check(atx_image_create(device, &array, &ATX_IMAGE_OPTIONS(.levels = LEVELS), &image));
     check(atx_texture_create(
         image, &ATX_SAMPLER(.address = {ATX_BORDER, ATX_WRAP, ATX_MIRROR_101}, .border = 0.25),
         &texture));
@@ -125,7 +155,9 @@ static int passes(atx_device *device, int rank, int must_be_exact) {
     printf("rank %d: ATX_KERNEL_EXACT is %d, the shape is %s, and %d results are wrong\n", rank,
            exact, t.shape_is_right ? "right" : "wrong", wrong);
     atx_texture_release(texture);
+    atx_texture_release(stack);
     atx_image_release(image);
+    atx_image_release(layers);
     return (exact || !must_be_exact) && t.shape_is_right && wrong == 0;
 }
 
