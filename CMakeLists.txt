@@ -35,7 +35,7 @@ if(ANYTEX_WERROR)
   add_compile_options(-Werror)
 endif()
 if(ANYTEX_SANITIZE)
-  add_compile_options(-fsanitize=${ANYTEX_SANITIZE} -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=${ANYTEX_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${ANYTEX_SANITIZE})
 endif()
 

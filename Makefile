@@ -17,11 +17,8 @@ COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 CTEST = cd "$(BUILD)" && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 SANITIZE_FLAGS = -DANYTEX_SANITIZE=address,undefined -DANYTEX_CUDA=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
 
-# $(call test-variant,FOLDER,CMAKE FLAGS) runs `make test` on another build, inside this one.
-test-variant = $(MAKE) test BUILD="$(BUILD)/$(1)" VENV="$(VENV)" CMAKE_FLAGS='$(CMAKE_FLAGS) $(2)'
-
 .PHONY: all demo test test-all lint bench install clean
-.PHONY: configure-tests test-slow test-sanitize test-minimal test-install
+.PHONY: configure-tests test-slow test-sanitize test-minimal test-command test-install
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -51,10 +48,17 @@ test-slow: configure-tests
 	$(CTEST) --label-regex slow
 
 test-sanitize:
-	+$(call test-variant,sanitize,$(SANITIZE_FLAGS))
+	+$(MAKE) test BUILD="$(BUILD)/sanitize" VENV="$(VENV)" \
+		CMAKE_FLAGS='$(CMAKE_FLAGS) $(SANITIZE_FLAGS)'
 
+# The library is the same as in the other builds, so only the command is tested.
 test-minimal:
-	+$(call test-variant,minimal,-DANYTEX_PNG=OFF -DANYTEX_CUDA=OFF)
+	+$(MAKE) test-command BUILD="$(BUILD)/minimal" VENV="$(VENV)" \
+		CMAKE_FLAGS='$(CMAKE_FLAGS) -DANYTEX_PNG=OFF -DANYTEX_CUDA=OFF'
+
+test-command: configure-tests
+	$(COMPILE) --target anytex_cli anytex_demo
+	$(CTEST) --label-regex cli
 
 test-install: all
 	@scripts/require test

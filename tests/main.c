@@ -24,13 +24,15 @@ extern const test known_case_tests[], published_tests[], path_tests[], common_te
     random_tests[], exact_tests[], formula_tests[], part_tests[], image_tests[], lifetime_tests[],
     device_tests[], error_tests[], descriptor_tests[], cuda_formula_tests[], cuda_interop_tests[],
     cuda_stream_tests[], view_tests[], surface_tests[], table_tests[], spline_tests[],
-    adjoint_tests[], gradient_tests[], resize_tests[];
+    adjoint_tests[], gradient_tests[], resize_tests[], unit_tests[], format_tests[], layer_tests[],
+    level_tests[];
 static const test *const lists[] = {
     known_case_tests,  published_tests, path_tests,       common_tests,       random_tests,
     exact_tests,       formula_tests,   part_tests,       image_tests,        lifetime_tests,
     device_tests,      error_tests,     descriptor_tests, cuda_formula_tests, cuda_interop_tests,
     cuda_stream_tests, view_tests,      surface_tests,    table_tests,        spline_tests,
-    adjoint_tests,     gradient_tests,  resize_tests,
+    adjoint_tests,     gradient_tests,  resize_tests,     unit_tests,         format_tests,
+    layer_tests,       level_tests,
 };
 
 #ifdef __SANITIZE_ADDRESS__

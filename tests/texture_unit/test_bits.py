@@ -93,7 +93,7 @@ def fresh_cases():
     cupy = pytest.importorskip("cupy")
     if not cupy.is_available() or b"H100" not in cupy.cuda.runtime.getDeviceProperties(0)["name"]:
         pytest.skip("there is no H100")
-    from card import ask  # noqa: PLC0415
+    from card import ask
 
     seed = int(os.environ.get("ANYTEX_TEST_SEED", np.random.default_rng().integers(2**31)))
     print(f"ANYTEX_TEST_SEED={seed}")
