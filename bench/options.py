@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from .binding import PRECISIONS
 from .machines import MACHINES
 from .ours import IMAGES
 from .peers import PEERS
@@ -62,7 +61,7 @@ def parse() -> argparse.Namespace:
     )
     parser.add_argument("--device", choices=MACHINES, default="cpu", help="(default: cpu)")
     add_list("--only", "steps", STEPS)
-    add_list("--precision", "our precisions", list(PRECISIONS))
+    add_list("--precision", "our precisions", ["full", "fast"])
     add_list("--image", "our kinds of image in a race", list(IMAGES), "owned")
     parser.add_argument(
         "--peers",

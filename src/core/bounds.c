@@ -90,7 +90,7 @@ atx_status atx_map_bounds(const atx_map *map, const atx_sampler *given_sampler,
     atx_frame frame = {
         .rank = rank, .coords = sampler.coords, .output = box.whole, .source = everything.whole};
     for (int a = 0; a < rank; a++)
-        frame.grid[a] = (atx_units){sampler.origin[a], sampler.step[a], sampler.knots[a]};
+        frame.grid[a] = atx_units_from(sampler.origin[a], sampler.step[a], sampler.knots[a]);
     atx_lowered lowered;
     ATX_TRY(atx_map_lower(map, &frame, &lowered));
 

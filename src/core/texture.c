@@ -72,7 +72,7 @@ atx_view atx_view_of(const atx_array *texels, const atx_sampler *sampler) {
                      .unit = atx_unit_of(texels, sampler)};
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
         view.axis[a] = axis_for(texels, sampler, a);
-        view.units[a] = (atx_units){sampler->origin[a], sampler->step[a], NULL};
+        view.units[a] = atx_units_from(sampler->origin[a], sampler->step[a], NULL);
     }
     return view;
 }
@@ -101,7 +101,7 @@ static atx_status make_block(atx_texture *texture, const atx_array *texels,
     for (int a = 0; a < ATX_MAX_RANK; a++) {
         if (a >= ATX_VIEW_RANK)
             texture->more->axis[a - ATX_VIEW_RANK] = axis_for(texels, sampler, a);
-        *units_in(texture, a) = (atx_units){sampler->origin[a], sampler->step[a], NULL};
+        *units_in(texture, a) = atx_units_from(sampler->origin[a], sampler->step[a], NULL);
         if (!sampler->knots[a])
             continue;
         units_in(texture, a)->knots =

@@ -3,7 +3,7 @@
 #include "shared/probe.h"
 
 /* A callback takes a run of positions at once, so a run goes through each step together. */
-ATX_FN void run_steps(const atx_task *task, int rank, int count, double (*p)[ATX_VIEW_RANK]) {
+ATX_FN void steps_at_rank(const atx_task *task, int rank, int count, double (*p)[ATX_VIEW_RANK]) {
     const atx_chain *chain = task->chain;
     for (const atx_step *step = chain->step; step < chain->step + chain->step_count; step++) {
         if (step->kind != ATX_STEP_CALLBACK) {
@@ -22,6 +22,14 @@ ATX_FN void run_steps(const atx_task *task, int rank, int count, double (*p)[ATX
                 given[a] = planes[a][i];
             atx_f64_step_apply(step, rank, p[i], given);
         }
+    }
+}
+
+ATX_APART void run_steps(const atx_task *task, int rank, int count, double (*p)[ATX_VIEW_RANK]) {
+    switch (rank) {
+    case 1: steps_at_rank(task, 1, count, p); break;
+    case 2: steps_at_rank(task, 2, count, p); break;
+    default: steps_at_rank(task, 3, count, p); break;
     }
 }
 
@@ -51,12 +59,20 @@ ATX_FN void probe_row(const atx_task *task, int rank, const atx_i32 *first, int 
                          p + (atx_i64)i * each);
 }
 
-ATX_FN void any_row(const atx_task *task, int rank, const atx_i32 *first, int count) {
-    if (task->job->probing.kind == ATX_PROBE_NONE)
-        run_row(task, rank, first, count);
-    else
-        probe_row(task, rank, first, count);
-}
+/* Compilers take far longer over one huge function than over these. */
+#define ROWS_AT(rank)                                                                              \
+    ATX_APART void run_row_##rank(const atx_task *task, const atx_i32 *first, int count) {         \
+        run_row(task, rank, first, count);                                                         \
+    }                                                                                              \
+    ATX_APART void probe_row_##rank(const atx_task *task, const atx_i32 *first, int count) {       \
+        probe_row(task, rank, first, count);                                                       \
+    }
+ROWS_AT(1)
+ROWS_AT(2)
+ROWS_AT(3)
+
+static void (*const row_runners[ATX_VIEW_RANK][2])(const atx_task *, const atx_i32 *, int) = {
+    {run_row_1, probe_row_1}, {run_row_2, probe_row_2}, {run_row_3, probe_row_3}};
 
 void atx_engine_scalar(const atx_task *task, const atx_box *box, void *scratch) {
     (void)scratch;
@@ -67,10 +83,7 @@ void atx_engine_scalar(const atx_task *task, const atx_box *box, void *scratch) 
         atx_i32 first[ATX_JOB_RANK];
         for (int a = 0; a < ATX_JOB_RANK; a++)
             first[a] = (atx_i32)(box->offset[a] + row.offset[a]);
-        switch (task->job->source.form.rank) {
-        case 1: any_row(task, 1, first, (int)row.size[0]); break;
-        case 2: any_row(task, 2, first, (int)row.size[0]); break;
-        default: any_row(task, 3, first, (int)row.size[0]); break;
-        }
+        row_runners[task->job->source.form.rank - 1][task->job->probing.kind != ATX_PROBE_NONE](
+            task, first, (int)row.size[0]);
     }
 }

@@ -60,6 +60,23 @@ struct atx_narrow {
                 ATX_KNOWN_OR(Filter, filter), Storage};
     }
 
+    /* sRGB has a table of its 256 values, of which each thread of a block fills one. */
+    static constexpr bool has_table = Type == ATX_SRGB8 && Storage != ATX_STORAGE_FILTER;
+    ATX_FN atx_f32 *light() {
+        if constexpr (has_table) {
+            __shared__ atx_f32 table[ATX_BLOCK_THREADS];
+            return table;
+        } else {
+            return nullptr;
+        }
+    }
+    ATX_FN void fill_table() {
+        static_assert(ATX_BLOCK_THREADS == 256, "a block has a thread for each byte");
+        const atx_i32 thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+        light()[thread] = atx_f32_decode_coded(thread, ATX_SRGB8, 0);
+        __syncthreads();
+    }
+
     /* Past the job's edge, a thread repeats the last output and writes the same bits again. */
     ATX_FN place place_of(const atx_job &job, int k) {
         const bool along_x = has_vectors ? blockDim.y == 1 : Rank == 1;
@@ -139,16 +156,23 @@ struct atx_narrow {
         atx_f32 vectors[outputs][ATX_VIEW_RANK] = {};
         cell cells[outputs];
         find_vectors(job, field, formulas, vectors);
-        ATX_UNROLL
-        for (int k = 0; k < outputs; k++) {
-            atx_f32_spot *spots = cells[k].spots;
-            if (!as_given)
-                atx_job_narrow_spots(&job, kind_of(job), has_vectors ? job.coords : ATX_INDEX, Rank,
-                                     place_of(job, k).index, vectors[k], spots, nullptr);
+        constexpr int anchored = has_vectors ? ATX_JOB_DISPLACED : Kind;
+        if (as_given) {
             ATX_UNROLL
-            for (int a = 0; a < Rank; a++)
-                spots[a].frac = as_given ? atx_f32_unit_given(vectors[k][a], &job.source)
-                                         : atx_f32_unit_mapped(spots[a], &job.source, a);
+            for (int i = 0; i < outputs * Rank; i++)
+                cells[i / Rank].spots[i % Rank].frac =
+                    atx_f32_unit_given(vectors[i / Rank][i % Rank], &job.source);
+        } else if (kind_of(job) == ATX_JOB_POINTS ||
+                   !split<anchored, ATX_INDEX>(job, vectors, cells)) {
+            ATX_UNROLL
+            for (int k = 0; k < outputs; k++)
+                atx_job_narrow_spots(&job, kind_of(job), has_vectors ? job.coords : ATX_INDEX, Rank,
+                                     place_of(job, k).index, vectors[k], cells[k].spots, nullptr);
+        }
+        ATX_UNROLL
+        for (int i = 0; i < outputs * Rank; i++) {
+            atx_f32_spot &spot = cells[i / Rank].spots[i % Rank];
+            spot.frac = as_given ? spot.frac : atx_f32_unit_mapped(spot, &job.source, i % Rank);
         }
         write<false>(job, cells);
     }
@@ -213,7 +237,7 @@ struct atx_narrow {
                 values[k] = atx_f32_read_tap(&job.source, form, c.spots, 0, channel);
             } else {
                 values[k] = atx_f32_read_cell(&job.source, form, c.spots, flags & border_taps,
-                                              channel, bits[k], follows, Type != ATX_ANY);
+                                              channel, bits[k], follows, Type != ATX_ANY, light());
                 if (Edges || (Storage != ATX_STORAGE_FILTER && !atx_type_is_integer(form.type)))
                     c.flags |= atx_f32_is_finite(values[k]) | (flags & outside) ? 0 : careful;
             }
@@ -301,6 +325,8 @@ struct atx_narrow {
     ATX_FN void run_cells(const atx_job &job, const atx_view *field, const atx_formulas *formulas) {
         cell cells[outputs];
         int interior = locate(job, field, formulas, cells);
+        if constexpr (has_table)
+            fill_table();
         ATX_UNROLL
         for (int k = 0; k < outputs; k++)
             interior &= atx_f32_all_interior(&job.source, Rank, cells[k].spots);

@@ -124,7 +124,7 @@ static void kernel_case(const target *t, scene *s, rng *r, int number) {
 
 static void a_kernel_has_the_units_bits(const target *t) { for_cases(t, 240, kernel_case); }
 
-static double border_of(const target *t, atx_type type, double border) {
+static double sampled_border(const target *t, atx_type type, double border) {
     scene *s = scene_with_texels(type, 1, 2, SIZES(4, 4));
     s->sampler = ATX_SAMPLER(.precision = ATX_TEXTURE_UNIT, .address = {ATX_BORDER, ATX_BORDER},
                              .border = border);
@@ -137,12 +137,12 @@ static double border_of(const target *t, atx_type type, double border) {
 }
 
 static void the_units_border_is_rounded_to_the_texel_type(const target *t) {
-    CHECK_EQUAL(border_of(t, ATX_F32, 0.3), 0.3F);
-    CHECK_EQUAL(border_of(t, ATX_F16, 0.3), 1229 / 4096.0);
-    CHECK_EQUAL(border_of(t, ATX_UNORM8, 0.303), (float)(77 / 255.0));
-    CHECK_EQUAL(border_of(t, ATX_UNORM8, 7), 1);
-    CHECK_EQUAL(border_of(t, ATX_SNORM16, -0.3), (float)(-9830 / 32767.0));
-    CHECK_EQUAL(border_of(t, ATX_U8, 99.6), 100);
+    CHECK_EQUAL(sampled_border(t, ATX_F32, 0.3), 0.3F);
+    CHECK_EQUAL(sampled_border(t, ATX_F16, 0.3), 1229 / 4096.0);
+    CHECK_EQUAL(sampled_border(t, ATX_UNORM8, 0.303), (float)(77 / 255.0));
+    CHECK_EQUAL(sampled_border(t, ATX_UNORM8, 7), 1);
+    CHECK_EQUAL(sampled_border(t, ATX_SNORM16, -0.3), (float)(-9830 / 32767.0));
+    CHECK_EQUAL(sampled_border(t, ATX_U8, 99.6), 100);
 }
 
 /* Layers and orders are around the rule, and not part of it. */

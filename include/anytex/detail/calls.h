@@ -100,8 +100,6 @@ ATX_FN atx_vec4 atx_sample_rarely(const atx_view *view, int rank, atx_filter fil
  * caller's stays where it is. */
 ATX_FN atx_vec4 atx_sample_in_memory(const atx_view *view, const float *position, int count) {
     const atx_view copy = *view;
-    if (copy.unit.is_asked)
-        return atx_sample_as_unit(&copy, copy.form, position[0], position[1], position[2], count);
     return atx_type_is_wide(copy.form.type) ? atx_f64_sample_by_taps(&copy, position, count)
                                             : atx_f32_sample_by_taps(&copy, position, count);
 }
@@ -149,6 +147,8 @@ ATX_FN atx_vec4 atx_sample_as(const atx_view *view, int rank, int typed, atx_fil
         return atx_swizzle_values(view, values);
     if (ATX_LIKELY(done))
         return atx_vec4_of(values[0], values[1], values[2], values[3]);
+    if (ATX_ON_DEVICE && !typed && view->unit.is_asked) /* in memory, it takes more registers */
+        return atx_sample_as_unit(view, form, position[0], position[1], position[2], count);
     if (ATX_ON_DEVICE && !typed)
         return atx_sample_in_memory(view, position, count);
     return atx_sample_rarely(view, rank, form.filter, form.type, position, count);

@@ -145,10 +145,10 @@ ATX_FN void ATX_R(settle_all)(const atx_view *view, atx_form form, atx_spot *spo
  * A texture unit clamps, so its cell may also straddle the edge of the whole texture, if
  * `border_taps` has a bit set for each tap beyond it. `bits` keeps what was fetched: if `follows`,
  * it is from the call for the channel before, and may save a fetch. `typed` says that form.type is
- * a constant. */
+ * a constant. `light` is NULL, or a table of each sRGB byte's value. */
 ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_spot *spots,
                                  int border_taps, atx_i32 channel, atx_u64 *bits, int follows,
-                                 int typed) {
+                                 int typed, const atx_f32 *light) {
     atx_i32 cell[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
@@ -184,8 +184,9 @@ ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_
         ATX_UNROLL
         for (int tap = 0; tap < count; tap++) {
             const atx_i32 word = (atx_i32)((atx_u32)bits[tap] >> 8 * byte);
-            taps[tap] = typed ? atx_f32_decode_coded(word, form.type, channel)
-                              : atx_decode_apart(word, form.type, channel);
+            taps[tap] = light && channel < 3 ? light[word & 0xff]
+                        : typed              ? atx_f32_decode_coded(word, form.type, channel)
+                                             : atx_decode_apart(word, form.type, channel);
         }
     } else {
         ATX_R(unpack_all)(bits, count, byte, form.type, taps);

@@ -51,16 +51,19 @@ ATX_FN void ATX_R(square_up)(atx_real *u, atx_real *v, int rank) {
  * that is not a number counts as 0. */
 ATX_FN void ATX_R(probe_footprint)(atx_probes *p, const atx_view *view, int rank) {
     const atx_real one = atx_splat(1), most = atx_splat(view->anisotropy);
-    const int turns = rank == 3 ? 9 : rank - 1;
+    const int pairs = rank * (rank - 1) / 2, sweeps = rank == 3 ? 3 : 1;
     atx_real sides[ATX_VIEW_RANK][ATX_VIEW_RANK], length[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int i = 0; i < rank * rank; i++)
         sides[i / rank][i % rank] = ATX_R(saturate)(
             atx_mul(p->step[i / rank][i % rank], atx_splat(view->axis[i % rank].scale)), -0x1p30F,
             0x1p30F);
-    ATX_UNROLL
-    for (int turn = 0; turn < turns; turn++)
-        ATX_R(square_up)(sides[turn % rank], sides[(turn + 1) % rank], rank);
+    ATX_ROLLED
+    for (int sweep = 0; sweep < sweeps; sweep++) {
+        ATX_UNROLL
+        for (int pair = 0; pair < pairs; pair++)
+            ATX_R(square_up)(sides[pair], sides[(pair + 1) % rank], rank);
+    }
     atx_real shortest = atx_splat(0x1p31), longest = one;
     ATX_UNROLL
     for (int side = 0; side < rank; side++) {

@@ -91,7 +91,7 @@ ATX_FN int atx_quick_channel(const atx_view *view, atx_form form, const atx_f32_
         *value = atx_f32_texel(view, form, nearest, channel);
         return 1;
     }
-    *value = atx_f32_read_cell(view, form, spots, 0, channel, bits, channel > 0, typed);
+    *value = atx_f32_read_cell(view, form, spots, 0, channel, bits, channel > 0, typed, 0);
     return atx_type_is_integer(form.type) || atx_f32_is_finite(*value);
 }
 

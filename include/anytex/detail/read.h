@@ -16,7 +16,7 @@ ATX_FN atx_real ATX_R(read)(const atx_view *view, atx_form form, const atx_spot 
                                  channel);
     if (form.filter == ATX_LINEAR && ATX_R(all_interior)(view, form.rank, spots)) {
         atx_u64 bits[ATX_VIEW_TAPS] = {0};
-        const atx_real value = ATX_R(read_cell)(view, form, spots, 0, channel, bits, 0, 0);
+        const atx_real value = ATX_R(read_cell)(view, form, spots, 0, channel, bits, 0, 0, 0);
         if (ATX_R(is_finite)(value))
             return value;
     }

@@ -27,7 +27,7 @@ ATX_FN atx_f64_spot atx_f64_split(atx_f64 x, atx_coords coords, atx_i32 anchor,
 /* The texels in one unit of position, on an axis with no knots. */
 ATX_FN atx_real ATX_R(even_rate)(atx_coords coords, const atx_axis *axis, const atx_units *units) {
     if (coords == ATX_GRID)
-        return atx_div(1, (atx_real)units->step);
+        return atx_div(1, atx_splat(ATX_BY_WIDTH(units->step_f32, units->step)));
     return coords == ATX_NORMALIZED ? (atx_real)axis->size : 1;
 }
 

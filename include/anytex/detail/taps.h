@@ -150,7 +150,8 @@ ATX_FN atx_real ATX_R(settled_rate)(atx_spot spot, const atx_axis *axis, atx_fil
 
 /* The index coordinate of a position on an even grid. */
 ATX_FN atx_real ATX_R(grid_index)(atx_real x, const atx_units *units) {
-    return atx_div(atx_sub(x, atx_splat(units->origin)), atx_splat(units->step));
+    return atx_div(atx_sub(x, atx_splat(ATX_BY_WIDTH(units->origin_f32, units->origin))),
+                   atx_splat(ATX_BY_WIDTH(units->step_f32, units->step)));
 }
 
 /* A point's layer is the nearest, with ties to even, as in OpenCL. A NaN is the first. */

@@ -65,7 +65,13 @@ ATX_FN int atx_storage_is_words(atx_storage kind) {
 typedef struct atx_units {
     atx_f64 origin, step;
     const atx_f64 *knots;
+    atx_f32 origin_f32, step_f32; /* ptxas would convert them at each sample, grid or no grid */
 } atx_units;
+
+ATX_FN atx_units atx_units_from(atx_f64 origin, atx_f64 step, const atx_f64 *knots) {
+    const atx_units units = {origin, step, knots, (atx_f32)origin, (atx_f32)step};
+    return units;
+}
 
 /* The axes that a view has no room for. */
 typedef struct atx_more_axes {
