@@ -1,4 +1,4 @@
-/* Fills a command's result from its source, by way of f32 where alpha calls for it. */
+/* Fills a command's result from its source, by way of f32 where alpha or sRGB calls for it. */
 #include "result.h"
 
 #include "alpha.h"
@@ -9,6 +9,11 @@ enum { SRGB_ALPHA = 3 };
 static bool has_stray_alpha(const atx_array *array) {
     int alpha = alpha_channel(array);
     return array->type == ATX_SRGB8 && alpha >= 0 && alpha != SRGB_ALPHA;
+}
+
+/* The library's prefilter does not read sRGB. */
+static bool is_srgb_spline(const source *input) {
+    return input->texels.array.type == ATX_SRGB8 && input->sampler.filter == ATX_SPLINE;
 }
 
 /* The identity warp converts by the library's rules. */
@@ -64,7 +69,8 @@ bool result_compute(const arguments *args, source *input, bool by_alpha, result_
                     void *context, grid *result) {
     by_alpha = by_alpha && !args->value[OPTION_NO_PREMULTIPLY] && alpha_matters(&input->texels);
     float opaque = alpha_of_opaque(&input->texels);
-    if ((by_alpha || has_stray_alpha(&input->texels.array)) && !decode_texels(input))
+    if ((by_alpha || has_stray_alpha(&input->texels.array) || is_srgb_spline(input)) &&
+        !decode_texels(input))
         return false;
     if (by_alpha)
         alpha_premultiply(input, opaque);

@@ -1,4 +1,4 @@
-/* Fills a command's result from its source, by way of f32 where alpha calls for it. */
+/* Fills a command's result from its source, by way of f32 where alpha or sRGB calls for it. */
 #ifndef ANYTEX_CLI_RESULT_H
 #define ANYTEX_CLI_RESULT_H
 

@@ -11,7 +11,7 @@ add_library(anytex_objects OBJECT
   core/texture.c core/view.c core/walk.c core/warp.c core/warp_table.c core/watch.c
   cpu/backend.c cpu/detect.c cpu/lookup.c cpu/many.c cpu/pool.c cpu/run.c cpu/scalar.c cpu/storage.c)
 target_sources(anytex_objects PRIVATE core/resize.c core/resize_formats.c cpu/resize.c
-                                     core/formats.c core/levels.c core/unit.c)
+                                     core/formats.c core/levels.c core/unit.c core/update.c)
 target_include_directories(anytex_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(anytex_objects PRIVATE _GNU_SOURCE ATX_IN_LIBRARY)
 target_compile_options(anytex_objects PRIVATE -fno-math-errno)

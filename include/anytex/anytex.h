@@ -183,7 +183,8 @@ ATX_API atx_status atx_image_update(atx_image *image, const int64_t *offset,
 ATX_API atx_status atx_image_read(atx_image *image, const int64_t *offset, const atx_array *texels,
                                   const atx_options *options);
 
-/* Gives one mip level as an image of its own, to read, update or sample. Release it. */
+/* Gives one mip level as an image of its own, to read, update or sample. Level 0 is the image
+ * itself. Release it. */
 ATX_API atx_status atx_image_level(atx_image *image, int32_t level, atx_image **one);
 
 ATX_API void atx_image_release(atx_image *image);

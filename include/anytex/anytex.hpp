@@ -106,7 +106,7 @@ Accessor accessor(Fill fill, Arguments... arguments) {
         throw error(
             ATX_ERROR_ARGUMENT,
             "the type, channels or rank of an atx::array, or the filter of an atx::sampler, "
-            "was changed; give those as template arguments");
+            "was changed; give those as template arguments, and for layers use atx::layered");
     return made;
 }
 
@@ -209,10 +209,30 @@ class writable_image : public image<Texel, Rank> {
     }
 };
 
+/* Layers of `Rank` axes each. Its arrays have one more axis, which counts them. */
+template <class Texel, int Rank>
+class layered : public image<Texel, Rank + 1> {
+  public:
+    layered(const device &on, const array<const Texel, Rank + 1> &texels,
+            const atx_image_options &options = defaults<atx_image_options>())
+        : image<Texel, Rank + 1>(on, texels, with_layers(options)) {}
+    layered(wrap_t, const device &on, const array<const Texel, Rank + 1> &texels,
+            const atx_image_options &options = defaults<atx_image_options>())
+        : image<Texel, Rank + 1>(wrap, on, texels, with_layers(options)) {}
+
+  private:
+    static atx_image_options with_layers(atx_image_options options) {
+        options.layered = 1;
+        return options;
+    }
+};
+
 template <class Texel, int Rank, atx_filter Filter = ATX_LINEAR>
 class texture : public detail::handle<atx_texture, atx_texture_release> {
   public:
     explicit texture(const image<Texel, Rank> &texels, const sampler<Filter> &rules = {})
+        : handle(atx_texture_create, texels.get(), &rules) {}
+    explicit texture(const layered<Texel, Rank> &texels, const sampler<Filter> &rules = {})
         : handle(atx_texture_create, texels.get(), &rules) {}
 
     /* The view is valid while the texture lives, so a temporary texture gives none. */
@@ -229,9 +249,11 @@ class texture : public detail::handle<atx_texture, atx_texture_release> {
         static_assert(!std::is_const_v<Value>, "the values are written");
         check(atx_sample(get(), &points, &values, options));
     }
-    template <class Value>
-    void warp(const atx_map &map, const array<Value, Rank> &output,
+    template <class Value, int OutputRank>
+    void warp(const atx_map &map, const array<Value, OutputRank> &output,
               const atx_options *options = nullptr) const {
+        static_assert(OutputRank == Rank || OutputRank == Rank + 1,
+                      "the output has the texture's rank, and one more axis for layers");
         static_assert(!std::is_const_v<Value>, "the output is written");
         check(atx_warp(get(), &map, &output, options));
     }

@@ -191,7 +191,7 @@ class view {
     view() = default;
     /* A view that is not valid() gives what the C calls give for a wrong one. */
     ATX_MEMBER explicit view(const atx_view &plain) : view_(plain) {
-        if (atx_channels(&plain) != format::channels) /* a typed sample does not check these */
+        if (plain.form.channels != format::channels) /* a typed sample does not check these */
             view_.key = 0;
     }
 
@@ -223,7 +223,8 @@ class view {
 
     /* Whether the view has this class's format, rank and filter. */
     ATX_MEMBER bool valid() const {
-        return atx_view_is(&view_, Rank, Filter, format::type, format::channels);
+        return view_.form.channels == format::channels &&
+               atx_view_is(&view_, Rank, Filter, format::type, atx_channels(&view_));
     }
 
     /* For the calls of anytex/kernel.h. It points into this object, so a temporary gives none. */

@@ -40,7 +40,7 @@ struct atx_image {
     int64_t bytes;
     atx_spline *spline;  /* if these are a spline's coefficients */
     atx_spline *splines; /* those that follow these texels */
-    pthread_mutex_t splines_lock;
+    pthread_mutex_t derived_lock;
     atomic_int lock_process; /* the one that made that lock, or 0 */
     void *state;
 };

@@ -7,6 +7,7 @@
 #include "core/descriptor.h"
 #include "core/levels.h"
 #include "core/spline.h"
+#include "core/update.h"
 #include "core/watch.h"
 
 typedef enum { OWNED, IN_MEMORY, WRAPPED } holding;
@@ -130,7 +131,7 @@ void atx_image_release(atx_image *image) {
         atx_image_release(image->level[level]);
     image->device->backend->destroy_image(image);
     if (atomic_load(&image->lock_process) == getpid())
-        pthread_mutex_destroy(&image->splines_lock);
+        pthread_mutex_destroy(&image->derived_lock);
     atx_device_release(image->device);
     free(image);
 }
@@ -146,12 +147,6 @@ static atx_status check_region(const atx_array *whole, const int64_t *offset,
     return ATX_OK;
 }
 
-static atx_status update(atx_image *image, const int64_t *offset, const atx_array *texels,
-                         const atx_options *options) {
-    ATX_TRY(atx_splines_update(image, offset, texels, options));
-    return atx_levels_refresh(image, options);
-}
-
 static atx_status copy_region(atx_image *image, const int64_t *given_offset, const atx_array *given,
                               atx_direction direction, const atx_options *given_options) {
     atx_options options;
@@ -160,7 +155,7 @@ static atx_status copy_region(atx_image *image, const int64_t *given_offset, con
         if (given)
             return ATX_BAD("texels is not NULL, but the image is wrapped; change its memory "
                            "yourself, and pass NULL");
-        return update(image, NULL, NULL, &options);
+        return atx_image_change(image, NULL, NULL, &options);
     }
     atx_array texels;
     ATX_TRY(atx_device_read_array(image->device, "texels", given, ATX_ROLE_TEXELS, options.stream,
@@ -170,7 +165,7 @@ static atx_status copy_region(atx_image *image, const int64_t *given_offset, con
         memcpy(offset, given_offset, sizeof *offset * image->texels.rank);
     ATX_TRY(check_region(&image->texels, offset, &texels));
     if (direction == ATX_INTO_IMAGE)
-        return update(image, offset, &texels, &options);
+        return atx_image_change(image, offset, &texels, &options);
     ATX_TRY(atx_array_check_writable("texels", &texels));
     if (image->wrapped) {
         const atx_array region = atx_array_part(&image->texels, offset, texels.size);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "anytex/detail/types.h"
-#include "core/spline.h"
 #include "core/texture.h"
+#include "core/update.h"
 
 static int64_t size_at(int64_t size, int level) { return size >> level > 1 ? size >> level : 1; }
 
@@ -87,7 +87,7 @@ atx_status atx_levels_refresh(atx_image *image, const atx_options *options) {
         if (image->generates_levels)
             ATX_TRY(generate(image->level[level - 1], image->level[level], options));
         if (image->generates_levels || image->wrapped)
-            ATX_TRY(atx_splines_update(image->level[level], NULL, NULL, options));
+            ATX_TRY(atx_image_change(image->level[level], NULL, NULL, options));
     }
     return ATX_OK;
 }

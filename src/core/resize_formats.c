@@ -69,6 +69,8 @@ static atx_status run(const atx_batch *batch, helpers *h) {
 atx_status atx_resize_converting(const atx_batch *batch) {
     helpers h = {0};
     const atx_status status = run(batch, &h);
+    if (status == ATX_OK && h.source)
+        atx_batch_record(batch->texture, (atx_outcome){atomic_load(&h.source->last_path), false});
     atx_texture_release(h.stored);
     atx_texture_release(h.source);
     atx_texture_release(h.result);

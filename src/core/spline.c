@@ -1,24 +1,11 @@
 #include "core/spline.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/sampler.h"
+#include "core/update.h"
 #include "core/watch.h"
 #include "shared/prefilter.h"
-
-/* A child of fork() may inherit the lock from a thread that it lacks, so each process makes its
- * own. The process's number is negative while it does. */
-static void lock_splines(atx_image *image) {
-    const int process = getpid();
-    for (int seen; (seen = atomic_load(&image->lock_process)) != process;)
-        if (seen != -process &&
-            atomic_compare_exchange_strong(&image->lock_process, &seen, -process)) {
-            pthread_mutex_init(&image->splines_lock, NULL);
-            atomic_store(&image->lock_process, process);
-        }
-    pthread_mutex_lock(&image->splines_lock);
-}
 
 /* The border is a part of the signal, so it has the texels' limit. */
 static atx_status check_border(const atx_array *texels, const atx_sampler *sampler) {
@@ -53,14 +40,14 @@ static atx_spline *new_spline(atx_image *source, const atx_sampler *sampler) {
 
 static atx_status fill_and_attach(atx_spline *spline) {
     atx_image *source = spline->source;
-    lock_splines(source);
+    atx_image_lock(source);
     const atx_status status = source->device->backend->start_spline(spline);
     if (status == ATX_OK) {
         spline->next = source->splines;
         source->splines = spline->coefficients->spline = spline;
         atomic_fetch_add(&source->references, 1);
     }
-    pthread_mutex_unlock(&source->splines_lock);
+    pthread_mutex_unlock(&source->derived_lock);
     return status;
 }
 
@@ -99,41 +86,12 @@ atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
 
 void atx_spline_destroy(atx_spline *spline) {
     atx_image *source = spline->source;
-    lock_splines(source);
+    atx_image_lock(source);
     atx_spline **link = &source->splines;
     while (*link != spline)
         link = &(*link)->next;
     *link = spline->next;
-    pthread_mutex_unlock(&source->splines_lock);
+    pthread_mutex_unlock(&source->derived_lock);
     atx_image_release(source);
     free(spline);
-}
-
-static atx_status change_texels(atx_image *image, const int64_t *offset, const atx_array *texels,
-                                void *stream) {
-    if (!texels)
-        return atx_watch_accept(image, stream);
-    return image->device->backend->copy_region(image, offset, texels, ATX_INTO_IMAGE, stream);
-}
-
-static atx_status change_and_refresh(atx_image *image, const int64_t *offset,
-                                     const atx_array *texels, const atx_options *options) {
-    const atx_backend *backend = image->device->backend;
-    ATX_TRY(backend->screen(image->device, texels ? texels : &image->texels, options));
-    ATX_TRY(change_texels(image, offset, texels, options->stream));
-    for (const atx_spline *spline = image->splines; spline; spline = spline->next)
-        ATX_TRY(backend->refresh_spline(spline, options));
-    return ATX_OK;
-}
-
-atx_status atx_splines_update(atx_image *image, const int64_t *offset, const atx_array *texels,
-                              const atx_options *options) {
-    lock_splines(image);
-    if (!image->splines) { /* updates of separate regions may then run side by side */
-        pthread_mutex_unlock(&image->splines_lock);
-        return change_texels(image, offset, texels, options->stream);
-    }
-    const atx_status status = change_and_refresh(image, offset, texels, options);
-    pthread_mutex_unlock(&image->splines_lock);
-    return status;
 }

@@ -19,9 +19,4 @@ atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
 /* For the release of that image. */
 void atx_spline_destroy(atx_spline *spline);
 
-/* Does a checked update, and refreshes the image's splines. `texels` is NULL if they have changed
- * in place. */
-atx_status atx_splines_update(atx_image *image, const int64_t *offset, const atx_array *texels,
-                              const atx_options *options);
-
 #endif

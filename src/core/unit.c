@@ -13,7 +13,7 @@
 /* The sizes past which a normalized position keeps one bit more. */
 #define LONG_SIDE 8192
 #define LONGER_SIDE 65536
-#define GREAT_DEPTH 2304
+#define GREAT_DEPTH 2300
 
 static const int64_t longest[ATX_VIEW_RANK][ATX_VIEW_RANK] = {
     {131072}, {131072, 65536}, {16384, 16384, 16384}};

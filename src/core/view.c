@@ -73,9 +73,11 @@ static void open_quick_paths(atx_view *view, atx_path path) {
         view->key |= ATX_KEY_FILTERED;
         quick->object = as_unit ? view->unit.object : view->object;
     }
+    const bool unscaled = view->coords != ATX_NORMALIZED && !on_grid;
+    if (view->form.storage == ATX_STORAGE_GATHER && unscaled && !view->swizzle && !as_unit)
+        view->key |= ATX_KEY_GATHERED;
     if (is_packed(view))
-        view->key |=
-            ATX_KEY_PACKED | (view->coords == ATX_NORMALIZED || on_grid ? 0 : ATX_KEY_UNSCALED);
+        view->key |= ATX_KEY_PACKED | (unscaled ? ATX_KEY_UNSCALED : 0);
 }
 
 atx_view atx_texture_for_kernels(const atx_texture *texture) {

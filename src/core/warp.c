@@ -88,18 +88,6 @@ static void choose_kind(atx_job *job, atx_lowered *lowered, int rank, const int6
     }
 }
 
-/* An antialiased warp finds its positions in float64, and samples in the sampler's coordinates. */
-static atx_status antialias(const atx_batch *batch, const atx_frame *frame, atx_job *job) {
-    const atx_map_units u = atx_map_units_of(frame, frame->coords);
-    job->kind = ATX_JOB_CHAIN;
-    job->coords = ATX_INDEX;
-    for (int a = 0; a < frame->rank; a++) {
-        job->probing.scale[a] = 1 / u.source[a];
-        job->probing.shift[a] = u.half[a] / u.source[a];
-    }
-    return atx_batch_probe(batch, ATX_PROBE_MAP, job);
-}
-
 static atx_status warp_layer(const atx_batch *batch, const atx_map *map, const atx_frame *frame,
                              const atx_part *part) {
     const atx_texture *texture = batch->texture;
@@ -112,7 +100,9 @@ static atx_status warp_layer(const atx_batch *batch, const atx_map *map, const a
     atx_job job = atx_batch_layer_job(batch, part, frame->layer);
     bool copies = false;
     if (batch->options.antialias) {
-        ATX_TRY(antialias(batch, frame, &job));
+        job.kind = ATX_JOB_CHAIN;
+        job.coords = ATX_INDEX;
+        ATX_TRY(atx_batch_probe(batch, ATX_PROBE_MAP, &job));
     } else {
         choose_kind(&job, &lowered, rank, part->whole);
         copies = atx_texture_copies_centres(texture) &&
@@ -121,6 +111,8 @@ static atx_status warp_layer(const atx_batch *batch, const atx_map *map, const a
     const atx_filter filter = copies ? ATX_NEAREST : texture->view.form.filter;
     atx_job_set_source(&job, texture, filter, &batch->source);
     atx_view_choose_layer(&job.source, frame->layer);
+    for (int a = 0; batch->options.antialias && a < rank; a++)
+        job.source.axis[a].scale = 1; /* a map's derivatives are in texels */
     return atx_batch_run(batch, &job, &lowered.chain);
 }
 

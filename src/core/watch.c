@@ -68,8 +68,7 @@ atx_status atx_watch_accept(atx_image *image, void *stream) {
     return ATX_OK;
 }
 
-atx_status atx_watch_check(atx_image *image, const char *name, void *stream) {
-    image = atx_image_source(image);
+static atx_status check_level(atx_image *image, const char *name, void *stream) {
     const uint64_t accepted = atomic_load(&image->checksum);
     uint64_t sum = UNKNOWN;
     if (accepted != UNKNOWN)
@@ -79,5 +78,12 @@ atx_status atx_watch_check(atx_image *image, const char *name, void *stream) {
             "%s wraps read-only memory that has changed (found by ANYTEX_CHECK_WRAPPED); "
             "call atx_image_update after each change, or wrap it as ATX_WRITABLE",
             name);
+    return ATX_OK;
+}
+
+atx_status atx_watch_check(atx_image *image, const char *name, void *stream) {
+    image = atx_image_source(image);
+    for (int level = 0; level < image->level_count; level++)
+        ATX_TRY(check_level(image->level[level], name, stream));
     return ATX_OK;
 }

@@ -16,7 +16,7 @@ typedef struct {
 /* Every type is tried at these, and one type at the sizes at which the rule for positions changes.
  */
 static const shape small[] = {{1, 1, {29}}, {2, 2, {13, 7}}, {3, 1, {5, 6, 3}}};
-static const shape large[] = {{2, 1, {8193, 3}}, {2, 1, {65537, 3}}, {3, 1, {3, 3, 2305}}};
+static const shape large[] = {{2, 1, {8193, 3}}, {2, 1, {65537, 3}}, {3, 1, {3, 3, 2301}}};
 
 static const struct {
     atx_filter filter;

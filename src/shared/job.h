@@ -50,8 +50,6 @@ enum {
 
 typedef struct atx_probing {
     atx_grid detail;
-    atx_f64 scale[ATX_VIEW_RANK],
-        shift[ATX_VIEW_RANK]; /* from index coordinates to the sampler's */
     atx_i32 kind;
     atx_i32 wide_means; /* probes are averaged in float64 */
 } atx_probing;

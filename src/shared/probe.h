@@ -30,7 +30,7 @@ ATX_FN atx_f64 atx_grid_number(const atx_grid *grid, const atx_i32 *index, int c
                                  : atx_f64_unpack(atx_load_bits(at, 8), ATX_F64);
 }
 
-/* `p` has the mapped positions. The first becomes one in the sampler's coordinates. */
+/* `p` has the mapped positions. The first is then snapped, as any chain's is. */
 ATX_FN void atx_find_probes(const atx_job *job, const atx_chain *chain, int rank,
                             const atx_i32 *index, atx_f64 (*p)[ATX_VIEW_RANK],
                             atx_f32_probes *probes) {
@@ -44,9 +44,8 @@ ATX_FN void atx_find_probes(const atx_job *job, const atx_chain *chain, int rank
     ATX_UNROLL
     for (int b = 0; b < rank; b++) {
         if (how->kind == ATX_PROBE_MAP)
-            atx_f64_map_slopes(how, rank, p[0], p[1 + 2 * b], p[2 + 2 * b],
-                               job->origin[b] + index[b], chain->formulas.whole[b],
-                               probes->step[b]);
+            atx_f64_map_slopes(rank, p[0], p[1 + 2 * b], p[2 + 2 * b], job->origin[b] + index[b],
+                               chain->formulas.whole[b], probes->step[b]);
         ATX_UNROLL
         for (int a = 0; a < rank; a++)
             if (how->kind == ATX_PROBE_GRAD)
@@ -56,7 +55,7 @@ ATX_FN void atx_find_probes(const atx_job *job, const atx_chain *chain, int rank
     ATX_UNROLL
     for (int a = 0; a < rank; a++)
         if (how->kind == ATX_PROBE_MAP)
-            p[0][a] = atx_f64_in_sampler_units(how, a, p[0][a]);
+            p[0][a] = atx_f64_snap(p[0][a], chain->slack[a]);
 }
 
 /* The rare kinds of sample, for every rank. */
@@ -124,7 +123,7 @@ ATX_FN void atx_probe_level(const atx_job *job, const atx_view *view, int rank,
         atx_f64 at[ATX_VIEW_RANK] = {0, 0, 0}, values[ATX_PROBED_CHANNELS] = {0, 0, 0, 0};
         ATX_UNROLL
         for (int a = 0; a < rank; a++)
-            at[a] = atx_f64_probe_position(job, centre[a],
+            at[a] = atx_f64_probe_position(job, view, a, centre[a],
                                            atx_f32_probe_offset(probes, number, rank, a));
         atx_probe_sample(job, view, rank, at, first, count, values);
         atx_probe_mix(job, means, values, count, atx_f32_probe_share(probes, number));
@@ -171,6 +170,7 @@ ATX_FN void atx_probe_finish(const atx_job *job, const atx_chain *chain, int ran
             atx_view level = atx_view_level(source, probes.level + next);
             atx_f64 means[ATX_PROBED_CHANNELS] = {0, 0, 0, 0};
             atx_view_choose_layer(&level, layer);
+            level.coords = atx_f64_probe_coords(job, &level);
             atx_probe_level(job, &level, rank, &probes, p[0], first, count, means);
             atx_probe_mix(job, result, means, count, next ? probes.blend : 1);
         }

@@ -32,6 +32,7 @@ def test_colour_is_blended_as_light_and_alpha_is_not(command, mean):
 def test_every_byte_comes_back(channels):
     texels = np.arange(256, dtype=np.uint8).repeat(channels).reshape(256, channels)
     assert_same(warp(texels, "--channels", "--srgb"), texels)
+    assert_same(warp(texels, "--channels", "--srgb", "--filter", "spline"), texels)
 
 
 def test_samples_of_grey_and_alpha_are_light_unless_they_are_bytes():

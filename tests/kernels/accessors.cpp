@@ -129,6 +129,21 @@ static void a_struct_of_floats_samples_as_itself(const atx::device &device) {
     EXPECT(tex.extents()[0] == width && tex.extents()[1] == height && tex.extents()[2] == depth);
 }
 
+static void layers_and_orders_reach_an_accessor(const atx::device &device) {
+    const vec3 texels[] = {{1, 2, 3}, {3, 4, 5}, {10, 20, 30}, {30, 40, 50}};
+    atx::array<const vec3, 2> stack(texels, {2, 2});
+    stack.order = ATX_ORDER_BGR;
+    const atx::layered<vec3, 1> image(device, stack);
+    const atx::texture texture(image);
+    const atx::view<vec3, 1> tex = texture.view();
+    const auto results = shared<vec3>(2);
+    vec3 *got = results.get();
+    for_each(
+        2, KERNEL(unsigned i) { got[i] = tex.layer(int(i))(1.0F); });
+    EXPECT(same_bits(got[0], vec3{4, 3, 2}));
+    EXPECT(same_bits(got[1], vec3{40, 30, 20}));
+}
+
 static void a_format_names_its_value_and_a_sampler_its_filter(const atx::device &device) {
     const flow16 texels[] = {{-100, 8}, {300, 16}};
     const atx::image<flow16, 1> image(device, {texels, {2}});
@@ -286,6 +301,7 @@ int main() {
         TEST(integers_fetch_under_the_address_modes),
         TEST(floats_sample_with_the_bits_of_the_batch_call),
         TEST(a_struct_of_floats_samples_as_itself),
+        TEST(layers_and_orders_reach_an_accessor),
         TEST(a_format_names_its_value_and_a_sampler_its_filter),
         TEST(a_fetch_keeps_bits_that_a_float_would_lose),
         TEST(a_surface_stores_inside_and_nowhere_else),

@@ -662,7 +662,30 @@ static void bad_formats_are_refused(const target *t) {
     grid_free(&zeros);
 }
 
+static void srgb_alpha_is_float32_in_a_float64_blend(const target *t) {
+    uint8_t texels[2][4] = {{10, 20, 30, 77}, {10, 20, 30, 77}}, one[4];
+    double at = 1, values[4] = {0};
+    atx_image *image = NULL;
+    atx_texture *texture = NULL;
+    CHECK_OK(atx_image_create(
+        t->device,
+        &ATX_ARRAY(.data = texels, .type = ATX_SRGB8, .rank = 1, .size = {2}, .channels = 4), NULL,
+        &image));
+    CHECK_OK(atx_texture_create(image, NULL, &texture));
+    CHECK_OK(atx_resize(
+        texture, &ATX_ARRAY(.data = one, .type = ATX_SRGB8, .rank = 1, .size = {1}, .channels = 4),
+        NULL));
+    CHECK(texture_details(texture).last_path != ATX_PATH_NONE, "the resize left no path");
+    CHECK_OK(atx_sample(
+        texture, &ATX_ARRAY(.data = &at, .type = ATX_F64, .rank = 1, .size = {1}),
+        &ATX_ARRAY(.data = values, .type = ATX_F64, .rank = 1, .size = {1}, .channels = 4), NULL));
+    CHECK_EQUAL(values[3], (float)(77 / 255.0));
+    atx_texture_release(texture);
+    atx_image_release(image);
+}
+
 const test format_tests[] = {
+    TEST(srgb_alpha_is_float32_in_a_float64_blend, ON_ALL),
     TEST(every_code_decodes_and_comes_back, ON_ALL),
     TEST(coded_results_are_the_nearest_codes, ON_ALL),
     TEST(every_order_converts_to_every_order, ON_ALL),

@@ -1,5 +1,6 @@
 /* Mip levels, the calls that read them, and antialiased warps. */
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "oracle/levels.h"
@@ -519,7 +520,109 @@ static void bad_levels_are_refused(const target *t) {
     grid_free(&line);
 }
 
+/* Normalized coordinates would move a position off a tie, or off a centre and onto a NaN. */
+static void antialiasing_moves_no_position_where_nothing_is_reduced(const target *t) {
+    enum { SIZE = 100, WIDER = 150 };
+    float texels[SIZE], plain[WIDER], smooth[WIDER];
+    for (int i = 0; i < SIZE; i++)
+        texels[i] = i == 57 ? NAN : (float)i;
+    atx_image *image = NULL;
+    CHECK_OK(atx_image_create(t->device, &ATX_ARRAY(.data = texels, .rank = 1, .size = {SIZE}),
+                              &ATX_IMAGE_OPTIONS(.levels = ATX_ALL_LEVELS), &image));
+    for (atx_filter filter = ATX_LINEAR; filter <= ATX_NEAREST; filter++) {
+        const int64_t size = filter == ATX_LINEAR ? SIZE : WIDER;
+        atx_texture *texture = NULL;
+        CHECK_OK(atx_texture_create(image, &ATX_SAMPLER(.filter = filter, .coords = ATX_NORMALIZED),
+                                    &texture));
+        CHECK_OK(
+            atx_warp(texture, NULL, &ATX_ARRAY(.data = plain, .rank = 1, .size = {size}), NULL));
+        CHECK_OK(atx_warp(texture, NULL, &ATX_ARRAY(.data = smooth, .rank = 1, .size = {size}),
+                          &ATX_OPTIONS(.antialias = 1)));
+        for (int i = 0; i < size; i++)
+            CHECK(smooth[i] == plain[i] || (isnan(smooth[i]) && isnan(plain[i])),
+                  "output %d is %g, not %g", i, smooth[i], plain[i]);
+        atx_texture_release(texture);
+    }
+    atx_image_release(image);
+}
+
+enum { UPDATERS = 4, UPDATED_SIDE = 64 };
+
+typedef struct {
+    pthread_t thread;
+    atx_image *image;
+    int64_t layer;
+    float value;
+    atx_status status;
+} updater;
+
+static void *update_layer(void *given) {
+    updater *u = given;
+    const atx_array everywhere =
+        ATX_ARRAY(.data = &u->value, .rank = 3, .size = {UPDATED_SIDE, UPDATED_SIDE, 1},
+                  .stride = {0, 0, 4});
+    u->status = atx_image_update(u->image, SIZES(0, 0, u->layer), &everywhere, NULL);
+    return NULL;
+}
+
+static void layers_updated_side_by_side_have_fresh_levels(const target *t) {
+    static float zeros[UPDATERS * UPDATED_SIDE * UPDATED_SIDE];
+    atx_image *image = NULL, *top = NULL;
+    CHECK_OK(atx_image_create(
+        t->device,
+        &ATX_ARRAY(.data = zeros, .rank = 3, .size = {UPDATED_SIDE, UPDATED_SIDE, UPDATERS}),
+        &ATX_IMAGE_OPTIONS(.layered = 1, .levels = ATX_ALL_LEVELS), &image));
+    bool fresh = CHECK_OK(atx_image_level(image, 6, &top));
+    for (int round = 1; fresh && round <= 300; round++) {
+        updater each[UPDATERS];
+        int started = 0;
+        for (; started < UPDATERS; started++) {
+            each[started] = (updater){.image = image, .layer = started, .value = (float)round};
+            if (pthread_create(&each[started].thread, NULL, update_layer, &each[started]) != 0)
+                break;
+        }
+        for (int i = 0; i < started; i++)
+            pthread_join(each[i].thread, NULL);
+        float means[UPDATERS] = {0};
+        CHECK_OK(atx_image_read(
+            top, NULL, &ATX_ARRAY(.data = means, .rank = 3, .size = {1, 1, UPDATERS}), NULL));
+        for (int i = 0; i < UPDATERS; i++)
+            fresh &= CHECK_OK(i < started ? each[i].status : ATX_ERROR_NO_MEMORY) &&
+                     CHECK_EQUAL(means[i], round);
+    }
+    atx_image_release(top);
+    atx_image_release(image);
+}
+
+static void a_bad_wrapped_level_is_found_before_anything_changes(const target *t) {
+    float first[2] = {1, 1}, second = 1, at = 1, value = 0;
+    const atx_array level = ATX_ARRAY(.data = &second, .rank = 1, .size = {1});
+    const atx_array point = ATX_ARRAY(.data = &at, .rank = 1, .size = {1});
+    const atx_array result = ATX_ARRAY(.data = &value, .rank = 1, .size = {1});
+    atx_device *device = NULL;
+    atx_image *image = NULL;
+    atx_texture *spline = NULL;
+    CHECK_OK(open_with("ANYTEX_CHECK_WRAPPED", "1", t->device_name, &device));
+    CHECK_OK(atx_image_wrap(
+        device, &ATX_ARRAY(.data = first, .rank = 1, .size = {2}),
+        &ATX_IMAGE_OPTIONS(.levels = 2, .level_texels = (const atx_array *[]){&level}), &image));
+    CHECK_OK(atx_texture_create(image, &ATX_SAMPLER(.filter = ATX_SPLINE), &spline));
+    second = 3e38F;
+    CHECK_ERROR(atx_sample(spline, &point, &result, NULL), ATX_ERROR_ARGUMENT, "changed");
+    first[0] = first[1] = 2;
+    CHECK_ERROR(atx_image_update(image, NULL, NULL, NULL), ATX_ERROR_ARGUMENT, "level 1 magnitude");
+    first[0] = first[1] = second = 1;
+    CHECK_OK(atx_sample(spline, &point, &result, NULL));
+    CHECK_NEAR(value, 1, 1e-5);
+    atx_texture_release(spline);
+    atx_image_release(image);
+    atx_device_release(device);
+}
+
 const test level_tests[] = {
+    TEST(antialiasing_moves_no_position_where_nothing_is_reduced, ON_ALL),
+    TEST(layers_updated_side_by_side_have_fresh_levels, ONCE | ON_CUDA),
+    TEST(a_bad_wrapped_level_is_found_before_anything_changes, ONCE),
     TEST(generated_levels_are_area_means, ON_ALL),
     TEST(odd_sizes_cause_no_shift, ON_ALL),
     TEST(srgb_levels_average_light, ON_ALL),

@@ -19,8 +19,8 @@ TYPES = {
 }
 ARRAYS = ("texels", "points", "border", "expected")
 # Sizes, x first, on each side of those at which a normalized position gains a bit.
-LONG_SIZES = [(8192,), (8193,), (30000,), (3, 8193), (65536, 2), (65537, 2), (2, 2, 2304),
-              (2, 2, 2305), (8193, 2, 2)]  # fmt: skip
+LONG_SIZES = [(8192,), (8193,), (30000,), (3, 8193), (65536, 2), (65537, 2), (2, 2, 2300),
+              (2, 2, 2301), (8193, 2, 2)]  # fmt: skip
 
 
 @dataclass

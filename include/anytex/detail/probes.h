@@ -5,9 +5,10 @@
 #define atx_probes ATX_R(probes)
 typedef struct atx_probes {
     atx_int level;
-    atx_real blend;                              /* the next level's share */
-    atx_int count[ATX_VIEW_RANK];                /* along each side of the grid */
-    atx_real step[ATX_VIEW_RANK][ATX_VIEW_RANK]; /* [side][axis], in the sampler's units */
+    atx_real blend;               /* the next level's share */
+    atx_int count[ATX_VIEW_RANK]; /* along each side of the grid */
+    atx_real step[ATX_VIEW_RANK]
+                 [ATX_VIEW_RANK]; /* [side][axis], in the units of the view's scales */
 } atx_probes;
 
 ATX_FN void ATX_R(probe_once)(atx_probes *p, atx_real lod, const atx_view *view) {

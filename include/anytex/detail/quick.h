@@ -185,7 +185,18 @@ ATX_FN int atx_try_filter(const atx_view *view, atx_form form, const float *posi
     return ATX_CUDA;
 }
 
-/* Takes either of those paths for a form of constants. One comparison of the key both checks the
+/* ---- ATX_KEY_GATHERED: the first channel, with no test of coordinates or storage ---- */
+
+ATX_FN int atx_try_gathered(const atx_view *view, atx_form form, const float *position,
+                            float *value) {
+    atx_f32_spot spots[ATX_VIEW_RANK];
+    atx_u64 bits[ATX_VIEW_TAPS] = {0};
+    form.storage = ATX_STORAGE_GATHER;
+    return ATX_LIKELY(atx_quick_spots(view, form.rank, 0, position, spots)) &&
+           atx_quick_channel(view, form, spots, 0, bits, 1, value);
+}
+
+/* Takes one of those paths for a form of constants. One comparison of the key both checks the
  * view and chooses the path. */
 ATX_FN int atx_try_keyed(const atx_view *view, atx_form form, const float *position, int count,
                          float *values) {
@@ -194,6 +205,8 @@ ATX_FN int atx_try_keyed(const atx_view *view, atx_form form, const float *posit
         return 0;
     if (ATX_CUDA && view->key == (key | ATX_KEY_FILTERED))
         return atx_try_filter(view, form, position, count, values);
+    if (ATX_CUDA && count == 1 && form.rank > 1 && view->key == (key | ATX_KEY_GATHERED))
+        return atx_try_gathered(view, form, position, values);
     return count == 1 && !atx_type_is_coded(form.type) &&
            ATX_LIKELY(view->key == (key | ATX_KEY_PACKED | ATX_KEY_UNSCALED)) &&
            atx_try_packed(view, form, position, values);

@@ -68,8 +68,8 @@ typedef struct atx_units {
     atx_f32 origin_f32, step_f32; /* ptxas would convert them at each sample, grid or no grid */
 } atx_units;
 
-ATX_FN atx_units atx_units_from(atx_f64 origin, atx_f64 step, const atx_f64 *knots) {
-    const atx_units units = {origin, step, knots, (atx_f32)origin, (atx_f32)step};
+ATX_FN atx_units atx_units_from(atx_f64 origin, atx_f64 spacing, const atx_f64 *knots) {
+    const atx_units units = {origin, spacing, knots, (atx_f32)origin, (atx_f32)spacing};
     return units;
 }
 
@@ -203,7 +203,8 @@ enum {
     ATX_KEY_PACKED = 1 << 24,   /* one channel in rows with no gap, at offsets from 0 to 2^31 */
     ATX_KEY_UNSCALED = 1 << 25, /* the same, and in texel or index coordinates */
     ATX_KEY_FILTERED = 1 << 26, /* filter storage that can take a position whole */
-    ATX_KEY_FLAGS = 7 << 24,
+    ATX_KEY_GATHERED = 1 << 27, /* gather storage in texel or index coordinates, with no swizzle */
+    ATX_KEY_FLAGS = 15 << 24,
     ATX_KEY_FILTER = 0xff << 8
 };
 

@@ -49,10 +49,9 @@ STAGE void find_map_slopes(workspace *w, probe_work *p, const atx_task *task, co
             before[a] = p->means[from][v].wide;
             after[a] = position[from].vector[v];
         }
-        WITH_RANK(axes, atx_vf64_map_slopes(&job->probing, rank, centre, before, after,
-                                            atx_vf64_to_int(index->vector[v]),
-                                            task->chain->formulas.whole[along],
-                                            p->probes[v].step[along]));
+        WITH_RANK(axes, atx_vf64_map_slopes(
+                            rank, centre, before, after, atx_vf64_to_int(index->vector[v]),
+                            task->chain->formulas.whole[along], p->probes[v].step[along]));
     }
 }
 
@@ -86,7 +85,7 @@ STAGE void find_probes(workspace *w, probe_work *p, const atx_task *task, const 
     for (int v = 0; v < b->vectors; v++) {
         WITH_RANK(axes, atx_vf32_probe_footprint(&p->probes[v], &job->source, rank));
         for (int a = 0; kind == ATX_PROBE_MAP && a < axes; a++)
-            p->centre[a][v] = atx_vf64_in_sampler_units(&job->probing, a, p->centre[a][v]);
+            p->centre[a][v] = atx_vf64_snap(p->centre[a][v], task->chain->slack[a]);
     }
 }
 
@@ -130,14 +129,16 @@ static void list_probe(const probe_work *p, const probe_list *on_level, const at
 }
 
 ATX_FN void place_probes(workspace *w, const probe_work *p, const atx_job *job,
-                         const probe_list *list, const atx_i32 *number, int rank) {
+                         const atx_view *view, const probe_list *list, const atx_i32 *number,
+                         int rank) {
     const bool narrow = atx_job_is_narrow(job);
     for (int n = 0; n < list->count; n++) {
         const int v = list->vector[n];
         ATX_UNROLL
         for (int a = 0; a < rank; a++) {
-            const atx_vf64 at = atx_vf64_probe_position(
-                job, p->centre[a][v], atx_vf32_probe_offset(&p->probes[v], number, rank, a));
+            const atx_vf64 at =
+                atx_vf64_probe_position(job, view, a, p->centre[a][v],
+                                        atx_vf32_probe_offset(&p->probes[v], number, rank, a));
             if (narrow)
                 w->f32.at[a].vector[n] = atx_vf64_to_f32(at);
             else
@@ -150,7 +151,7 @@ ATX_FN void place_probes(workspace *w, const probe_work *p, const atx_job *job,
 STAGE void read_probes(workspace *w, const probe_work *p, const atx_job *job, const atx_view *view,
                        const probe_list *list, const atx_i32 *number, int first, int end) {
     footprint *f = &w->footprint;
-    WITH_RANK(view->form.rank, place_probes(w, p, job, list, number, rank));
+    WITH_RANK(view->form.rank, place_probes(w, p, job, view, list, number, rank));
     for (int n = 0; f->has_layers && n < list->count; n++)
         f->layers[n] = atx_voffsets_of(p->layers[list->vector[n]], (atx_i32)view->layer_stride);
     if (atx_job_is_narrow(job))
@@ -198,7 +199,8 @@ STAGE void probe_level(workspace *w, probe_work *p, const atx_job *job, int vect
     list_level(p, vectors, level, &on_level, most);
     if (on_level.count == 0)
         return;
-    const atx_view view = atx_view_level(&job->source, level);
+    atx_view view = atx_view_level(&job->source, level);
+    view.coords = atx_vf64_probe_coords(job, &view);
     do {
         list_probe(p, &on_level, number, &list);
         if (list.count == 0)

@@ -136,7 +136,8 @@ ATX_FN bool ATX_R(blend_typed)(const footprint *f, const lanes_work *w, atx_real
 STAGE void ATX_R(blend_inner)(const footprint *f, const lanes_work *w, atx_real *values, int byte,
                               int channel, const atx_form *form) {
     const int axes = blended_axes(form);
-    const atx_type stored = form->type == ATX_SRGB8 && channel == 3 ? ATX_UNORM8 : form->type;
+    const atx_type stored =
+        ATX_BITS == 32 && form->type == ATX_SRGB8 && channel == 3 ? ATX_UNORM8 : form->type;
     bool done = false;
     if (ATX_BITS == 32 && stored == ATX_SRGB8)
         done = ATX_R(blend_typed)(f, w, values, byte, 0, axes, ATX_SRGB8, 0);
