@@ -48,7 +48,7 @@ ATX_FN void run_row(const atx_task *task, int rank, const atx_i32 *first, int co
 ATX_FN void probe_row(const atx_task *task, int rank, const atx_i32 *first, int count) {
     const atx_job *job = task->job;
     const int each = atx_probe_positions(job, rank);
-    double p[ATX_BLOCK][ATX_VIEW_RANK];
+    double p[ATX_BLOCK][ATX_VIEW_RANK] = {0};
     for (int i = 0; i < count * each; i++)
         atx_probe_start(job, task->chain, rank,
                         (atx_i32[]){first[0] + i / each, first[1], first[2]}, i % each, p[i]);

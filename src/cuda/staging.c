@@ -54,7 +54,7 @@ typedef struct {
 } route;
 
 static atx_status run_piece(const route *r, const atx_box *box) {
-    atx_array given[ATX_MOST_STAGED], pinned[ATX_MOST_STAGED], placed[ATX_MOST_STAGED];
+    atx_array given[ATX_MOST_STAGED], pinned[ATX_MOST_STAGED] = {0}, placed[ATX_MOST_STAGED];
     int64_t used = 0;
     for (int i = 0; i < r->count; i++) {
         const atx_array *whole = &r->arrays[i];

@@ -57,9 +57,13 @@
 /* For loops over axes or channels, in code that serves both a constant rank and an unknown one. */
 #if ATX_CUDA
 #define ATX_UNROLL_AXES ATX_UNROLL
-#define ATX_ASSUME(condition) (void)0
 #else
 #define ATX_UNROLL_AXES
+#endif
+
+#if ATX_CUDA && !defined(__clang_analyzer__)
+#define ATX_ASSUME(condition) (void)0
+#else
 #define ATX_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #endif
 

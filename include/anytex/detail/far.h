@@ -30,6 +30,7 @@ ATX_COLD atx_f64_spot atx_split_far(atx_f64 x, atx_coords coords, atx_i32 anchor
     const atx_i64 near = (atx_i64)anchor + spot.cell;
     if (repeats) {
         const atx_i32 period = atx_axis_period(&axis);
+        ATX_ASSUME(period > 0);
         spot.cell = (atx_i32)((atx_far_modulo(whole, period) * scale + near) % period);
     } else {
         const atx_f64 cell = atx_f64_fma(whole, scale, (atx_f64)near);

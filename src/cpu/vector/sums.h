@@ -20,6 +20,7 @@ typedef struct {
 STAGE void plan_sums(sum_plan *plan, const atx_view *view, const atx_more_axes *more,
                      bool with_slopes) {
     const int taps = atx_filter_taps(view->form.filter);
+    ATX_ASSUME(view->form.rank >= 1);
     plan->view = view;
     plan->rank = view->form.rank;
     plan->taps = plan->leaf_taps = taps;
