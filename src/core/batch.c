@@ -111,20 +111,20 @@ atx_job atx_batch_layer_job(const atx_batch *batch, const atx_part *part, int32_
     return job;
 }
 
-atx_status atx_batch_probe(const atx_batch *batch, int kind, atx_job *job) {
-    if (kind != ATX_PROBE_LAYERS) {
-        ATX_TRY(atx_unit_refuse(&batch->texture->view, "levels of detail or antialiasing"));
-        if (batch->texture->view.form.rank > ATX_VIEW_RANK || batch->options.source_part ||
-            atx_texture_has_knots(batch->texture))
-            return ATX_BAD(
-                "levels of detail and antialiasing take a whole texture of at most %d "
-                "axes, on an even grid; this has more axes, knots, or options.source_part",
-                ATX_VIEW_RANK);
-    }
+atx_status atx_batch_check_footprints(const atx_batch *batch) {
+    ATX_TRY(atx_unit_refuse(&batch->texture->view, "levels of detail or antialiasing"));
+    if (batch->texture->view.form.rank > ATX_VIEW_RANK || batch->options.source_part ||
+        atx_texture_has_knots(batch->texture))
+        return ATX_BAD("levels of detail and antialiasing take a whole texture of at most %d "
+                       "axes, on an even grid; this has more axes, knots, or options.source_part",
+                       ATX_VIEW_RANK);
+    return ATX_OK;
+}
+
+void atx_job_probe(atx_job *job, int kind) {
     job->probing.kind = kind;
     job->probing.wide_means =
         job->wide && (kind == ATX_PROBE_LAYERS || atx_type_is_wide(job->output.type));
-    return ATX_OK;
 }
 
 atx_status atx_check_one_each(const char *name, const atx_array *array, const atx_array *points) {

@@ -38,8 +38,11 @@ atx_status atx_batch_read_grid(const atx_batch *batch, atx_part *part);
 /* The job for one layer of that output, or for all of it, with no source or positions yet. */
 atx_job atx_batch_layer_job(const atx_batch *batch, const atx_part *part, int32_t layer);
 
-/* Makes a job with no source yet probe in that way, if the texture can. */
-atx_status atx_batch_probe(const atx_batch *batch, int kind, atx_job *job);
+/* Refuses a texture that cannot be read at a level of detail, or over a footprint. */
+atx_status atx_batch_check_footprints(const atx_batch *batch);
+
+/* Makes a job with no source yet probe in that way. */
+void atx_job_probe(atx_job *job, int kind);
 
 /* Refuses an array that does not have one element for each point. */
 atx_status atx_check_one_each(const char *name, const atx_array *array, const atx_array *points);

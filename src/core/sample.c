@@ -21,7 +21,7 @@ static atx_status sample_box(void *context, const atx_array *boxes) {
     const atx_texture *texture = batch->texture;
     atx_job job = atx_batch_job(batch, &boxes[0]);
     if (call->probing != ATX_PROBE_NONE)
-        ATX_TRY(atx_batch_probe(batch, call->probing, &job));
+        atx_job_probe(&job, call->probing);
     if (texture->view.form.rank > ATX_VIEW_RANK) {
         atx_lookup lookup = atx_batch_lookup(batch, texture->view.form.filter, &boxes[0], NULL);
         lookup.points = atx_grid_of(&boxes[1]);
@@ -74,6 +74,7 @@ static atx_status sample_with(sampling *call, const char *name, const atx_array 
     if (atx_array_count(points) == 0)
         return ATX_OK;
     ATX_TRY(atx_array_check_apart("values", &call->batch.output, name, &detail));
+    ATX_TRY(atx_batch_check_footprints(&call->batch));
     return atx_walk((atx_array[]){call->batch.output, *points, detail}, 3, sample_box, call);
 }
 

@@ -102,7 +102,7 @@ static atx_status warp_layer(const atx_batch *batch, const atx_map *map, const a
     if (batch->options.antialias) {
         job.kind = ATX_JOB_CHAIN;
         job.coords = ATX_INDEX;
-        ATX_TRY(atx_batch_probe(batch, ATX_PROBE_MAP, &job));
+        atx_job_probe(&job, ATX_PROBE_MAP);
     } else {
         choose_kind(&job, &lowered, rank, part->whole);
         copies = atx_texture_copies_centres(texture) &&
@@ -132,10 +132,10 @@ atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *o
                        .written = &batch.output};
     for (int a = 0; a < frame.rank; a++)
         frame.grid[a] = *atx_units_of(&texture->view, texture->more, a);
-    if (frame.rank > ATX_VIEW_RANK && !batch.options.antialias)
+    if (batch.options.antialias)
+        ATX_TRY(atx_batch_check_footprints(&batch));
+    if (frame.rank > ATX_VIEW_RANK)
         return atx_warp_table(&batch, map, &frame, &part);
-    if (batch.options.antialias) /* its refusals come before those of the map */
-        ATX_TRY(atx_batch_probe(&batch, ATX_PROBE_MAP, &(atx_job){0}));
     do
         ATX_TRY(warp_layer(&batch, map, &frame, &part));
     while (++frame.layer < frame.layers);

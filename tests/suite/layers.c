@@ -6,6 +6,7 @@
 
 #include "support/draw_form.h"
 #include "support/judge.h"
+#include "support/refusals.h"
 #include "support/slopes.h"
 #include "support/twins.h"
 
@@ -316,9 +317,6 @@ static void a_surface_has_the_layers_as_its_last_axis(const target *t) {
     grid_free(&numbers);
     grid_free(&value);
 }
-
-#define REFUSE(call, words) CHECK_ERROR(call, ATX_ERROR_ARGUMENT, words)
-#define WITHIN(b, ...) (&ATX_ARRAY(.data = (b).array.data, .memory = (b).array.memory, __VA_ARGS__))
 
 static void bad_layers_are_refused(const target *t) {
     const placement place = {.memory = target_memory(t)};

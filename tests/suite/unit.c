@@ -27,14 +27,6 @@ static void draw_unit_texture(scene *s, rng *r, scale how) {
     draw_unit_sampler(s, r);
 }
 
-static void check_against_portable(const scene *s, const grid *result) {
-    const scene plain = on_plain_arrays(s);
-    grid expected = scene_run(&reference, &plain, NULL);
-    if (result->bytes && expected.bytes)
-        grid_check_same(result, &expected, "against the portable code");
-    grid_free(&expected);
-}
-
 static void any_call_case(const target *t, scene *s, rng *r, int number) {
     const scale how = draw_scale(r);
     draw_unit_texture(s, r, how);
@@ -42,10 +34,7 @@ static void any_call_case(const target *t, scene *s, rng *r, int number) {
         draw_special_texels(s, r);
     draw_call(s, r, draw_result_type(s, r), how);
     draw_arrangement(s, r);
-    scene_describe(s);
-    grid result = scene_run(t, s, NULL);
-    check_against_portable(s, &result);
-    grid_free(&result);
+    scene_check_bits(t, s);
 }
 
 static void unit_bits_are_the_same_for_every_call_and_layout(const target *t) {
@@ -73,7 +62,7 @@ static void exact_warp_case(const target *t, scene *s, rng *r, int number) {
     }
     s->steps = 0;
     scene_set_points(s, points, ATX_F32);
-    check_against_portable(s, &warped);
+    judge_by_reference(s, &warped);
     grid_free(&warped);
 }
 
@@ -114,7 +103,7 @@ static void kernel_case(const target *t, scene *s, rng *r, int number) {
         grid got = grid_zeros(s->output);
         for (int64_t i = 0; i < grid_values(&got); i++)
             grid_set(&got, i, grid_get(&results, i));
-        check_against_portable(s, &got);
+        judge_by_reference(s, &got);
         grid_free(&got);
     }
     drop_texture(&held);
@@ -294,7 +283,7 @@ static void a_compiled_formula_has_the_units_bits(const target *t) {
     draw_plain_map(s, &r, ATX_MAP_FORMULA);
     atx_texture_details details;
     grid result = scene_run(&fusing, s, &details);
-    check_against_portable(s, &result);
+    judge_by_reference(s, &result);
     if (!details.last_fused)
         check_skip("nvrtc", "NVRTC did not compile the formula");
     grid_free(&result);

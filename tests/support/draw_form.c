@@ -95,3 +95,12 @@ void draw_places(scene *s, rng *r) {
     s->output_place = draw_placement(r);
     s->threads = (int)random_int(r, 0, TARGET_THREADS + 1);
 }
+
+void draw_pyramid(scene *s, rng *r, bool any_format) {
+    draw_texture(s, r, one_in(r, 40) ? LARGE : one_in(r, 8) ? TINY : SMALL);
+    draw_settings(s, r, draw_filter(r), NO_KNOTS);
+    if (any_format)
+        draw_format(s, r);
+    draw_levels(s, r);
+    draw_places(s, r);
+}

@@ -21,4 +21,7 @@ void draw_probed_call(scene *s, rng *r, call_kind call, atx_type result);
 /* draw_arrangement, but it leaves the texels and points as they are. */
 void draw_places(scene *s, rng *r);
 
+/* Draws a texture with levels, its sampler and its places. */
+void draw_pyramid(scene *s, rng *r, bool any_format);
+
 #endif

@@ -115,10 +115,10 @@ void judge_gradient(const scene *s, const grid *values, const grid *jacobian) {
 void judge_by_oracle(const scene *s, const grid *result) { judge_gradient(s, result, NULL); }
 
 static bool promises_bits(const scene *s) {
-    bool full = s->sampler.precision == ATX_FULL;
+    bool exact = s->sampler.precision != ATX_FAST;
     for (int i = 0; i < s->steps; i++)
-        full = full && s->step[i].field_sampler.precision == ATX_FULL;
-    return full;
+        exact = exact && s->step[i].field_sampler.precision != ATX_FAST;
+    return exact;
 }
 
 scene on_plain_arrays(const scene *s) {
@@ -136,6 +136,13 @@ void judge_by_reference(const scene *s, const grid *result) {
     grid expected = scene_run(&reference, &plain, NULL);
     grid_check_same(result, &expected, "against the portable code");
     grid_free(&expected);
+}
+
+void scene_check_bits(const target *t, const scene *s) {
+    scene_describe(s);
+    grid result = scene_run(t, s, NULL);
+    judge_by_reference(s, &result);
+    grid_free(&result);
 }
 
 atx_texture_details scene_check(const target *t, const scene *s) {

@@ -15,13 +15,15 @@ void judge_count(range allowed);
 void judge_by_oracle(const scene *s, const grid *result);
 /* The same for what atx_gradient gives. Either may be NULL. */
 void judge_gradient(const scene *s, const grid *values, const grid *jacobian);
-/* Under `full`, checks every value against the portable code on plain arrays, which runs on one
- * thread unless the output is very large. */
+/* Unless under `fast`, checks every value against the portable code on plain arrays, which runs on
+ * one thread unless the output is very large. */
 void judge_by_reference(const scene *s, const grid *result);
 /* The scene as the portable code runs it. It shares the original's memory. */
 scene on_plain_arrays(const scene *s);
 
-/* Adds the scene to the context, runs it, and judges it both ways. */
+/* Adds the scene to the context, runs it, and judges it by the reference alone. */
+void scene_check_bits(const target *t, const scene *s);
+/* The same, judging it both ways. */
 atx_texture_details scene_check(const target *t, const scene *s);
 
 /* Calls `run` on cases 0 to count - 1, each with a new scene and a seed of its own, and fails if

@@ -1,6 +1,7 @@
 #include "support/judge_levels.h"
 
 #include "oracle/levels.h"
+#include "support/draw_form.h"
 #include "support/judge.h"
 
 /* About how many taps the oracle reads for one result, and for how many elements at most. */
@@ -144,4 +145,14 @@ void check_probed_scene(const target *t, const scene *s) {
     }
     grid_free(&result);
     rig_close(&r);
+}
+
+void check_probed_call(const target *t, scene *s, rng *r, call_kind call) {
+    draw_pyramid(s, r, false);
+    if (s->sampler.filter != ATX_NEAREST && one_in(r, 8))
+        s->sampler.precision = ATX_FAST;
+    draw_probed_call(s, r, call, one_in(r, 6) ? ATX_F64 : draw_result_type(s, r));
+    if (call == CALL_ANTIALIASED && one_in(r, 6))
+        draw_map(s, r, !t->gpu && one_in(r, 2) ? ATX_MAP_CALLBACK : ATX_MAP_AFFINE);
+    check_probed_scene(t, s);
 }
