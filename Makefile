@@ -54,7 +54,7 @@ test-sanitize:
 # The library is the same as in the other builds, so only the command is tested.
 test-minimal:
 	+$(MAKE) test-command BUILD="$(BUILD)/minimal" VENV="$(VENV)" \
-		CMAKE_FLAGS='$(CMAKE_FLAGS) -DANYTEX_PNG=OFF -DANYTEX_CUDA=OFF'
+		CMAKE_FLAGS='$(CMAKE_FLAGS) -DANYTEX_FORMATS=OFF -DANYTEX_CUDA=OFF'
 
 test-command: configure-tests
 	$(COMPILE) --target anytex_cli anytex_demo

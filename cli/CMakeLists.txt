@@ -1,31 +1,32 @@
 # The anytex command, and the file formats that it shares with the demo.
 
-option(ANYTEX_PNG "Read and write PNG, if libpng is found" ON)
-if(ANYTEX_PNG)
-  find_package(PNG 1.6)
-endif()
-find_package(Iconv REQUIRED)
-
-add_library(anytex_files STATIC report.c grid.c io/file.c io/format.c io/csv.c io/npy.c io/png.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c io/*.c io/*/*.c)
+add_library(anytex_files STATIC ${sources})
 target_include_directories(anytex_files PUBLIC .)
-target_compile_definitions(anytex_files PUBLIC _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64
-                                               ANYTEX_HAVE_PNG=$<BOOL:${PNG_FOUND}>)
-# The static library lets the binary be copied to another machine alone.
+target_compile_definitions(anytex_files PUBLIC _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
+find_package(Iconv REQUIRED)
 target_link_libraries(anytex_files PUBLIC anytex_static m PRIVATE Iconv::Iconv)
-if(PNG_FOUND)
-  target_link_libraries(anytex_files PRIVATE PNG::PNG)
-else()
-  message(STATUS "Anytex: building without libpng, so the command takes .npy files only")
-endif()
+include(io/libraries.cmake)
 
-add_executable(anytex_cli main.c options.c source.c coords.c knots.c points.c
-                          meaning.c unit.c alpha.c result.c
-                          warp.c resize.c sample.c render.c devices.c selftest.c
-                          selftest/trial.c selftest/numbers.c selftest/run.c
-                          selftest/reference.c selftest/promise.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c job/*.c usage/*.c selftest/*.c)
+add_executable(anytex_cli ${sources})
 set_target_properties(anytex_cli PROPERTIES OUTPUT_NAME anytex)
 target_link_libraries(anytex_cli PRIVATE anytex_files anytex_render)
 install(TARGETS anytex_cli)
+
+# add_printed_file(FILE DESTINATION NAME ARGUMENT...): the command prints its own man page and
+# completion scripts.
+function(add_printed_file file destination name)
+  add_custom_command(TARGET anytex_cli POST_BUILD COMMAND anytex_cli ${ARGN} > ${file})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file} DESTINATION ${destination} RENAME ${name})
+endfunction()
+if(NOT CMAKE_CROSSCOMPILING)
+  add_printed_file(anytex.1 ${CMAKE_INSTALL_MANDIR}/man1 anytex.1 manual)
+  add_printed_file(anytex.bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions anytex
+                   completion bash)
+  add_printed_file(anytex.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d anytex.fish
+                   completion fish)
+endif()
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples)
 if(ANYTEX_TESTS)

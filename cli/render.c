@@ -1,6 +1,7 @@
 /* anytex render: draws volumes, with the ray caster in render/. */
 #include "command.h"
-#include "io/format.h"
+#include "job/device.h"
+#include "job/files.h"
 
 #include "render/render.h"
 
@@ -84,7 +85,7 @@ static bool read_spacing(const arguments *args, double *spacing) {
 
 /* A volume has three axes, so a fourth that the format does not name can only be the channels. */
 static bool read_volume(const char *path, grid *texels, render_source *source) {
-    if (!grid_read(path, false, texels))
+    if (!grid_read(path, &(read_options){0}, texels))
         return false;
     atx_array *array = &source->texels;
     *array = texels->array;
@@ -130,11 +131,11 @@ static bool read_job(const arguments *args, grid *inputs, render_job *job) {
     return true;
 }
 
-static bool prepare_picture(const char *path, const render_job *job, grid *picture) {
+static bool prepare_picture(const write_target *target, const render_job *job, grid *picture) {
     picture->axes = AXES_CHANNELS_LAST;
     picture->array =
         ATX_ARRAY(.type = ATX_U8, .rank = 2, .size = {job->width, job->height}, .channels = 3);
-    return grid_can_write(path, picture) && grid_allocate(picture, path);
+    return grid_can_write(target, picture) && grid_allocate(picture, target->path);
 }
 
 static void warn_of_darkness(const render_job *job, const render_outcome *outcome,
@@ -169,8 +170,11 @@ static bool run_render(const arguments *args) {
     const char *path = args->value[OPTION_OUTPUT];
     grid inputs[RENDER_MAX_SOURCES] = {0}, picture = {0};
     render_job job = {0};
-    const bool ok = read_job(args, inputs, &job) && prepare_picture(path, &job, &picture) &&
-                    draw(args, &job, &picture) && grid_write(path, &picture);
+    write_target target;
+    const bool ok = read_job(args, inputs, &job) &&
+                    files_target(args, path, &png_format, &target) &&
+                    prepare_picture(&target, &job, &picture) && draw(args, &job, &picture) &&
+                    grid_write(&target, &picture);
     for (int s = 0; s < RENDER_MAX_SOURCES; s++)
         grid_free(&inputs[s]);
     grid_free(&picture);
@@ -187,9 +191,9 @@ const command render_command = {
               .repeats = true},
     .summary = "Draw one or more volumes as a picture.",
     .description =
-        "Each IN is an .npy of shape (D, H, W), or (D, H, W, 3 or 4) for RGB or RGBA; z is up.\n"
-        "Up to four inputs, of any sizes and types, fill the same box, in grey, orange, blue and\n"
-        "green. OUT is a PNG or an .npy of RGB bytes, 640x640 unless --size gives WxH.\n",
+        "Each IN is an .npy of shape (D, H, W), or (D, H, W, 3 or 4) for RGB or RGBA; z is up. "
+        "Up to four inputs, of any sizes and types, fill the same box, in grey, orange, blue and "
+        "green. OUT is a PNG or an .npy of RGB bytes, 640x640 unless --size gives WxH.",
     .examples =
         {"anytex render volume.npy -o volume.png",
          "anytex render volume.npy labels.npy -o both.png --view 90,0 --size 400x300",

@@ -1,8 +1,7 @@
 /* anytex resize: makes a picture or a volume larger or smaller. */
 #include "command.h"
-#include "io/format.h"
-#include "meaning.h"
-#include "result.h"
+#include "job/meaning.h"
+#include "job/result.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -49,12 +48,14 @@ static void warn_of_channels(const source *input, const atx_array *output) {
                texels->size[0], output->size[0]);
 }
 
-static bool prepare_output(const arguments *args, const source *input, grid *output) {
+static bool describe_output(const arguments *args, const source *input, grid *output) {
     *output = source_result(input);
     atx_array *array = &output->array;
-    return (args->value[OPTION_SIZE] ? source_result_size : read_scale)(args, input, array) &&
-           meaning_of_result(args, input, array) && grid_can_write(args->operand[1], output) &&
-           grid_allocate(output, args->operand[1]);
+    if (!(args->value[OPTION_SIZE] ? source_result_size : read_scale)(args, input, array))
+        return false;
+    output->place =
+        geometry_stretched(output->place, input->rank, input->texels.array.size, array->size);
+    return meaning_of_result(args, input, array);
 }
 
 static bool resize(const source *input, void *context, const atx_array *output) {
@@ -72,20 +73,19 @@ static bool check_precision(const arguments *args) {
 }
 
 static bool run_resize(const arguments *args) {
-    if (args->value[OPTION_SIZE] && args->value[OPTION_SCALE])
-        return FAIL("--size and --scale cannot be combined; give one of them");
     if (!args->value[OPTION_SIZE] && !args->value[OPTION_SCALE])
         return FAIL("resize needs the new size; give --size WxH[xD] or --scale FACTOR");
-    if (!check_precision(args))
+    if (!options_apart(args, OPTION_SIZE, OPTION_SCALE) || !check_precision(args))
         return false;
     source input;
     grid output = {0};
-    bool ok = source_read(args, args->operand[0], &input) && check_rank(&input) &&
-              prepare_output(args, &input, &output);
+    write_target target;
+    bool ok = source_start(args, args->operand[0], ATX_CLAMP, &input) && check_rank(&input) &&
+              describe_output(args, &input, &output) &&
+              result_prepare(args, &input, &output, &target);
     input.options.aliased = args->value[OPTION_NO_ANTIALIAS] != NULL;
-    ok = ok &&
-         result_compute(args, &input, input.sampler.filter != ATX_NEAREST, resize, NULL, &output) &&
-         grid_write(args->operand[1], &output);
+    ok = ok && result_compute(args, &input, true, &(result_call){.run = resize}, &output) &&
+         grid_write(&target, &output);
     if (ok && args->value[OPTION_SCALE])
         warn_of_channels(&input, &output.array);
     source_free(&input);
@@ -98,12 +98,11 @@ const command resize_command = {
               {"IN", "OUT"},
               .options = (SOURCE_OPTIONS & ~OPTION_BIT(OPTION_COORDS)) | OPTION_BIT(OPTION_SIZE) |
                          OPTION_BIT(OPTION_SCALE) | OPTION_BIT(OPTION_NO_ANTIALIAS) |
-                         OPTION_BIT(OPTION_NO_PREMULTIPLY)},
+                         OPTION_BIT(OPTION_ALPHA) | WRITE_OPTIONS},
     .summary = "Make a picture or a volume larger or smaller.",
     .description =
-        "IN and OUT are PNG or .npy files. Give --size or --scale. An axis that shrinks is\n"
-        "antialiased, under every filter but nearest. The output keeps the input's type.\n"
-        "A PNG's colour is weighted by its alpha.\n",
+        "Give --size or --scale. An axis that shrinks is antialiased, under every filter but "
+        "nearest. The output keeps the input's type, and its place in the world.",
     .examples = {"anytex resize photo.png small.png --scale 0.3 --filter lanczos",
                  "anytex resize volume.npy half.npy --size 128x128x80 --filter area",
                  "anytex resize labels.npy tall.npy --scale 1,1,2.5 --filter nearest"},

@@ -1,14 +1,8 @@
 /* anytex sample: reads a picture, a volume or a table at a list of points. */
 #include "command.h"
-#include "io/format.h"
-#include "meaning.h"
-#include "points.h"
-#include "result.h"
-
-/* The type in which the library blends these texels. */
-static atx_type blend_type(atx_type texels) {
-    return texels == ATX_F64 || texels == ATX_U32 || texels == ATX_I32 ? ATX_F64 : ATX_F32;
-}
+#include "job/meaning.h"
+#include "job/points.h"
+#include "job/result.h"
 
 /* Where to read. */
 typedef struct sample_plan {
@@ -32,8 +26,7 @@ static bool read_lod(const arguments *args, source *input, double *lod) {
 }
 
 static bool prepare_values(const arguments *args, const source *input, int64_t count,
-                           grid *values) {
-    const char *path = args->value[OPTION_OUTPUT];
+                           const write_target *target, grid *values) {
     bool with_slopes = args->value[OPTION_GRADIENT];
     atx_array *array = &values->array;
     values->axes = input->texels.axes;
@@ -44,7 +37,7 @@ static bool prepare_values(const arguments *args, const source *input, int64_t c
     if (with_slopes && array->type != ATX_F32 && array->type != ATX_F64)
         return FAIL("--gradient gives f32 or f64; leave out --type %s", args->value[OPTION_TYPE]);
     array->channels *= with_slopes ? 1 + input->rank : 1;
-    return (!path || grid_can_write(path, values)) && grid_allocate(values, "the values");
+    return grid_can_write(target, values) && grid_allocate(values, "the values");
 }
 
 /* Each of `rows` holds a point's values, and then any slopes. */
@@ -68,18 +61,21 @@ static bool sample(const source *input, void *plan, const atx_array *rows) {
 }
 
 static bool run_sample(const arguments *args) {
-    const char *path = args->value[OPTION_OUTPUT];
+    const char *path = args->value[OPTION_OUTPUT] ? args->value[OPTION_OUTPUT] : STANDARD_STREAM;
+    write_target target;
     source input;
     sample_plan plan = {0};
     grid values = {0};
-    bool ok = source_read(args, args->operand[0], &input) && read_lod(args, &input, &plan.lod) &&
+    bool ok = source_start(args, args->operand[0], ATX_CLAMP, &input) &&
+              files_target(args, path, &csv_format, &target) && read_lod(args, &input, &plan.lod) &&
               points_read(args->operand[1], &input, &plan.points) &&
-              prepare_values(args, &input, plan.points.array.size[0], &values) &&
-              result_compute(args, &input, false, sample, &plan, &values);
+              prepare_values(args, &input, plan.points.array.size[0], &target, &values) &&
+              source_load(&input) &&
+              result_compute(args, &input, false,
+                             &(result_call){sample, &plan, .takes_points = true}, &values);
     source_free(&input);
     grid_free(&plan.points);
-    /* main reports a failure to write to standard output. */
-    ok = ok && (path ? grid_write(path, &values) : csv_format.write(stdout, &values));
+    ok = ok && grid_write(&target, &values);
     grid_free(&values);
     return ok;
 }
@@ -92,10 +88,10 @@ const command sample_command = {
                          OPTION_BIT(OPTION_LOD)},
     .summary = "Read a picture, a volume or a table at a list of points.",
     .description =
-        "IN is a PNG or an .npy file. POINTS is CSV, or an .npy of shape (n, rank), x first.\n"
-        "Prints CSV: a row for each point, a column for each channel. Values are f32, or f64\n"
-        "for an input of f64 or 32-bit integers. -o writes an .npy or .csv file instead.\n"
-        "Under --layers, each point ends with its layer.\n",
+        "IN is a PNG or an .npy file. POINTS is CSV, or an .npy of shape (n, rank), x first. "
+        "Prints CSV: a row for each point, a column for each channel. Values are f32, or f64 "
+        "for an input of f64 or 32-bit integers. -o writes an .npy or .csv file instead. "
+        "Under --layers, each point ends with its layer.",
     .examples = {"anytex sample volume.npy points.csv",
                  "anytex sample photo.png points.npy -o colours.npy --normalize",
                  "anytex sample labels.npy points.csv --filter nearest --address fill --border -1",

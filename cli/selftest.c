@@ -134,9 +134,9 @@ static bool test_listed_devices(survey *all) {
             return false;
         atx_device *device = NULL;
         if (!details.available) {
-            printf("%s: not available: %s\n", details.name, details.description);
+            printf("%s: not available: %s", details.name, details.description);
         } else if (atx_device_open(details.name, &device) != ATX_OK) {
-            printf("%s: FAILS to open: %s\n", details.name, atx_last_error());
+            printf("%s: FAILS to open: %s", details.name, atx_last_error());
             all->broken++;
         } else {
             ok = test_device(device, all);
@@ -155,7 +155,7 @@ static bool run_selftest(const arguments *args) {
     bool ok = (!name || succeeded(atx_device_open(name, &chosen), "cannot open the device")) &&
               open_portable(&all.portable);
     if (ok)
-        printf("anytex %s\n", atx_version());
+        printf("anytex %s", atx_version());
     ok = ok && test_device(all.portable, &all) &&
          (chosen ? test_device(chosen, &all) : test_listed_devices(&all));
     atx_device_release(chosen);
@@ -171,9 +171,9 @@ const command selftest_command = {
     .rules = {"selftest", .options = OPTION_BIT(OPTION_DEVICE)},
     .summary = "Check which of the library's promises hold on each device.",
     .description =
-        "Runs seeded cases under each precision, against a float64 computation and the CPU's\n"
-        "portable code. That code is always tested, and then every device, or the one that\n"
-        "--device names. The exit status is 1 if a promise fails. Send the output with a report.\n",
+        "Runs seeded cases under each precision, against a float64 computation and the CPU's "
+        "portable code. That code is always tested, and then every device, or the one that "
+        "--device names. The exit status is 1 if a promise fails. Send the output with a report.",
     .examples = {"anytex selftest"},
     .run = run_selftest,
 };

@@ -1,28 +1,28 @@
 /* anytex warp: fills a new picture or volume from positions in another. */
 #include "command.h"
-#include "io/format.h"
-#include "meaning.h"
-#include "result.h"
+#include "job/meaning.h"
+#include "job/result.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_ANISOTROPY = 64 };
 
 /* The map that the options describe, and what it points to. */
 typedef struct warp_plan {
     atx_map first;      /* what the library is given */
     atx_map matrix_map; /* follows a displacement */
     double *matrices;
-    const char *field_path; /* of a field or a displacement, or NULL */
+    double turn[PICTURE_AXES * (PICTURE_AXES + 1)]; /* the matrix of --rotate */
+    const char *field_path;                         /* of a field or a displacement, or NULL */
     grid field;
 } warp_plan;
 
 static bool check_one_map(const arguments *args) {
-    for (option_id a = OPTION_AFFINE; a <= OPTION_FORMULA; a++) {
+    for (option_id a = OPTION_ROTATE; a <= OPTION_FORMULA; a++) {
         for (option_id b = a + 1; b <= OPTION_FORMULA; b++) {
-            bool chain = b == OPTION_DISPLACEMENT && a != OPTION_FIELD;
+            bool chain =
+                b == OPTION_DISPLACEMENT && (a == OPTION_AFFINE || a == OPTION_PERSPECTIVE);
             if (args->value[a] && args->value[b] && !chain)
                 return FAIL("%s and %s cannot be combined; give one map, or --displacement with "
                             "one matrix",
@@ -69,10 +69,11 @@ static bool read_matrix(const arguments *args, option_id id, const source *input
                 source_rank_text(input, wanted).text);
 }
 
-static bool read_field(const char *path, atx_map_kind kind, const source *input, warp_plan *plan) {
-    plan->field_path = path;
-    plan->first = ATX_MAP(.kind = kind);
-    if (!grid_read(path, true, &plan->field))
+static bool read_field(const arguments *args, option_id id, const source *input, warp_plan *plan) {
+    const char *path = plan->field_path = args->value[id];
+    const read_options options = files_reading_other(args, true);
+    plan->first = ATX_MAP(.kind = id == OPTION_FIELD ? ATX_MAP_FIELD : ATX_MAP_DISPLACEMENT);
+    if (!grid_read(path, &options, &plan->field))
         return false;
     const atx_array *field = &plan->field.array;
     int rank = input->rank;
@@ -86,6 +87,10 @@ static bool read_field(const char *path, atx_map_kind kind, const source *input,
         return FAIL("%s: the field has %" PRId64 " layer%s and the input has %" PRId64
                     "; give one for each, or a field with no axis for layers",
                     path, field->size[rank], plural(field->size[rank]), input->layers);
+    if (id == OPTION_DISPLACEMENT && plan->field.place.kind == GEOMETRY_WORLD)
+        report("warning: %s: warp takes the field in the input's coordinates; for one in "
+               "millimetres, as ITK writes, use 'anytex resample'",
+               path);
     return grid_count(&plan->field) > 0 || FAIL("%s: the field is empty", path);
 }
 
@@ -110,13 +115,13 @@ static bool read_map(const arguments *args, const source *input, warp_plan *plan
     if (args->value[OPTION_FORMULA])
         return read_formula(args, input, plan);
     if (args->value[OPTION_FIELD])
-        return read_field(args->value[OPTION_FIELD], ATX_MAP_FIELD, input, plan);
+        return read_field(args, OPTION_FIELD, input, plan);
 
     option_id matrix = args->value[OPTION_PERSPECTIVE] ? OPTION_PERSPECTIVE : OPTION_AFFINE;
     if (args->value[matrix] && !read_matrix(args, matrix, input, plan))
         return false;
     if (args->value[OPTION_DISPLACEMENT]) {
-        if (!read_field(args->value[OPTION_DISPLACEMENT], ATX_MAP_DISPLACEMENT, input, plan))
+        if (!read_field(args, OPTION_DISPLACEMENT, input, plan))
             return false;
         plan->first.next = args->value[matrix] ? &plan->matrix_map : NULL;
     } else if (args->value[matrix]) {
@@ -128,37 +133,68 @@ static bool read_map(const arguments *args, const source *input, warp_plan *plan
     return true;
 }
 
-static bool read_antialias(const arguments *args, source *input) {
-    option_id asker = args->value[OPTION_ANTIALIAS] ? OPTION_ANTIALIAS : OPTION_ANISOTROPY;
-    if (!args->value[asker]) {
-        if (args->value[OPTION_NO_PREMULTIPLY])
-            report("warning: --no-premultiply has no effect without --antialias");
-        return true;
-    }
-    input->options.antialias = 1;
-    if (!option_count(args, OPTION_ANISOTROPY, &input->sampler.anisotropy))
-        return false;
-    if (input->sampler.anisotropy > MOST_ANISOTROPY)
-        return FAIL("--anisotropy: %d is too many; give 1 to %d", input->sampler.anisotropy,
-                    MOST_ANISOTROPY);
-    return source_add_levels(asker, input);
+/* Quarter turns are exact, so that they copy texels. */
+static void find_sine_and_cosine(double degrees, double *sine, double *cosine) {
+    static const double sines[] = {0, 1, 0, -1, 0};
+    int quarters;
+    const double rest = remquo(degrees, 90, &quarters) * (M_PI / 180);
+    const double s = sines[quarters & 3], c = sines[(quarters & 3) + 1];
+    *sine = s * cos(rest) + c * sin(rest);
+    *cosine = c * cos(rest) - s * sin(rest);
 }
 
-static bool prepare_output(const arguments *args, const source *input, const warp_plan *plan,
-                           grid *output) {
+/* Rows run down the display. A volume turns about z, and texels that are not square keep their
+ * shape. */
+static bool read_rotation(const arguments *args, const source *input, const atx_array *output,
+                          warp_plan *plan) {
+    const int rank = input->rank;
+    double degrees = 0, sine, cosine;
+    int64_t count = 0;
+    if (!option_numbers(args, OPTION_ROTATE, &degrees, 1, &count))
+        return false;
+    if (count != 1 || !isfinite(degrees))
+        return FAIL("--rotate: '%s' is not an angle; give one number of degrees, such as -2.5",
+                    args->value[OPTION_ROTATE]);
+    if (rank < 2 || rank > PICTURE_AXES)
+        return FAIL("--rotate takes 2 or 3 axes, and %s", source_rank_text(input, 2).text);
+    find_sine_and_cosine(degrees, &sine, &cosine);
+    const double aspect =
+        geometry_spacing(&input->texels.place, 1) / geometry_spacing(&input->texels.place, 0);
+    const double turn[PICTURE_AXES][PICTURE_AXES] = {
+        {cosine, -sine * aspect, 0}, {sine / aspect, cosine, 0}, {0, 0, 1}};
+    for (int r = 0; r < rank; r++) {
+        double *row = plan->turn + (ptrdiff_t)r * (rank + 1);
+        row[rank] = (double)(input->texels.array.size[r] - 1) / 2;
+        for (int c = 0; c < rank; c++) {
+            row[c] = turn[r][c];
+            row[rank] -= row[c] * (double)(output->size[c] - 1) / 2;
+        }
+    }
+    plan->first = ATX_MAP(.kind = ATX_MAP_AFFINE, .matrix = plan->turn, .coords = ATX_INDEX);
+    return true;
+}
+
+static bool describe_output(const arguments *args, const source *input, warp_plan *plan,
+                            grid *output) {
     *output = source_result(input);
     atx_array *array = &output->array;
     for (int axis = 0; plan->field_path && axis < input->rank; axis++)
         array->size[axis] = plan->field.array.size[axis];
-    return source_result_size(args, input, array) && meaning_of_result(args, input, array) &&
-           grid_can_write(args->operand[1], output) && grid_allocate(output, args->operand[1]);
+    if (!source_result_size(args, input, array) ||
+        (args->value[OPTION_ROTATE] && !read_rotation(args, input, array, plan)))
+        return false;
+    if (plan->first.coords == ATX_NORMALIZED)
+        output->place =
+            geometry_stretched(output->place, input->rank, input->texels.array.size, array->size);
+    return meaning_of_result(args, input, array);
 }
 
 static bool open_field(const source *input, warp_plan *plan) {
     atx_image_options storage = ATX_IMAGE_OPTIONS(.layered = plan->field.array.rank > input->rank);
     atx_sampler sampler = ATX_SAMPLER(.filter = ATX_LINEAR, .address = {ATX_CLAMP});
-    return !plan->field_path || texture_from_grid(input->device, &plan->field, &storage, &sampler,
-                                                  plan->field_path, &plan->first.field);
+    return !plan->field_path || plan->first.field ||
+           texture_from_grid(input->device, &plan->field, &storage, &sampler, plan->field_path,
+                             &plan->first.field);
 }
 
 static bool warp(const source *input, void *context, const atx_array *output) {
@@ -174,14 +210,18 @@ static bool run_warp(const arguments *args) {
     source input;
     warp_plan plan = {0};
     grid output = {0};
-    bool ok = source_read(args, args->operand[0], &input) && read_antialias(args, &input) &&
-              read_map(args, &input, &plan) && prepare_output(args, &input, &plan, &output) &&
-              result_compute(args, &input, input.options.antialias, warp, &plan, &output);
+    write_target target;
+    bool ok =
+        source_start(args, args->operand[0], ATX_CLAMP, &input) &&
+        source_read_antialias(args, &input) && read_map(args, &input, &plan) &&
+        describe_output(args, &input, &plan, &output) &&
+        result_prepare(args, &input, &output, &target) &&
+        result_compute(args, &input, true, &(result_call){.run = warp, .context = &plan}, &output);
     free(plan.matrices);
     atx_texture_release(plan.first.field);
     grid_free(&plan.field);
     source_free(&input);
-    ok = ok && grid_write(args->operand[1], &output);
+    ok = ok && grid_write(&target, &output);
     grid_free(&output);
     return ok;
 }
@@ -189,21 +229,21 @@ static bool run_warp(const arguments *args) {
 const command warp_command = {
     .rules = {"warp",
               {"IN", "OUT"},
-              .options = SOURCE_OPTIONS | EVEN_GRID_OPTIONS | OPTION_BIT(OPTION_SIZE) |
+              .options = SOURCE_OPTIONS | WRITE_OPTIONS | EVEN_GRID_OPTIONS | ANTIALIAS_OPTIONS |
+                         OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_ROTATE) |
                          OPTION_BIT(OPTION_AFFINE) | OPTION_BIT(OPTION_PERSPECTIVE) |
                          OPTION_BIT(OPTION_FIELD) | OPTION_BIT(OPTION_DISPLACEMENT) |
-                         OPTION_BIT(OPTION_FORMULA) | OPTION_BIT(OPTION_ANTIALIAS) |
-                         OPTION_BIT(OPTION_ANISOTROPY) | OPTION_BIT(OPTION_NO_PREMULTIPLY)},
-    .summary = "Warp a picture or a volume by a matrix, a field or a formula.",
+                         OPTION_BIT(OPTION_FORMULA) | OPTION_BIT(OPTION_ALPHA)},
+    .summary = "Turn or warp a picture or a volume, by a matrix, a field or a formula.",
     .description =
-        "IN and OUT are PNG or .npy files. A map takes each output position, x first, to the\n"
-        "input position that is read there. With no map, the input is stretched to --size.\n"
-        "The output keeps the input's type. Its default size is the field's, else the input's.\n"
-        "Under --layers, a matrix or a field may be given once, or for each layer in turn.\n"
-        "Under --antialias, a PNG's colour is weighted by its alpha.\n",
+        "A map takes each output position, x first, to the input position that is read there. With "
+        "no map, the input is stretched to --size. "
+        "The output keeps the input's type. Its default size is the field's, else the input's. "
+        "With layers, a matrix or a field may be given once, or for each layer in turn.",
     .examples =
         {"anytex warp in.png out.png --size 1000x500 "
          "--formula 'u + 0.03*sin(20*v), v + 0.02*sin(30*u)'",
+         "anytex warp photo.jpg level.jpg --rotate -2.5 --filter catmull-rom",
          "anytex warp in.png crop.png --size 200x100 --affine '1 0 40; 0 1 25'",
          "anytex warp in.png view.png --perspective '1 0.4 0; 0 2 0; 0 0.002 1' --antialias --srgb",
          "anytex warp rgb.npy out.png --channels --displacement flow.npy --address mirror",

@@ -1,6 +1,7 @@
 /* The demo: warps a picture by a formula, on the best device here, and says how that went.
  * Usage: anytex-demo FOLDER [IMAGE] */
-#include "io/format.h"
+#include "io/reader.h"
+#include "io/writer.h"
 #include "scene.h"
 
 #include <anytex/anytex.h>
@@ -22,7 +23,8 @@ static bool save(const char *label, const char *folder, const char *name, const 
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/%s%s", folder, name, EXTENSION) >= (int)sizeof path)
         return FAIL("%s: the folder's name is too long", folder);
-    if (!grid_write(path, picture))
+    write_target target;
+    if (!target_of_name(path, &target) || !grid_write(&target, picture))
         return false;
     printf("%-8s %s (%s)\n", label, path, grid_size_text(picture).text);
     return true;
@@ -38,10 +40,10 @@ static bool draw_picture(const char *folder, grid *picture) {
 }
 
 static bool read_picture(const char *path, grid *picture) {
-    if (!grid_read(path, true, picture))
+    if (!grid_read(path, &(read_options){.channels_last = true}, picture))
         return false;
     if (picture->array.rank != 2)
-        return FAIL("%s: the demo takes a PNG, or an .npy of shape (H, W, channels)", path);
+        return FAIL("%s: the demo takes a picture, or an .npy of shape (H, W, channels)", path);
     printf("Input:   %s (%s)\n", path, grid_size_text(picture).text);
     return true;
 }
@@ -97,6 +99,7 @@ int main(int argc, char **argv) {
     bool ok = argc == 3 ? read_picture(argv[2], &picture) : draw_picture(folder, &picture);
     output.array = ATX_ARRAY(.type = picture.array.type, .rank = 2, .size = {WIDTH, HEIGHT},
                              .channels = picture.array.channels);
+    output.kind = picture.kind;
     ok = ok && grid_allocate(&output, "the output") && make_texture(&picture, &texture) &&
          time_warp(texture, &output) && save("Wrote:", folder, "demo", &output);
     atx_texture_release(texture);

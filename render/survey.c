@@ -21,8 +21,8 @@ static size_t slice_count(const reader *input) {
     return (size_t)(input->source->texels.size[0] * input->source->texels.size[1]);
 }
 
-bool reader_open(const render_source *source, int32_t threads, reader *input,
-                 render_outcome *outcome) {
+bool texel_reader_open(const render_source *source, int32_t threads, reader *input,
+                       render_outcome *outcome) {
     *input = (reader){.source = source, .options = ATX_OPTIONS(.threads = threads)};
     const atx_sampler sampler = ATX_SAMPLER(.filter = ATX_NEAREST, .coords = ATX_INDEX);
     atx_device *cpu = NULL;
@@ -40,7 +40,7 @@ bool reader_open(const render_source *source, int32_t threads, reader *input,
     return render_has_memory(input->slice, name, outcome);
 }
 
-void reader_close(reader *input) {
+void texel_reader_close(reader *input) {
     atx_texture_release(input->texture);
     free(input->slice);
 }

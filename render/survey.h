@@ -32,9 +32,9 @@ typedef struct reader {
 } reader;
 
 /* The caller closes `input`, which starts zeroed, whether or not this works. */
-bool reader_open(const render_source *source, int32_t threads, reader *input,
-                 render_outcome *outcome);
-void reader_close(reader *input);
+bool texel_reader_open(const render_source *source, int32_t threads, reader *input,
+                       render_outcome *outcome);
+void texel_reader_close(reader *input);
 
 /* The caller frees `found`, which starts zeroed, whether or not this works. */
 bool survey_take(const reader *input, survey *found, render_outcome *outcome);

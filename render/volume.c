@@ -46,14 +46,14 @@ bool volume_study(const render_job *job, int index, volume *ready, render_outcom
     reader input = {0};
     survey found = {0};
     ready->source = &job->source[index];
-    bool ok = reader_open(ready->source, job->threads, &input, outcome) &&
+    bool ok = texel_reader_open(ready->source, job->threads, &input, outcome) &&
               survey_take(&input, &found, outcome);
     if (ok) {
         set_window(&found, job->mode, ready);
         ok = can_draw_in_place(ready, &found) || copy_values(&input, ready, outcome);
     }
     survey_free(&found);
-    reader_close(&input);
+    texel_reader_close(&input);
     return ok;
 }
 

@@ -305,6 +305,8 @@ static char sniff_delimiter(csv_reader *reader, const char *text) {
 
 bool csv_open(input_file *file, csv_reader *reader) {
     *reader = (csv_reader){.path = file->path};
+    if (!input_load(file))
+        return false;
     bool utf16 = starts_with(file->bytes, "\xFF\xFE") || starts_with(file->bytes, "\xFE\xFF");
     if (utf16 && !convert_from_utf16(file))
         return false;
@@ -319,34 +321,38 @@ void csv_close(csv_reader *reader) { free(reader->cells); }
 
 /* ---- Writing ---- */
 
-/* Prints few digits where few read back as the same value. Every integer type fits 15. */
-static void print_value(FILE *stream, double value, bool single) {
-    char text[32] = "nan";
-    int most = single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= most && !isnan(value); digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if ((single ? strtof(text, NULL) : strtod(text, NULL)) == value)
-            break;
-    }
-    fputs(text, stream);
-}
-
-static bool csv_can_hold(const char *path, const grid *values) {
+static bool csv_can_hold(const write_target *target, const grid *values) {
     return values->array.rank == 1 ||
-           FAIL("%s: CSV holds a list of values, and this is %d-D; write .npy", path,
+           FAIL("%s: CSV holds a list of values, and this is %d-D; write .npy", target->path,
                 values->array.rank);
 }
 
-static bool write_csv(FILE *stream, const grid *values) {
+static bool write_csv(output_file *file, const write_target *target, const grid *values,
+                      grid_feed *feed) {
+    (void)target;
+    (void)feed;
+    FILE *stream = file->stream;
     const atx_array *array = &values->array;
     bool single = array->type == ATX_F32 || array->type == ATX_F16;
     for (int64_t row = 0; row < array->size[0] && !ferror(stream); row++) {
         for (int64_t channel = 0; channel < array->channels; channel++) {
-            print_value(stream, grid_value(values, row, channel), single);
+            fputs(number_text(grid_value(values, row, channel), single).text, stream);
             fputc(channel + 1 < array->channels ? ',' : '\n', stream);
         }
     }
     return !ferror(stream);
 }
 
-const file_format csv_format = {.extension = ".csv", .can_hold = csv_can_hold, .write = write_csv};
+static bool read_csv(input_file *file, const read_options *options, grid *values, payload *rest) {
+    (void)options;
+    (void)values;
+    (void)rest;
+    return FAIL("%s: the file is damaged or in an unknown format", file->path);
+}
+
+const file_format csv_format = {.name = "CSV",
+                                .extensions = {".csv"},
+                                .is_text = true,
+                                .read = read_csv,
+                                .can_hold = csv_can_hold,
+                                .write = write_csv};

@@ -2,8 +2,8 @@
 #ifndef ANYTEX_CLI_IO_CSV_H
 #define ANYTEX_CLI_IO_CSV_H
 
-#include "io/file.h"
-#include "report.h"
+#include "base/report.h"
+#include "io/input.h"
 
 /* A piece of the file, less its quotes and padding. It does not end in a zero byte. */
 typedef struct csv_cell {

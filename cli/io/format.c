@@ -1,63 +1,42 @@
 /* The list of file formats, and the choice among them. */
 #include "io/format.h"
 
-#include <string.h>
-#include <strings.h>
-
-static const file_format *const formats[] = {&png_format, &npy_format, &csv_format, NULL};
+const file_format *const file_formats[] = {&png_format,  &jpeg_format, &tiff_format,
+                                           &nrrd_format, &npy_format,  &nifti_format,
+                                           &raw_format,  &csv_format,  NULL};
 
 const file_format *format_of_content(const input_file *file) {
-    for (const file_format *const *format = formats; *format; format++) {
-        const char *signature = (*format)->signature;
-        if (signature && strncmp(file->bytes, signature, strlen(signature)) == 0)
+    for (const file_format *const *format = file_formats; *format; format++)
+        if ((*format)->recognises && (*format)->recognises(file))
             return *format;
-    }
     return NULL;
 }
 
-const file_format *format_of_name(const char *path) {
-    size_t length = strlen(path);
-    for (const file_format *const *format = formats; *format; format++) {
-        size_t ending = strlen((*format)->extension);
-        if (length >= ending && strcasecmp(path + length - ending, (*format)->extension) == 0)
-            return *format;
-    }
+const file_format *format_of_name(const char *path, const char **extension) {
+    for (const file_format *const *format = file_formats; *format; format++)
+        for (int i = 0; i < MAX_EXTENSIONS && (*format)->extensions[i]; i++)
+            if (name_ends_in(path, (*format)->extensions[i])) {
+                *extension = (*format)->extensions[i];
+                return *format;
+            }
     return NULL;
 }
 
-static phrase extensions(bool readable_only) {
+phrase format_extensions(void) {
     phrase list = {""};
-    for (const file_format *const *format = formats; *format; format++)
-        if ((*format)->read || !readable_only)
-            phrase_add(&list, "%s%s", list.text[0] ? ", " : "", (*format)->extension);
+    for (const file_format *const *format = file_formats; *format; format++)
+        phrase_add(&list, "%s%s", list.text[0] ? ", " : "", (*format)->extensions[0]);
     return list;
 }
 
-bool grid_decode(input_file *file, bool channels_last, grid *values) {
-    const file_format *format = format_of_content(file);
-    if (!format)
-        return FAIL("%s: the file is damaged or in an unknown format; convert it to one of %s",
-                    file->path, extensions(true).text);
-    return format->read(file, channels_last, values);
+bool format_is_built(const file_format *format, const char *path) {
+    return format->write ||
+           FAIL("%s: this anytex was built without %s, so it has no %s; install that and build "
+                "again, or use .npy",
+                path, format->library, format->name);
 }
 
-bool grid_read(const char *path, bool channels_last, grid *values) {
-    input_file file;
-    bool ok = input_read(path, &file) && grid_decode(&file, channels_last, values);
-    input_free(&file);
-    return ok;
-}
-
-bool grid_can_write(const char *path, const grid *values) {
-    const file_format *format = format_of_name(path);
-    if (!format)
-        return FAIL("%s: the name does not say which format to write; end it in one of %s", path,
-                    extensions(false).text);
-    return !format->can_hold || format->can_hold(path, values);
-}
-
-bool grid_write(const char *path, const grid *values) {
-    output_file file;
-    return grid_can_write(path, values) && output_open(path, &file) &&
-           output_close(&file, format_of_name(path)->write(file.stream, values));
+bool always_streams(const grid *shape) {
+    (void)shape;
+    return true;
 }

@@ -1,4 +1,4 @@
-/* NumPy's .npy format: versions 1 to 3 are read, in place, and version 1 is written. */
+/* NumPy's .npy format: versions 1 to 3 are read, and version 1 is written. */
 #include "io/format.h"
 
 #include <ctype.h>
@@ -11,6 +11,7 @@ enum {
     SIGNATURE_BYTES = sizeof SIGNATURE - 1,
     LENGTH_OFFSET = SIGNATURE_BYTES + 2, /* after the version */
     ALIGNMENT = 64,
+    LONGEST_HEADER = 1 << 16,
     MAX_AXES = ATX_MAX_RANK + 1
 };
 
@@ -24,12 +25,9 @@ static const struct dtype {
 
 typedef struct header {
     atx_type type;
-    int item_bytes; /* in the file: more than the type's for 64-bit integers */
-    bool swapped, fortran_order;
+    bool is_64_bit, swapped, fortran_order;
     int axes;
     int64_t shape[MAX_AXES];
-    size_t count; /* of items */
-    char *data;
 } header;
 
 static const char *skip_space(const char *text) { return text + strspn(text, " \t\n"); }
@@ -59,7 +57,7 @@ static bool parse_type(const char *path, const char *text, header *head) {
     for (size_t i = 0; i < sizeof dtypes / sizeof *dtypes; i++) {
         if (strncmp(code, dtypes[i].code, 2) == 0 && is_quote(code[2])) {
             head->type = dtypes[i].type;
-            head->item_bytes = code[1] - '0';
+            head->is_64_bit = code[1] - '0' > atx_type_size(head->type);
             head->swapped = *name == (host_is_little_endian() ? '>' : '<');
             return true;
         }
@@ -97,29 +95,9 @@ static bool parse_shape(const char *path, const char *text, int most_axes, heade
     return head->axes > 0 || FAIL("%s: the array is a single number; give it an axis", path);
 }
 
-/* Counts the items, and checks that the file holds them all. */
-static bool check_size(const input_file *file, header *head) {
-    size_t held = file->size - (size_t)(head->data - file->bytes);
-    int64_t bytes = head->item_bytes;
-    bool empty = false;
-    for (int axis = 0; axis < head->axes; axis++) {
-        /* An empty array's strides must fit too. */
-        if (head->shape[axis] == 0)
-            empty = true;
-        else if (__builtin_mul_overflow(bytes, head->shape[axis], &bytes))
-            return FAIL("%s: the .npy header is damaged: it claims more than any file can hold",
-                        file->path);
-    }
-    if (!empty && (uint64_t)bytes > held)
-        return FAIL("%s: the file is truncated: its header claims %" PRId64
-                    " bytes of data, and it holds %zu",
-                    file->path, bytes, held);
-    head->count = empty ? 0 : (size_t)(bytes / head->item_bytes);
-    return true;
-}
-
-static bool parse_header(input_file *file, int most_axes, header *head) {
-    const unsigned char *bytes = (const unsigned char *)file->bytes;
+/* Leaves the file at the first item. */
+static bool read_dictionary(input_file *file, char *dictionary) {
+    const unsigned char *bytes = (const unsigned char *)file->head;
     int version = bytes[SIGNATURE_BYTES];
     size_t start = LENGTH_OFFSET + (version == 1 ? 2 : 4), length = 0;
     if (file->size >= start) {
@@ -131,91 +109,35 @@ static bool parse_header(input_file *file, int most_axes, header *head) {
     }
     if (file->size < start || length > file->size - start)
         return FAIL("%s: the file is truncated: it ends inside its header", file->path);
-    char *dictionary = file->bytes + start;
-    head->data = dictionary + length;
-    if (length == 0 || head->data[-1] != '\n')
+    if (length == 0 || length > LONGEST_HEADER ||
+        fseeko(file->stream, (off_t)start, SEEK_SET) != 0 ||
+        fread(dictionary, 1, length, file->stream) != length || dictionary[length - 1] != '\n')
         return FAIL("%s: the .npy header is damaged: it does not end where it says", file->path);
-    head->data[-1] = '\0';
-    return parse_type(file->path, value_of(dictionary, "descr"), head) &&
-           parse_order(file->path, value_of(dictionary, "fortran_order"), head) &&
-           parse_shape(file->path, value_of(dictionary, "shape"), most_axes, head) &&
-           check_size(file, head);
-}
-
-static void swap_bytes(const header *head) {
-    for (size_t i = 0; i < head->count; i++) {
-        char *low = head->data + i * (size_t)head->item_bytes;
-        for (char *high = low + head->item_bytes - 1; low < high; low++, high--) {
-            char byte = *low;
-            *low = *high;
-            *high = byte;
-        }
-    }
-}
-
-static int64_t wide_item(const header *head, size_t index) {
-    int64_t value;
-    memcpy(&value, head->data + index * sizeof value, sizeof value);
-    return value;
-}
-
-/* Turns 64-bit integers into 32-bit ones if all fit, else into f64 if that holds them exactly. */
-static bool narrow_integers(const char *path, header *head) {
-    bool is_signed = head->type == ATX_I32;
-    const int64_t exact = INT64_C(1) << 53;
-    for (size_t i = 0; i < head->count; i++) {
-        int64_t value = wide_item(head, i);
-        if (value > exact || value < (is_signed ? -exact : 0))
-            return FAIL("%s: item %zu is a 64-bit integer beyond 2^53, which no texel type holds "
-                        "exactly; convert the array with astype(float)",
-                        path, i);
-        if (is_signed ? value < INT32_MIN || value > INT32_MAX : value > UINT32_MAX)
-            head->type = ATX_F64;
-    }
-    for (size_t i = 0; i < head->count; i++) {
-        double real = (double)wide_item(head, i);
-        uint32_t low = (uint32_t)wide_item(head, i);
-        if (head->type == ATX_F64)
-            memcpy(head->data + i * sizeof real, &real, sizeof real);
-        else
-            memcpy(head->data + i * sizeof low, &low, sizeof low);
-    }
+    dictionary[length - 1] = '\0';
     return true;
 }
 
-/* Either order becomes strides, so neither needs a copy. */
-static void describe(const header *head, bool channels_last, grid *values) {
-    int rank = channels_last && head->axes > 1 ? head->axes - 1 : head->axes;
-    int64_t stride = atx_type_size(head->type);
-    atx_array *array = &values->array;
-    *array = ATX_ARRAY(.type = head->type, .data = head->data, .rank = rank, .channels = 1,
-                       .channel_stride = stride);
-    for (int step = 0; step < head->axes; step++) {
-        int axis = head->fortran_order ? step : head->axes - 1 - step;
-        if (axis == rank) {
-            array->channels = head->shape[axis];
-            array->channel_stride = stride;
-        } else {
-            array->size[rank - 1 - axis] = head->shape[axis];
-            array->stride[rank - 1 - axis] = stride;
-        }
-        stride *= head->shape[axis];
-    }
-    values->axes = rank < head->axes ? AXES_CHANNELS_LAST : AXES_ALL_SPATIAL;
-}
-
-static bool read_npy(input_file *file, bool channels_last, grid *values) {
+static bool read_npy(input_file *file, const read_options *options, grid *values, payload *rest) {
+    char dictionary[LONGEST_HEADER];
     header head = {0};
-    if (!parse_header(file, channels_last ? MAX_AXES : ATX_MAX_RANK, &head))
+    if (!read_dictionary(file, dictionary) ||
+        !parse_type(file->path, value_of(dictionary, "descr"), &head) ||
+        !parse_order(file->path, value_of(dictionary, "fortran_order"), &head) ||
+        !parse_shape(file->path, value_of(dictionary, "shape"),
+                     options->channels_last ? MAX_AXES : ATX_MAX_RANK, &head))
         return false;
-    if (head.swapped)
-        swap_bytes(&head);
-    if (head.item_bytes > atx_type_size(head.type) && !narrow_integers(file->path, &head))
-        return false;
-    describe(&head, channels_last, values);
-    values->storage = file->bytes;
-    file->bytes = NULL;
-    return true;
+    const int rank = options->channels_last && head.axes > 1 ? head.axes - 1 : head.axes;
+    values->axes = rank < head.axes ? AXES_CHANNELS_LAST : AXES_ALL_SPATIAL;
+    values->array = ATX_ARRAY(.type = head.type, .rank = rank,
+                              .channels = rank < head.axes ? head.shape[rank] : 1);
+    for (int axis = 0; axis < rank; axis++)
+        values->array.size[axis] = head.shape[rank - 1 - axis];
+    *rest = (payload){.bytes = plain_source(file->stream, file->path, file->size),
+                      .swapped = head.swapped,
+                      .is_64_bit = head.is_64_bit,
+                      .channel_place = head.fortran_order ? rank : 0,
+                      .reversed = head.fortran_order};
+    return rest->bytes;
 }
 
 static phrase dictionary_of(const grid *values) {
@@ -229,21 +151,29 @@ static phrase dictionary_of(const grid *values) {
                dtype->code);
     for (int axis = array->rank; axis-- > 0;)
         phrase_add(&dictionary, "%" PRId64 ", ", array->size[axis]);
-    if (array->channels > 1 || values->axes == AXES_CHANNELS_LAST)
+    if (array->channels != 1)
         phrase_add(&dictionary, "%" PRId64, array->channels);
     phrase_add(&dictionary, "), }");
     return dictionary;
 }
 
-static bool write_npy(FILE *stream, const grid *values) {
+static bool write_npy(output_file *file, const write_target *target, const grid *values,
+                      grid_feed *feed) {
+    (void)target;
     phrase dictionary = dictionary_of(values);
     const int start = LENGTH_OFFSET + 2;
     int length = (start + (int)strlen(dictionary.text) + ALIGNMENT) / ALIGNMENT * ALIGNMENT - start;
-    size_t texel_bytes = (size_t)values->array.stride[0], count = grid_count(values);
-    return fprintf(stream, SIGNATURE "%c%c%c%c%-*s\n", 1, 0, length % 256, length / 256, length - 1,
-                   dictionary.text) > 0 &&
-           fwrite(values->array.data, texel_bytes, count, stream) == count;
+    byte_sink sink = plain_sink(file->stream);
+    return fprintf(file->stream, SIGNATURE "%c%c%c%c%-*s\n", 1, 0, length % 256, length / 256,
+                   length - 1, dictionary.text) > 0 &&
+           feed_into(feed, &sink);
 }
 
-const file_format npy_format = {
-    .extension = ".npy", .signature = SIGNATURE, .read = read_npy, .write = write_npy};
+static bool is_npy(const input_file *file) { return INPUT_STARTS(file, SIGNATURE); }
+
+const file_format npy_format = {.name = ".npy",
+                                .extensions = {".npy"},
+                                .recognises = is_npy,
+                                .read = read_npy,
+                                .streams = always_streams,
+                                .write = write_npy};

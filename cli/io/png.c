@@ -2,24 +2,19 @@
  * Palettes become RGB, tRNS becomes alpha, and grey of under 8 bits is scaled to 8. */
 #include "io/format.h"
 
-#define SIGNATURE "\x89PNG"
+static bool is_png(const input_file *file) { return INPUT_STARTS(file, "\x89PNG"); }
 
 #if ANYTEX_HAVE_PNG
+
+#include "base/progress.h"
+#include "io/picture.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <png.h>
 #include <string.h>
 
-enum {
-    BEST_DEFLATE_RATIO = 1032, /* 258 bytes from two bits */
-    COMPRESSION_LEVEL = 3      /* compression, not sampling, is most of a command's time */
-};
-
-typedef struct decoder {
-    const input_file *file;
-    size_t offset;
-} decoder;
+enum { COMPRESSION_LEVEL = 3 }; /* compression, not sampling, is most of a command's time */
 
 static void ignore_warning(png_structp png, png_const_charp message) {
     (void)png;
@@ -27,17 +22,15 @@ static void ignore_warning(png_structp png, png_const_charp message) {
 }
 
 static void stop_reading(png_structp png, png_const_charp message) {
-    const decoder *state = png_get_error_ptr(png);
-    report("%s: the PNG is damaged: %s", state->file->path, message);
+    const input_file *file = png_get_error_ptr(png);
+    report("%s: the PNG is damaged: %s", file->path, message);
     png_longjmp(png, 1);
 }
 
 static void supply_bytes(png_structp png, png_bytep bytes, size_t count) {
-    decoder *state = png_get_io_ptr(png);
-    if (count > state->file->size - state->offset)
-        png_error(png, "the file is truncated");
-    memcpy(bytes, state->file->bytes + state->offset, count);
-    state->offset += count;
+    const input_file *file = png_get_io_ptr(png);
+    if (fread(bytes, 1, count, file->stream) != count)
+        png_error(png, ferror(file->stream) ? strerror(errno) : "the file is truncated");
 }
 
 static bool decode(png_structp png, png_infop info, const input_file *file, grid *values) {
@@ -59,58 +52,39 @@ static bool decode(png_structp png, png_infop info, const input_file *file, grid
         png_set_swap(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    values->axes = AXES_FROM_FORMAT;
+    values->kind = CHANNELS_COLOUR;
     values->array =
         ATX_ARRAY(.type = png_get_bit_depth(png, info) == 16 ? ATX_U16 : ATX_U8, .rank = 2,
                   .size = {width, height}, .channels = png_get_channels(png, info));
     if (!grid_allocate(values, file->path))
         return false;
     for (int pass = 0; pass < passes; pass++)
-        for (int64_t y = 0; y < height; y++)
+        for (int64_t y = 0; y < height; y++) {
+            progress_show("reading", (pass + (double)y / (double)height) / passes);
             png_read_row(png, (png_bytep)values->array.data + y * values->array.stride[1], NULL);
+        }
     png_read_end(png, NULL);
     return true;
 }
 
 /* libpng's errors land here, in a function with no variable that a jump could clobber. */
-static bool try_decode(png_structp png, png_infop info, decoder *state, grid *values) {
+static bool try_decode(png_structp png, png_infop info, input_file *file, grid *values) {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    png_set_read_fn(png, state, supply_bytes);
-    return decode(png, info, state->file, values);
+    png_set_read_fn(png, file, supply_bytes);
+    return decode(png, info, file, values);
 }
 
-static bool read_png(input_file *file, bool channels_last, grid *values) {
-    (void)channels_last;
-    decoder state = {.file = file};
+static bool read_png(input_file *file, const read_options *options, grid *values, payload *rest) {
+    (void)options;
+    (void)rest;
     png_structp png =
-        png_create_read_struct(PNG_LIBPNG_VER_STRING, &state, stop_reading, ignore_warning);
+        png_create_read_struct(PNG_LIBPNG_VER_STRING, file, stop_reading, ignore_warning);
     png_infop info = png_create_info_struct(png);
-    bool ok = info ? try_decode(png, info, &state, values)
+    bool ok = info ? try_decode(png, info, file, values)
                    : FAIL("%s: not enough memory to start libpng", file->path);
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
-}
-
-static bool png_can_hold(const char *path, const grid *values) {
-    const atx_array *array = &values->array;
-    bool flat = array->rank >= 2;
-    for (int axis = 2; axis < array->rank; axis++)
-        flat = flat && array->size[axis] == 1;
-    if (!flat) {
-        bool maybe_colour = array->rank == 3 && values->axes == AXES_ALL_SPATIAL;
-        return FAIL("%s: PNG holds a 2-D picture, and this is %d-D (%s); write .npy%s", path,
-                    array->rank, grid_size_text(values).text,
-                    maybe_colour ? ", or add --channels if the input's last axis is colour" : "");
-    }
-    if (array->channels > 4)
-        return FAIL("%s: PNG holds 1 to 4 channels, not %" PRId64 "; write .npy", path,
-                    array->channels);
-    atx_type type = stored_type(array->type);
-    return type == ATX_U8 || type == ATX_U16 ||
-           FAIL("%s: PNG holds u8 or u16, not %s; write .npy, or give --type u8 or --type u16 "
-                "(with --normalize if the values run from 0 to 1)",
-                path, atx_type_name(type));
 }
 
 static void stop_writing(png_structp png, png_const_charp message) {
@@ -129,8 +103,10 @@ static void encode(png_structp png, png_infop info, const atx_array *array) {
     png_write_info(png, info);
     if (host_is_little_endian())
         png_set_swap(png);
-    for (int64_t y = 0; y < array->size[1]; y++)
+    for (int64_t y = 0; y < array->size[1]; y++) {
+        progress_show("writing", (double)y / (double)array->size[1]);
         png_write_row(png, (png_const_bytep)array->data + y * array->stride[1]);
+    }
     png_write_end(png, NULL);
 }
 
@@ -142,38 +118,33 @@ static bool try_encode(png_structp png, png_infop info, FILE *stream, const grid
     return true;
 }
 
-static bool write_png(FILE *stream, const grid *values) {
+static bool write_png(output_file *file, const write_target *target, const grid *values,
+                      grid_feed *feed) {
+    (void)target;
+    (void)feed;
     png_structp png =
         png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, stop_writing, ignore_warning);
     png_infop info = png_create_info_struct(png);
-    bool ok = info && try_encode(png, info, stream, values);
+    bool ok = info && try_encode(png, info, file->stream, values);
     int cause = errno;
     png_destroy_write_struct(&png, &info);
     errno = cause;
     return ok;
 }
 
-const file_format png_format = {.extension = ".png",
-                                .signature = SIGNATURE,
-                                .read = read_png,
-                                .can_hold = png_can_hold,
-                                .write = write_png};
-
-#else
-
-static bool refuse(const char *path, const grid *values) {
-    (void)values;
-    return FAIL("%s: this anytex was built without libpng; use .npy, or install libpng's headers "
-                "(libpng-dev) and build again",
-                path);
-}
-
-static bool refuse_to_read(input_file *file, bool channels_last, grid *values) {
-    (void)channels_last;
-    return refuse(file->path, values);
-}
+#endif
 
 const file_format png_format = {
-    .extension = ".png", .signature = SIGNATURE, .read = refuse_to_read, .can_hold = refuse};
-
+    .name = "PNG",
+    .extensions = {".png"},
+    .library = "libpng (libpng-dev)",
+    .recognises = is_png,
+    .types = BIT(ATX_U8) | BIT(ATX_U16),
+    .kinds = BIT(CHANNELS_COLOUR),
+    .is_picture = true,
+#if ANYTEX_HAVE_PNG
+    .read = read_png,
+    .can_hold = picture_can_hold,
+    .write = write_png,
 #endif
+};

@@ -2,7 +2,7 @@
 #ifndef ANYTEX_CLI_SELFTEST_NUMBERS_H
 #define ANYTEX_CLI_SELFTEST_NUMBERS_H
 
-#include "grid.h"
+#include "base/grid.h"
 
 static inline bool is_packed(atx_type type) { return atx_format_channels(type, ATX_AS_STORED) > 0; }
 

@@ -2,7 +2,7 @@
 #ifndef ANYTEX_CLI_SELFTEST_PROMISE_H
 #define ANYTEX_CLI_SELFTEST_PROMISE_H
 
-#include "report.h"
+#include "base/report.h"
 
 enum { TYPE_COUNT = ATX_UNORM2101010 + 1, PATH_COUNT = ATX_PATH_HARDWARE_FILTER + 1 };
 

@@ -2,7 +2,7 @@
 #ifndef ANYTEX_CLI_SELFTEST_TRIAL_H
 #define ANYTEX_CLI_SELFTEST_TRIAL_H
 
-#include "grid.h"
+#include "base/grid.h"
 
 enum { TRIAL_RANK = 4, TRIAL_LEVELS = 3, TRIAL_CHANNELS = 5 };
 

@@ -1,15 +1,31 @@
 """Runs the built programs as a user does. ANYTEX_BIN names their folder."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("ANYTEX_BIN", ROOT / "build" / "bin")).resolve()
-HAVE_PNG = os.environ.get("ANYTEX_HAVE_PNG", "1") == "1"
+LIBRARIES = os.environ.get("ANYTEX_LIBRARIES", "PNG,JPEG,TIFF,NIFTI,NRRD").split(",")
+HAVE_PNG = "PNG" in LIBRARIES
+DATA = Path(os.environ.get("ANYTEX_TEST_DATA", ROOT.parent / "shared" / "data")).resolve()
 SINE_WARP = "u + 0.03*sin(20*v), v + 0.02*sin(30*u)"
+
+
+def needs(*libraries):
+    """Skips a test in a build that lacks a format's library."""
+    lacking = [name for name in libraries if name not in LIBRARIES]
+    return pytest.mark.skipif(bool(lacking), reason=f"built without {', '.join(lacking)}")
+
+
+def each_public_file(*patterns):
+    """Runs a test on each `path` in ANYTEX_TEST_DATA that matches, and skips it if none does."""
+    paths = sorted(path for pattern in patterns for path in DATA.glob(pattern))
+    return pytest.mark.parametrize("path", paths, ids=[path.name for path in paths])
 
 
 def run(*words, program="anytex", **options):
@@ -23,6 +39,27 @@ def succeeds(*words, **options):
     result = run(*words, **options)
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout
+
+
+def warns(*words, **options):
+    """The warnings of a run that must work, and give some."""
+    result = run(*words, **options)
+    assert result.returncode == 0, result.stderr
+    lines = result.stderr.splitlines()
+    assert lines
+    assert all(line.startswith("anytex: warning: ") for line in lines)
+    return result.stderr
+
+
+def info(path, *options):
+    return json.loads(succeeds("info", path, "--json", *options))
+
+
+def values_of(path, *options):
+    """What the command reads from a file. Warnings, as of lost geometry, are allowed."""
+    result = run("convert", path, "values.npy", *options)
+    assert result.returncode == 0, result.stderr
+    return np.load("values.npy")
 
 
 def fails(*words, status=1, **options):

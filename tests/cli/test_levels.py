@@ -75,7 +75,7 @@ def test_antialiasing_weights_a_png_s_colour_by_alpha(options, grey):
 
 
 def test_no_premultiply_alone_warns():
-    result = run("warp", saved("in.npy", noise(4, 5)), "out.npy", "--no-premultiply")
+    result = run("warp", saved("in.npy", noise(4, 5)), "out.npy", "--alpha", "straight")
     assert result.returncode == 0
     assert "no effect without --antialias" in result.stderr
 

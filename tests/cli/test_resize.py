@@ -97,7 +97,7 @@ class TestAlpha:
     @pytest.mark.parametrize(
         ("lowest_alpha", "options", "flag"),
         [
-            (0, ("--filter", "linear"), ("--no-premultiply",)),
+            (0, ("--filter", "linear"), ("--alpha", "straight",)),
             (0, ("--filter", "nearest"), ()),
             (255, ("--filter", "lanczos", "--address", "border"), ()),
         ],

@@ -1,0 +1,111 @@
+/* Where a grid lies in the world. */
+#include "base/geometry.h"
+
+#include <math.h>
+
+affine affine_scaling(double x, double y, double z) {
+    return (affine){{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, z, 0}}};
+}
+
+affine affine_product(affine outer, affine inner) {
+    affine product;
+    for (int r = 0; r < WORLD_AXES; r++)
+        for (int c = 0; c <= WORLD_AXES; c++) {
+            product.m[r][c] = c == WORLD_AXES ? outer.m[r][c] : 0;
+            for (int k = 0; k < WORLD_AXES; k++)
+                product.m[r][c] += outer.m[r][k] * inner.m[k][c];
+        }
+    return product;
+}
+
+static double column_length(const affine *map, int c) {
+    return hypot(hypot(map->m[0][c], map->m[1][c]), map->m[2][c]);
+}
+
+static double cofactor(const affine *map, int r, int c) {
+    const double *a = map->m[(r + 1) % 3], *b = map->m[(r + 2) % 3];
+    return a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
+}
+
+bool affine_invert(affine map, affine *inverse) {
+    double determinant = 0, box = 1;
+    for (int c = 0; c < WORLD_AXES; c++) {
+        determinant += map.m[0][c] * cofactor(&map, 0, c);
+        box *= column_length(&map, c);
+    }
+    bool ok = fabs(determinant) > 1e-12 * box;
+    for (int r = 0; r < WORLD_AXES; r++) {
+        double *row = inverse->m[r];
+        row[WORLD_AXES] = 0;
+        for (int c = 0; c < WORLD_AXES; c++) {
+            row[c] = cofactor(&map, c, r) / determinant;
+            row[WORLD_AXES] -= row[c] * map.m[c][WORLD_AXES];
+        }
+        ok = ok && isfinite(row[WORLD_AXES]);
+    }
+    return ok;
+}
+
+void affine_apply(const affine *map, const double *from, double *to) {
+    const double x = from[0], y = from[1], z = from[2];
+    for (int r = 0; r < WORLD_AXES; r++)
+        to[r] = map->m[r][0] * x + map->m[r][1] * y + map->m[r][2] * z + map->m[r][WORLD_AXES];
+}
+
+affine geometry_to_world(const geometry *place) {
+    return place->kind == GEOMETRY_NONE ? affine_scaling(1, 1, 1) : place->to_world;
+}
+
+affine geometry_from_world(const geometry *place) {
+    affine inverse;
+    (void)affine_invert(geometry_to_world(place), &inverse);
+    return inverse;
+}
+
+double geometry_spacing(const geometry *place, int axis) {
+    const affine map = geometry_to_world(place);
+    return column_length(&map, axis);
+}
+
+/* The best-aligned pair of axes is matched first, so that no direction is named twice. */
+phrase geometry_orientation(const geometry *place) {
+    affine map = geometry_to_world(place);
+    phrase letters = {"???"};
+    bool taken[WORLD_AXES] = {false};
+    for (int turn = 0; turn < WORLD_AXES; turn++) {
+        int row = 0, column = 0;
+        double best = -1;
+        for (int c = 0; c < WORLD_AXES; c++)
+            for (int r = 0; r < WORLD_AXES; r++) {
+                const double cosine = fabs(map.m[r][c]) / column_length(&map, c);
+                if (!taken[r] && letters.text[c] == '?' && cosine > best) {
+                    best = cosine;
+                    row = r;
+                    column = c;
+                }
+            }
+        taken[row] = true;
+        letters.text[column] = (map.m[row][column] > 0 ? "RAS" : "LPI")[row];
+    }
+    return letters;
+}
+
+affine affine_regrid(int rank, const int64_t *from_size, const int64_t *to_size,
+                     const double *steps) {
+    affine map = affine_scaling(1, 1, 1);
+    for (int a = 0; a < rank && a < WORLD_AXES; a++) {
+        map.m[a][a] = steps[a];
+        map.m[a][WORLD_AXES] =
+            ((double)(to_size[a] - 1) - steps[a] * (double)(from_size[a] - 1)) / 2;
+    }
+    return map;
+}
+
+geometry geometry_stretched(geometry place, int rank, const int64_t *old_size,
+                            const int64_t *size) {
+    double steps[WORLD_AXES] = {1, 1, 1};
+    for (int a = 0; a < rank && a < WORLD_AXES; a++)
+        steps[a] = (double)old_size[a] / (double)size[a];
+    place.to_world = affine_product(place.to_world, affine_regrid(rank, size, old_size, steps));
+    return place;
+}

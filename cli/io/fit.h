@@ -1,0 +1,25 @@
+/* Fits a grid to what a format can hold, and says what is lost. */
+#ifndef ANYTEX_CLI_IO_FIT_H
+#define ANYTEX_CLI_IO_FIT_H
+
+#include "io/format.h"
+
+/* Refuses a type that the user chose, if the format lacks it. */
+bool fit_is_allowed(const write_target *target, const grid *shape);
+
+/* Whether the format needs another type or other channels. */
+bool fit_changes_texels(const file_format *format, const grid *shape);
+
+/* Each is empty if there was no such loss. */
+typedef struct fit_losses {
+    phrase range, channels;
+} fit_losses;
+
+/* Turns a view into packed texels that the format holds. The caller frees them. */
+bool fit_texels(const write_target *target, grid *values, fit_losses *losses);
+
+/* These follow a write that worked. The description is the geometry, and what the channels mean. */
+void fit_warn_of_losses(const write_target *target, const fit_losses *losses);
+void fit_warn_of_description(const write_target *target, const grid *shape);
+
+#endif

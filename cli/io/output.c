@@ -1,0 +1,143 @@
+/* Files that are written so that a failure loses nothing. */
+#include "io/output.h"
+
+#include "base/report.h"
+#include "io/input.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The temporary files that an interrupt must remove. */
+enum { MAIN_FILE, COMPANION, SLOTS };
+static const char *_Atomic unfinished[SLOTS];
+
+static void remove_unfinished(int number) {
+    for (int slot = 0; slot < SLOTS; slot++) {
+        const char *path = unfinished[slot];
+        if (path)
+            unlink(path);
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void catch_interrupts(void) {
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        if (signal(numbers[i], remove_unfinished) == SIG_IGN)
+            signal(numbers[i], SIG_IGN);
+    /* A limit on file size then fails the write, as a full disk does. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static mode_t new_file_mode(void) {
+    mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+/* Creates a file in the target's folder, since a rename cannot cross file systems. */
+static FILE *open_temporary(output_file *file, mode_t mode, int slot) {
+    static const char name[] = ".anytex-XXXXXX";
+    const char *slash = strrchr(file->target, '/');
+    size_t folder = slash ? (size_t)(slash + 1 - file->target) : 0;
+    char *temporary = malloc(folder + sizeof name);
+    if (!temporary)
+        return NULL;
+    memcpy(temporary, file->target, folder);
+    memcpy(temporary + folder, name, sizeof name);
+    catch_interrupts();
+    unfinished[slot] = temporary;
+    int descriptor = mkstemp(temporary);
+    if (descriptor < 0) {
+        unfinished[slot] = NULL;
+        free(temporary);
+        return NULL;
+    }
+    file->temporary = temporary;
+    (void)fchmod(descriptor, mode); /* some file systems have no modes */
+    FILE *stream = fdopen(descriptor, "w+b");
+    if (!stream)
+        close(descriptor);
+    return stream;
+}
+
+static bool unwritable(const char *path, int cause) {
+    return FAIL("%s: cannot write it: %s", path,
+                cause == ENOENT ? "its folder does not exist" : strerror(cause));
+}
+
+static bool open_named(output_file *file, int slot) {
+    struct stat status;
+    bool exists = stat(file->path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        file->stream = fopen(file->path, "wb");
+    } else if (!exists || access(file->path, W_OK) == 0) {
+        file->target = exists ? realpath(file->path, NULL) : strdup(file->path);
+        if (file->target)
+            file->stream =
+                open_temporary(file, exists ? status.st_mode & 0777 : new_file_mode(), slot);
+    }
+    return file->stream || unwritable(file->path, errno);
+}
+
+bool output_open(const char *path, output_file *file) {
+    *file = (output_file){.path = path};
+    if (strcmp(path, STANDARD_STREAM) == 0) {
+        *file = (output_file){.path = "standard output", .stream = stdout};
+        return true;
+    }
+    if (open_named(file, MAIN_FILE))
+        return true;
+    file->is_explained = true;
+    return output_close(file, false);
+}
+
+FILE *output_add_companion(output_file *file, const char *path) {
+    const size_t bytes = strlen(path) + 1;
+    file->companion = calloc(1, sizeof *file->companion + bytes);
+    if (file->companion)
+        file->companion->path = memcpy(file->companion + 1, path, bytes);
+    file->is_explained =
+        !(file->companion ? open_named(file->companion, COMPANION) : unwritable(path, errno));
+    return file->is_explained ? NULL : file->companion->stream;
+}
+
+static bool close_stream(const output_file *file) {
+    if (file->stream != stdout)
+        return !file->stream || fclose(file->stream) == 0;
+    const bool ok = fflush(stdout) == 0 && !ferror(stdout);
+    clearerr(stdout);
+    return ok;
+}
+
+bool output_close(output_file *file, bool written) {
+    output_file *const each[SLOTS] = {[MAIN_FILE] = file, [COMPANION] = file->companion};
+    const int count = file->companion ? SLOTS : 1;
+    if (!written && !file->is_explained)
+        unwritable(file->path, errno);
+    for (int slot = 0; slot < count; slot++)
+        if (!close_stream(each[slot]) && written)
+            written = unwritable(each[slot]->path, errno);
+    /* An interrupt must not come between the two names. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    for (int slot = count; slot-- > 0;) {
+        output_file *one = each[slot];
+        if (written && one->temporary && rename(one->temporary, one->target) != 0)
+            written = unwritable(one->path, errno);
+        if (!written && one->temporary)
+            unlink(one->temporary);
+        unfinished[slot] = NULL;
+        free(one->temporary);
+        free(one->target);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    free(file->companion);
+    return written;
+}

@@ -1,0 +1,27 @@
+/* The options that say how files are read and written. */
+#ifndef ANYTEX_CLI_JOB_FILES_H
+#define ANYTEX_CLI_JOB_FILES_H
+
+#include "io/reader.h"
+#include "io/writer.h"
+#include "usage/arguments.h"
+
+#define READ_OPTIONS                                                                               \
+    (OPTION_BIT(OPTION_CHANNELS) | OPTION_BIT(OPTION_RAW) | OPTION_BIT(OPTION_ALLOW_OUTSIDE) |     \
+     OPTION_BIT(OPTION_MAX_MEMORY))
+#define WRITE_OPTIONS                                                                              \
+    (OPTION_BIT(OPTION_FORMAT) | OPTION_BIT(OPTION_QUALITY) | OPTION_BIT(OPTION_ENCODING) |        \
+     OPTION_BIT(OPTION_NIFTI2) | OPTION_BIT(OPTION_BIGTIFF))
+
+/* Applies --max-memory. */
+bool files_limit_memory(const arguments *args);
+
+/* How to read the command's input, and any other file, such as a field. */
+read_options files_reading(const arguments *args);
+read_options files_reading_other(const arguments *args, bool channels_last);
+
+/* How to write `path`. Standard output takes `usual`, unless --format is given. */
+bool files_target(const arguments *args, const char *path, const file_format *usual,
+                  write_target *target);
+
+#endif

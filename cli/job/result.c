@@ -1,0 +1,90 @@
+/* Fills a command's result from its source, by way of floats where sRGB or alpha calls for it. */
+#include "job/result.h"
+
+#include "base/progress.h"
+#include "job/alpha.h"
+
+enum { SRGB_ALPHA = 3, RGBA = 4, BAND_TEXELS = 1 << 22 };
+
+/* The library's sRGB type has alpha in its fourth channel only, which grey with alpha does not. */
+static bool has_stray_alpha(const atx_array *array) {
+    int alpha = alpha_channel(array);
+    return array->type == ATX_SRGB8 && alpha >= 0 && alpha != SRGB_ALPHA;
+}
+
+/* The library's prefilter does not read sRGB. */
+static bool is_srgb_spline(const source *input) {
+    return input->texels.array.type == ATX_SRGB8 && input->sampler.filter == ATX_SPLINE;
+}
+
+/* Changes the type of the stored channels. */
+static bool convert_channels(const atx_array *from, const atx_array *to) {
+    bool ok = true;
+    for (int c = 0; ok && c < from->channels; c++) {
+        const atx_array one = channel_of(from, c), other = channel_of(to, c);
+        ok = array_convert(&one, &other);
+    }
+    return ok;
+}
+
+static bool decode_texels(source *input) {
+    grid stored = input->texels;
+    input->texels.array.type = ATX_F32;
+    bool ok = grid_allocate(&input->texels, input->path) &&
+              convert_channels(&stored.array, &input->texels.array);
+    grid_free(&stored);
+    return ok;
+}
+
+/* The library takes an order on at most three axes, so this goes layer by layer. */
+static bool apply_order(source *input) {
+    grid stored = input->texels;
+    input->texels.array.order = ATX_AS_STORED;
+    input->texels.array.channels = RGBA;
+    bool ok = grid_allocate(&input->texels, input->path);
+    for (int64_t layer = 0; ok && layer < grid_layers(&stored); layer++) {
+        const grid from = grid_layer(&stored, layer), to = grid_layer(&input->texels, layer);
+        ok = array_convert(&from.array, &to.array);
+    }
+    grid_free(&stored);
+    return ok;
+}
+
+static bool fill(const source *input, const result_call *call, double share, const grid *result) {
+    grid floats = {0};
+    bool ok = true;
+    for (band b = {0}; ok && band_next(result, call, BAND_TEXELS, &b);) {
+        progress_show("sampling", share * b.done);
+        if (has_stray_alpha(&result->array))
+            ok = band_floats(&b, ATX_F32, b.values.channels, &floats) &&
+                 band_run(input, call, &b, &floats.array) &&
+                 convert_channels(&floats.array, &b.values);
+        else
+            ok = band_run(input, call, &b, &b.values);
+    }
+    grid_free(&floats);
+    return ok;
+}
+
+bool result_prepare(const arguments *args, source *input, grid *result, write_target *target) {
+    return files_target(args, args->operand[1], input->reader.format, target) &&
+           grid_can_write(target, result) && grid_fits(&input->texels, input->path) &&
+           grid_fits(result, target->path) && source_load(input) &&
+           grid_allocate(result, target->path);
+}
+
+bool result_compute(const arguments *args, source *input, bool takes_alpha, const result_call *call,
+                    grid *result) {
+    bool weighted = false;
+    if (takes_alpha && !alpha_is_weighted(args, input, &weighted))
+        return false;
+    if ((has_stray_alpha(&input->texels.array) || is_srgb_spline(input)) && !decode_texels(input))
+        return false;
+    if (weighted && input->texels.array.order != ATX_AS_STORED && !apply_order(input))
+        return false;
+    /* Under source_next_layer, the job has a result for each layer. */
+    const int64_t repeats = input->layers && !input->texels.layered ? input->layers : 1;
+    const double passes = weighted ? (double)input->channels : 1;
+    return source_open(args, (double)grid_count(result) * (double)repeats * passes, input) &&
+           fill(input, call, 1 / passes, result) && (!weighted || alpha_weigh(input, call, result));
+}

@@ -1,0 +1,250 @@
+/* The input of a command that samples: its file, and the texture that the options make of it. */
+#include "job/source.h"
+
+#include "job/coords.h"
+#include "job/device.h"
+#include "job/meaning.h"
+#include "job/unit.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ANISOTROPY = 64 };
+
+static phrase rank_text(const grid *texels, int64_t wanted) {
+    const atx_array *array = &texels->array;
+    const grid layer = grid_layer(texels, 0);
+    const int rank = layer.array.rank;
+    phrase words = {""};
+    phrase_add(&words, "the input is ");
+    if (texels->layered)
+        phrase_add(&words, "%" PRId64 " layer%s, each ", array->size[rank],
+                   plural(array->size[rank]));
+    phrase_add(&words, "%d-D (%s, %" PRId64 " channel%s)", rank, grid_size_text(&layer).text,
+               array->channels, plural(array->channels));
+    if (texels->axes == AXES_ALL_SPATIAL && wanted <= rank && rank > 1)
+        phrase_add(&words, "; add --channels if its last axis is the channels");
+    else if (texels->axes == AXES_ALL_SPATIAL)
+        phrase_add(&words, ", with its last axis as x since --channels is not given");
+    else if (texels->axes == AXES_CHANNELS_LAST)
+        phrase_add(&words, "; leave out --channels if its last axis is x");
+    return words;
+}
+
+phrase source_rank_text(const source *input, int64_t wanted) {
+    return rank_text(&input->texels, wanted);
+}
+
+grid source_result(const source *input) {
+    grid result = grid_shape(&input->texels);
+    result.array.channels = input->channels;
+    result.array.order = ATX_AS_STORED;
+    if (input->texels.array.order != ATX_AS_STORED)
+        result.kind = CHANNELS_COLOUR;
+    return result;
+}
+
+bool source_result_size(const arguments *args, const source *input, atx_array *result) {
+    int32_t rank = input->rank;
+    return option_size(args, OPTION_SIZE, result->size, &rank) &&
+           (rank == input->rank ||
+            FAIL("--size %s is %d-D and needs a size per axis: %s", args->value[OPTION_SIZE], rank,
+                 source_rank_text(input, rank).text));
+}
+
+bool source_add_levels(option_id id, source *input) {
+    input->storage.levels = ATX_ALL_LEVELS;
+    if (input->sampler.precision == ATX_TEXTURE_UNIT)
+        return FAIL(
+            "--precision texture-unit has no mip levels, which %s needs; use --precision full",
+            option_name(id));
+    return input->rank <= PICTURE_AXES || FAIL("%s takes 1 to %d axes, and %s", option_name(id),
+                                               PICTURE_AXES, source_rank_text(input, 0).text);
+}
+
+bool source_read_antialias(const arguments *args, source *input) {
+    option_id asker = args->value[OPTION_ANTIALIAS] ? OPTION_ANTIALIAS : OPTION_ANISOTROPY;
+    if (!args->value[asker])
+        return true;
+    input->options.antialias = 1;
+    if (!option_count(args, OPTION_ANISOTROPY, &input->sampler.anisotropy))
+        return false;
+    if (input->sampler.anisotropy > MOST_ANISOTROPY)
+        return FAIL("--anisotropy: %d is too many; give 1 to %d", input->sampler.anisotropy,
+                    MOST_ANISOTROPY);
+    return source_add_levels(asker, input);
+}
+
+static bool read_shape(const arguments *args, source *input) {
+    const read_options options = files_reading(args);
+    grid *texels = &input->texels;
+    if (!reader_open(input->path, &options, &input->reader))
+        return false;
+    input->path = input->reader.file.path;
+    *texels = grid_shape(&input->reader.whole);
+    if (options.channels_last && texels->axes == AXES_ALL_SPATIAL)
+        return FAIL("%s: the array has one axis, which must be x; leave out --channels",
+                    input->path);
+    if (grid_bytes(texels) == 0)
+        return FAIL("%s: the array is empty, so there is nothing to sample", input->path);
+    input->storage.layered = texels->layered;
+    input->rank = texels->array.rank - texels->layered;
+    input->layers = texels->layered ? grid_layers(texels) : 0;
+    return meaning_of_input(args, input);
+}
+
+static bool read_address(const arguments *args, source *input) {
+    atx_address *address = input->sampler.address;
+    int count = 1, rank = input->rank;
+    if (!option_choices(args, OPTION_ADDRESS, address, ATX_MAX_RANK, &count))
+        return false;
+    if (count != 1 && count != rank)
+        return FAIL("--address has %d modes and needs one, or one per axis: %s", count,
+                    source_rank_text(input, count).text);
+    for (int axis = count; axis < rank; axis++)
+        address[axis] = address[0];
+    return true;
+}
+
+bool source_uses_border(const source *input) {
+    for (int axis = 0; axis < input->rank; axis++)
+        if (input->sampler.address[axis] == ATX_BORDER || input->sampler.address[axis] == ATX_FILL)
+            return true;
+    return false;
+}
+
+static bool read_border(const arguments *args, source *input) {
+    if (!args->value[OPTION_BORDER])
+        return true;
+    int64_t count = 0, channels = input->channels;
+    input->borders = calloc((size_t)channels, sizeof *input->borders);
+    if (!input->borders)
+        return FAIL("--border: not enough memory for %" PRId64 " channels", channels);
+    if (!option_numbers(args, OPTION_BORDER, input->borders, channels, &count))
+        return false;
+    if (count != 1 && count != channels && args->value[OPTION_ORDER])
+        return FAIL("--border has %" PRId64
+                    " values, and under --order needs one, or four: R,G,B,A",
+                    count);
+    if (count != 1 && count != channels)
+        return FAIL("--border has %" PRId64 " values and needs one, or one per channel: %s", count,
+                    source_rank_text(input, 0).text);
+    input->sampler.border = input->borders[0];
+    input->sampler.channel_border = count > 1 ? input->borders : NULL;
+    if (!source_uses_border(input))
+        report("warning: --border has no effect without --address border or --address fill");
+    return true;
+}
+
+static bool read_keys_a(const arguments *args, atx_sampler *sampler) {
+    int64_t count = 0;
+    if (!args->value[OPTION_KEYS_A])
+        return true;
+    if (args->value[OPTION_FILTER] && sampler->filter != ATX_KEYS)
+        return FAIL("--keys-a is for the keys filter; leave out --filter %s",
+                    args->value[OPTION_FILTER]);
+    if (!option_numbers(args, OPTION_KEYS_A, &sampler->keys_a, 1, &count))
+        return false;
+    sampler->filter = ATX_KEYS;
+    if (sampler->keys_a == 0)
+        sampler->keys_a = -0.0; /* the library takes +0 for its default */
+    return (count == 1 && isfinite(sampler->keys_a)) ||
+           FAIL("--keys-a: '%s' is not one finite number; give one such as -0.75",
+                args->value[OPTION_KEYS_A]);
+}
+
+bool source_start(const arguments *args, const char *path, atx_address address, source *input) {
+    *input = (source){.path = path,
+                      .storage = ATX_IMAGE_OPTIONS(.levels = 1),
+                      .sampler = ATX_SAMPLER(.coords = ATX_INDEX, .address = {address}),
+                      .options = ATX_OPTIONS(.threads = 0)};
+    return option_choice(args, OPTION_FILTER, &input->sampler.filter) &&
+           read_keys_a(args, &input->sampler) &&
+           option_choice(args, OPTION_PRECISION, &input->sampler.precision) &&
+           option_count(args, OPTION_THREADS, &input->options.threads) && read_shape(args, input) &&
+           coords_read(args, input) && read_address(args, input) && read_border(args, input) &&
+           unit_accepts(args, input);
+}
+
+/* Takes the values, and keeps what the options made of their type. */
+static void hold(source *input, const grid *values) {
+    const atx_array meant = input->texels.array;
+    grid_free(&input->texels);
+    input->texels.storage = values->storage;
+    input->texels.layered = values->layered;
+    input->storage.layered = values->layered;
+    input->texels.array = values->array;
+    input->texels.array.type = meant.type;
+    input->texels.array.order = meant.order;
+}
+
+bool source_load(source *input) {
+    grid values;
+    if (!reader_take_whole(&input->reader, &values))
+        return false;
+    hold(input, &values);
+    reader_close(&input->reader);
+    return true;
+}
+
+bool source_next_layer(source *input) {
+    grid layer;
+    atx_texture_release(input->texture);
+    input->texture = NULL;
+    if (!reader_next_layer(&input->reader, &layer))
+        return false;
+    hold(input, &layer);
+    return true;
+}
+
+bool texture_from_grid(atx_device *device, const grid *texels, const atx_image_options *storage,
+                       const atx_sampler *sampler, const char *path, atx_texture **texture) {
+    atx_device_details details = ATX_DEVICE_DETAILS();
+    if (!succeeded(atx_device_info(device, &details), path))
+        return false;
+    bool on_cpu = details.threads > 0;
+    atx_image_options options = *storage;
+    options.precision = sampler->precision;
+    atx_image *image;
+    atx_status status = on_cpu ? atx_image_wrap(device, &texels->array, &options, &image)
+                               : atx_image_create(device, &texels->array, &options, &image);
+    if (status == ATX_ERROR_ARGUMENT || status == ATX_ERROR_UNSUPPORTED)
+        return FAIL("%s: %s; %s", path, atx_last_error(), rank_text(texels, 0).text);
+    if (!succeeded(status, path))
+        return false;
+    bool ok = succeeded(atx_texture_create(image, sampler, texture), path);
+    atx_image_release(image);
+    return ok;
+}
+
+static double taps_of_sample(const source *input) {
+    enum { USUAL_PROBES = 8 };
+    const atx_filter filter = input->sampler.filter;
+    const int each = filter == ATX_NEAREST ? 1 : filter == ATX_LINEAR || filter == ATX_AREA ? 2 : 4;
+    return pow(each, input->rank) * (double)input->channels *
+           (input->options.antialias ? USUAL_PROBES : 1);
+}
+
+bool source_open(const arguments *args, double samples, source *input) {
+    atx_texture_release(input->texture);
+    input->texture = NULL;
+    phrase subject = {""};
+    if (args->value[OPTION_KNOTS])
+        phrase_add(&subject, "%s with --knots %s", input->path, args->value[OPTION_KNOTS]);
+    return (input->device ||
+            device_for_job(args, samples * taps_of_sample(input), &input->device)) &&
+           texture_from_grid(input->device, &input->texels, &input->storage, &input->sampler,
+                             subject.text[0] ? subject.text : input->path, &input->texture);
+}
+
+void source_free(source *input) {
+    atx_texture_release(input->texture);
+    atx_device_release(input->device);
+    free(input->borders);
+    for (int axis = 0; axis < ATX_MAX_RANK; axis++)
+        free(input->knots[axis]);
+    reader_close(&input->reader);
+    grid_free(&input->texels);
+}

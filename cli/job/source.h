@@ -1,0 +1,76 @@
+/* The input of a command that samples: its file, and the texture that the options make of it. */
+#ifndef ANYTEX_CLI_JOB_SOURCE_H
+#define ANYTEX_CLI_JOB_SOURCE_H
+
+#include "job/files.h"
+
+/* The options that this file reads. */
+#define SAMPLER_OPTIONS                                                                            \
+    (READ_OPTIONS | OPTION_BIT(OPTION_TYPE) | OPTION_BIT(OPTION_FILTER) |                          \
+     OPTION_BIT(OPTION_ADDRESS) | OPTION_BIT(OPTION_BORDER) | OPTION_BIT(OPTION_NORMALIZE) |       \
+     OPTION_BIT(OPTION_PRECISION) | OPTION_BIT(OPTION_DEVICE) | OPTION_BIT(OPTION_THREADS) |       \
+     OPTION_BIT(OPTION_KEYS_A) | OPTION_BIT(OPTION_LAYERS))
+#define SOURCE_OPTIONS                                                                             \
+    (SAMPLER_OPTIONS | OPTION_BIT(OPTION_COORDS) | OPTION_BIT(OPTION_ORDER) |                      \
+     OPTION_BIT(OPTION_SRGB))
+#define ANTIALIAS_OPTIONS (OPTION_BIT(OPTION_ANTIALIAS) | OPTION_BIT(OPTION_ANISOTROPY))
+/* It reads these too, and --knots, for a command that takes them. */
+#define EVEN_GRID_OPTIONS (OPTION_BIT(OPTION_ORIGIN) | OPTION_BIT(OPTION_STEP))
+
+/* The most axes under layers, mip levels, channel orders and resizing. */
+enum { PICTURE_AXES = 3 };
+
+typedef struct source {
+    const char *path;
+    grid_reader reader;
+    grid texels;      /* a shape until they are read; the options may change its type and order */
+    int32_t rank;     /* of one layer */
+    int64_t layers;   /* the size of the texels' last axis if they are layered, else 0 */
+    int64_t channels; /* in a sample */
+    atx_image_options storage; /* a command that reads mip levels asks for them here */
+    atx_sampler sampler;
+    double *borders; /* one per channel of a sample */
+    double *knots[ATX_MAX_RANK];
+    atx_options options; /* for the batch call */
+    atx_device *device;
+    atx_texture *texture;
+} source;
+
+/* Reads the file's header and the options, with `address` as the default mode. It opens no device,
+ * so that a mistake never waits for a GPU. The source must not be moved. */
+bool source_start(const arguments *args, const char *path, atx_address address, source *input);
+
+/* Then reads all the texels, or else makes them the next layer. */
+bool source_load(source *input);
+bool source_next_layer(source *input);
+
+/* Opens a device that suits a job of so many samples, unless one is open, and makes the texture
+ * anew. */
+bool source_open(const arguments *args, double samples, source *input);
+
+/* Frees a source in any state after source_start. */
+void source_free(source *input);
+
+bool source_uses_border(const source *input);
+
+/* Describes a result of the source's own size, layers, type and geometry, with no storage. */
+grid source_result(const source *input);
+
+/* Replaces the size of each layer of `result`, if --size is given. */
+bool source_result_size(const arguments *args, const source *input, atx_array *result);
+
+/* Asks for mip levels, on behalf of an option. */
+bool source_add_levels(option_id id, source *input);
+
+/* Reads --antialias and --anisotropy. */
+bool source_read_antialias(const arguments *args, source *input);
+
+/* For a message about something that suits rank `wanted` (0 if none) and not the source: says
+ * what rank the source has, and suggests --channels where that would change it. */
+phrase source_rank_text(const source *input, int64_t wanted);
+
+/* Makes a texture that reads `texels` in place on a CPU. A GPU gets a copy. */
+bool texture_from_grid(atx_device *device, const grid *texels, const atx_image_options *storage,
+                       const atx_sampler *sampler, const char *path, atx_texture **texture);
+
+#endif

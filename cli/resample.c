@@ -1,0 +1,214 @@
+/* anytex resample: puts a volume, or each volume of a series, on another grid in the world. */
+#include "command.h"
+#include "job/meaning.h"
+#include "job/result.h"
+#include "job/world_map.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* The library sees every layer as a volume, so that a slice can lie anywhere in the world. */
+typedef struct resampling {
+    const arguments *args;
+    source input;
+    grid volume;  /* one layer of the output */
+    int32_t rank; /* of that, before it was made a volume */
+    world_map map;
+} resampling;
+
+static bool check_rank(const char *path, const grid *layer) {
+    return layer->array.rank <= WORLD_AXES ||
+           FAIL("%s: resample takes 1 to %d axes, and the file has %d (%s)%s", path, WORLD_AXES,
+                layer->array.rank, grid_size_text(layer).text,
+                layer->axes == AXES_ALL_SPATIAL
+                    ? "; for IN, add --layers if the slowest counts volumes, or --channels if the "
+                      "fastest is the channels"
+                    : "");
+}
+
+/* Gives `layer` the size and the place of the file's. */
+static bool read_like(const arguments *args, const source *input, grid *layer) {
+    const char *path = args->value[OPTION_LIKE];
+    const read_options options = files_reading_other(args, args->value[OPTION_CHANNELS]);
+    grid_reader reader;
+    bool ok = reader_open(path, &options, &reader);
+    if (ok) {
+        const grid like = grid_layer(&reader.whole, 0);
+        ok = check_rank(path, &like) &&
+             (grid_bytes(&like) > 0 || FAIL("%s: the array is empty", path));
+        layer->array.rank = like.array.rank;
+        memcpy(layer->array.size, like.array.size, sizeof like.array.size);
+        layer->place = like.place;
+        layer->place.layer_step = input->texels.place.layer_step;
+    }
+    reader_close(&reader);
+    const bool is_placed = layer->place.kind == GEOMETRY_WORLD;
+    if (ok && is_placed != (input->texels.place.kind == GEOMETRY_WORLD))
+        report("warning: %s has no place in the world, so its first texel is taken to lie at 0, "
+               "with its axes along R, A and S",
+               is_placed ? input->path : path);
+    return ok;
+}
+
+/* Sets how many of the layer's texels each new one spans, and the size that covers the same box. */
+static bool read_spacing(const arguments *args, const grid *layer, double *steps, int64_t *size) {
+    const int rank = layer->array.rank;
+    double spacing[WORLD_AXES];
+    int64_t count = 0;
+    if (!option_numbers(args, OPTION_NEW_SPACING, spacing, WORLD_AXES, &count))
+        return false;
+    if (count != 1 && count != rank)
+        return FAIL("--spacing has %" PRId64 " numbers and needs one, or %d: one per axis", count,
+                    rank);
+    for (int axis = 0; axis < rank; axis++) {
+        const double wanted = spacing[count == 1 ? 0 : axis];
+        steps[axis] = wanted / geometry_spacing(&layer->place, axis);
+        const double texels = round((double)layer->array.size[axis] / steps[axis]);
+        if (!(wanted > 0 && isfinite(steps[axis]) && texels <= ATX_MAX_SIZE))
+            return FAIL("--spacing: %g is not usable; give millimetres above 0 that leave at most "
+                        "%d texels on an axis",
+                        wanted, ATX_MAX_SIZE);
+        size[axis] = (int64_t)fmax(texels, 1);
+    }
+    return true;
+}
+
+/* The new grid has the old one's centre and directions. */
+static bool regrid(const arguments *args, grid *layer) {
+    const int rank = layer->array.rank;
+    int64_t size[ATX_MAX_RANK] = {0};
+    int32_t size_rank = rank;
+    double steps[WORLD_AXES] = {0};
+    if ((args->value[OPTION_NEW_SPACING] && !read_spacing(args, layer, steps, size)) ||
+        !option_size(args, OPTION_SIZE, size, &size_rank))
+        return false;
+    if (size_rank != rank)
+        return FAIL("--size %s is %d-D and needs a size per axis: the grid is %s",
+                    args->value[OPTION_SIZE], size_rank, grid_size_text(layer).text);
+    for (int axis = 0; !args->value[OPTION_NEW_SPACING] && axis < rank; axis++)
+        steps[axis] = (double)layer->array.size[axis] / (double)size[axis];
+    layer->place.to_world = affine_product(geometry_to_world(&layer->place),
+                                           affine_regrid(rank, size, layer->array.size, steps));
+    memcpy(layer->array.size, size, sizeof size);
+    if (layer->place.kind == GEOMETRY_NONE)
+        layer->place.kind = GEOMETRY_SPACING;
+    return true;
+}
+
+/* Describes the whole output, and one layer of it as the library's volume. */
+static bool describe_output(resampling *r, grid *whole) {
+    const arguments *args = r->args;
+    const source *input = &r->input;
+    *whole = source_result(input);
+    grid *layer = &r->volume;
+    *layer = grid_layer(whole, 0);
+    if (!check_rank(input->path, layer) || !meaning_of_result(args, input, &layer->array) ||
+        (args->value[OPTION_LIKE] && !read_like(args, input, layer)))
+        return false;
+    const geometry_kind kind = layer->place.kind;
+    if ((args->value[OPTION_NEW_SPACING] || args->value[OPTION_SIZE]) && !regrid(args, layer))
+        return false;
+    *whole = *layer;
+    whole->place.kind = kind; /* a file with no geometry is given none */
+    whole->layered = input->layers > 0;
+    if (whole->layered)
+        whole->array.size[whole->array.rank++] = input->layers;
+    r->rank = layer->array.rank;
+    grid_pad(layer, WORLD_AXES);
+    return grid_fits(layer, args->operand[1]);
+}
+
+/* An axis that the input lacks is one texel thick. */
+static void pad_sampler(source *input) {
+    const bool has_outside = source_uses_border(input);
+    for (; input->rank < WORLD_AXES; input->rank++)
+        input->sampler.address[input->rank] = has_outside ? ATX_FILL : ATX_CLAMP;
+}
+
+static bool warp(const source *input, void *context, const atx_array *output) {
+    world_map *map = context;
+    return world_map_open(input->device, map) &&
+           succeeded(atx_warp(input->texture, map->first, output, &input->options),
+                     "cannot resample");
+}
+
+static bool next_layer(void *context, grid *layer) {
+    resampling *r = context;
+    if (!source_next_layer(&r->input) ||
+        (!r->volume.storage && !grid_allocate(&r->volume, r->args->operand[1])))
+        return false;
+    grid_pad(&r->input.texels, WORLD_AXES);
+    *layer = grid_layer(&r->volume, 0);
+    layer->array.rank = r->rank;
+    return result_compute(r->args, &r->input, false,
+                          &(result_call){.run = warp, .context = &r->map}, &r->volume);
+}
+
+/* Whether the boxes of the two grids are apart along one of the input's axes. */
+static bool misses_input(const resampling *r) {
+    const affine *map = &r->map.to_input_matrix;
+    bool apart = false;
+    for (int a = 0; a < WORLD_AXES && !r->map.field_path; a++) {
+        double lowest = map->m[a][WORLD_AXES], highest = lowest;
+        for (int b = 0; b < WORLD_AXES; b++) {
+            const double reach = map->m[a][b] * (double)(r->volume.array.size[b] - 1);
+            *(reach < 0 ? &lowest : &highest) += reach;
+        }
+        apart |= highest < -0.5 || lowest > (double)r->input.texels.array.size[a] - 0.5;
+    }
+    return apart;
+}
+
+static bool resample(resampling *r) {
+    const arguments *args = r->args;
+    source *input = &r->input;
+    grid whole;
+    write_target target;
+    if (!source_read_antialias(args, input) || !describe_output(r, &whole) ||
+        !files_target(args, args->operand[1], input->reader.format, &target) ||
+        !grid_can_write(&target, &whole) ||
+        !world_map_read(args, &input->texels.place, &r->volume, &r->map))
+        return false;
+    pad_sampler(input);
+    if (!grid_write_layers(&target, &whole, next_layer, r))
+        return false;
+    if (misses_input(r))
+        report("warning: %s lies wholly outside %s; check their geometry with 'anytex info'%s",
+               target.path, input->path,
+               args->value[OPTION_TRANSFORM] ? ", and whether --affine needs --invert" : "");
+    return true;
+}
+
+static bool run_resample(const arguments *args) {
+    if (!args->value[OPTION_LIKE] && !args->value[OPTION_NEW_SPACING] &&
+        !args->value[OPTION_SIZE] && !args->value[OPTION_TRANSFORM] &&
+        !args->value[OPTION_WORLD_DISPLACEMENT])
+        return FAIL("resample needs a grid or a transform; give --like REF, --spacing, --size, "
+                    "--affine or --displacement");
+    resampling r = {.args = args};
+    const bool ok = source_start(args, args->operand[0], ATX_FILL, &r.input) && resample(&r);
+    world_map_free(&r.map);
+    source_free(&r.input);
+    grid_free(&r.volume);
+    return ok;
+}
+
+const command resample_command = {
+    .rules = {"resample",
+              {"IN", "OUT"},
+              .options = SAMPLER_OPTIONS | WRITE_OPTIONS | WORLD_MAP_OPTIONS | ANTIALIAS_OPTIONS |
+                         OPTION_BIT(OPTION_LIKE) | OPTION_BIT(OPTION_NEW_SPACING) |
+                         OPTION_BIT(OPTION_SIZE)},
+    .summary = "Put a scan, or each volume of a series, on another grid in the world.",
+    .description = "The grid is that of --like, else the input's. --spacing or --size divides its "
+                   "box anew, and with both the box keeps its centre. "
+                   "The output keeps the input's type, which is f32 for scaled integers. Use "
+                   "--filter nearest for labels.",
+    .examples = {"anytex resample epi.nii.gz out.nii.gz --like t1.nii.gz --filter spline",
+                 "anytex resample t1.nii.gz fine.nrrd --spacing 0.5",
+                 "anytex resample labels.nii.gz out.nii.gz --like t1.nii.gz --affine rigid.txt "
+                 "--filter nearest",
+                 "anytex resample epi.nii.gz out.nii.gz --like t1.nii.gz --affine rigid.txt "
+                 "--displacement warp.nii.gz"},
+    .run = run_resample,
+};

@@ -1,0 +1,200 @@
+/* The table of every command's options. */
+#include "usage/options.h"
+
+#include "io/format.h"
+#include "render/render.h"
+
+#define NAME_AT(names, i) ((size_t)(i) < sizeof(names) / sizeof *(names) ? (names)[i] : NULL)
+
+static const char *alpha_name(int rule) {
+    static const char *const names[] = {
+        [ALPHA_WEIGHTED] = "weighted", [ALPHA_STRAIGHT] = "straight"};
+    return NAME_AT(names, rule);
+}
+
+static const char *encoding_name(int encoding) {
+    static const char *const names[] = {[ENCODING_RAW] = "raw",
+                                        [ENCODING_GZIP] = "gzip",
+                                        [ENCODING_BZIP2] = "bzip2",
+                                        [ENCODING_ASCII] = "ascii",
+                                        [ENCODING_HEX] = "hex"};
+    return NAME_AT(names, encoding);
+}
+
+/* Every extension of every format, less its dot. */
+static const char *format_name(int number) {
+    for (const file_format *const *format = file_formats; *format; format++)
+        for (int i = 0; i < MAX_EXTENSIONS && (*format)->extensions[i]; i++)
+            if (number-- == 0)
+                return (*format)->extensions[i] + 1;
+    return NULL;
+}
+
+static const char *objection_to_type(atx_type type) {
+    bool packed = atx_format_channels(type, ATX_AS_STORED) > 0;
+    return packed || type == ATX_BF16 ? "is a type that no file holds" : NULL;
+}
+
+const option option_table[OPTION_COUNT] = {
+    [OPTION_LIKE] = {"--like", "REF", .help = "take the output's grid from this file",
+                     .takes_file = true},
+    [OPTION_NEW_SPACING] = {"--spacing", "MM[,MM...]",
+                            .help = "the size of the output's texels, for all axes or for each"},
+    [OPTION_SIZE] = {"--size", "WxH[xD]", .help = "the output's size"},
+    [OPTION_SCALE] = {"--scale", "F[,F...]",
+                      .help = "the output's size over the input's, for all axes or for each"},
+    [OPTION_ANTIALIAS] = {"--antialias",
+                          .help = "average over each output texel's footprint in the input"},
+    [OPTION_ANISOTROPY] = {"--anisotropy", "N",
+                           .help = "the most samples along a footprint, 1 to 64 (default 16); "
+                                   "it implies --antialias"},
+    [OPTION_NO_ANTIALIAS] = {"--no-antialias",
+                             .help = "keep the filter at its own width when reducing"},
+    [OPTION_ALPHA] = {"--alpha", "RULE",
+                      .help = "whether colour is weighted by alpha, so that hidden colour leaves "
+                              "no fringe; it is by default, in a file that marks its alpha",
+                      .choice_name = alpha_name},
+    [OPTION_ROTATE] = {"--rotate", "DEGREES",
+                       .help = "turn anticlockwise as displayed, about the centre"},
+    [OPTION_AFFINE] = {"--affine", "MATRIX",
+                       .help = "rank x (rank+1) numbers, row by row, from output to input"},
+    [OPTION_PERSPECTIVE] = {"--perspective", "MATRIX",
+                            .help = "(rank+1) x (rank+1) numbers, likewise"},
+    [OPTION_FIELD] = {"--field", "FILE",
+                      .help = "input positions: an .npy of shape ([D,] H, W, rank), x first",
+                      .takes_file = true},
+    [OPTION_DISPLACEMENT] = {"--displacement", "FILE",
+                             .help = "offsets d, likewise: p + d(p), or A(p + d(p)) with a matrix",
+                             .takes_file = true},
+    [OPTION_FORMULA] = {"--formula", "TEXT",
+                        .help = "an expression per axis in u v w (0 to 1), x y z and W H D; "
+                                "its result is normalized unless --coords is given"},
+    [OPTION_TRANSFORM] = {"--affine", "FILE",
+                          .help = "from the output's world to the input's: a 4x4 matrix in RAS "
+                                  "millimetres, or an ITK text transform",
+                          .takes_file = true},
+    [OPTION_INVERT] = {"--invert", .help = "use the inverse of --affine"},
+    [OPTION_WORLD_DISPLACEMENT] = {"--displacement", "FILE",
+                                   .help = "a field d of LPS millimetres, as ITK and ANTs write: "
+                                           "the input is read at A(p + d(p))",
+                                   .takes_file = true},
+    [OPTION_WORLD] = {"--world", .help = "the points are in the input's world, in RAS millimetres"},
+    [OPTION_LPS] = {"--lps", .help = "they are in LPS, as ITK's are; it implies --world"},
+    [OPTION_JSON] = {"--json", .help = "print one JSON object"},
+    [OPTION_OUTPUT] = {"--output", "OUT", .help = "the file to write", .alias = "-o",
+                       .takes_file = true},
+    [OPTION_GRADIENT] = {"--gradient",
+                         .help = "after the values, each channel's slope along each axis"},
+    [OPTION_LOD] = {"--lod", "L",
+                    .help = "read the input halved L times; a fraction blends two levels"},
+    [OPTION_VIEW] = {"--view", "AZIMUTH,ELEVATION",
+                     .help = "where the viewer stands, in degrees: 0,0 is on +y, 90,0 on +x, "
+                             "and 0,90 on +z (default 35,15, or facing a thin slab)"},
+    [OPTION_MODE] =
+        {"--mode", "MODE",
+         .help = "a shaded cloud (the default), each ray's maximum, a surface, or three slices",
+         .choice_name = render_mode_name},
+    [OPTION_AT] = {"--at", "X,Y,Z",
+                   .help =
+                       "where the slices cross, in the world (default: the first input's centre)"},
+    [OPTION_SPACING] = {"--spacing", "X,Y,Z",
+                        .help = "the size of the first input's texels, in place of its geometry; a "
+                                "negative one flips its axis"},
+    [OPTION_WINDOW] = {"--window", "LOW,HIGH[,...]",
+                       .help = "the values that are clear and at full strength, for all inputs "
+                               "or for each; auto (the default) chooses from the data",
+                       .takes_auto = true},
+    [OPTION_LEVEL] = {"--level", "V[,V...]",
+                      .help = "the value of the surface under --mode iso, likewise",
+                      .takes_auto = true},
+    [OPTION_TYPE] = {"--type", "TYPE", .help = "the type of the result",
+                     .choice_name = atx_type_name, .objection = objection_to_type},
+    [OPTION_CHANNELS] = {"--channels", .help = "an .npy input's last axis is the channels, not x"},
+    [OPTION_LAYERS] = {"--layers",
+                       .help = "the input's slowest axis counts layers, which are not blended"},
+    [OPTION_ORDER] = {"--order", "ORDER",
+                      .help = "what the input's channels are; the result is RGBA",
+                      .choice_name = atx_order_name, .first_choice = ATX_ORDER_R},
+    [OPTION_SRGB] = {"--srgb",
+                     .help = "8-bit values, in and out, are sRGB, filtered as linear light"},
+    [OPTION_COORDS] = {"--coords", "KIND", .help = "the kind of coordinates (default index)",
+                       .choice_name = atx_coords_name, .first_choice = ATX_TEXEL},
+    [OPTION_ORIGIN] = {"--origin", "X[,Y...]",
+                       .help = "the grid coordinate of the first texel's centre, for all axes "
+                               "or for each (default 0)"},
+    [OPTION_STEP] = {"--step", "X[,Y...]",
+                     .help = "the distance to the next texel, likewise (default 1)"},
+    [OPTION_KNOTS] = {"--knots", "FILE[,FILE...]",
+                      .help = "each texel's grid coordinate, as CSV or .npy, for all axes "
+                              "or for each; - leaves an axis to --origin and --step",
+                      .takes_file = true},
+    [OPTION_FILTER] = {"--filter", "FILTER",
+                       .help = "how texels are blended (default linear); area and lanczos "
+                               "are for resize only",
+                       .choice_name = atx_filter_name},
+    [OPTION_KEYS_A] = {"--keys-a", "A",
+                       .help = "the parameter of the keys filter (default -0.5; OpenCV and "
+                               "PyTorch use -0.75)"},
+    [OPTION_ADDRESS] =
+        {"--address", "MODE[,MODE...]",
+         .help =
+             "what lies outside, for all axes or for each (default clamp, but fill for resample)",
+         .choice_name = atx_address_name},
+    [OPTION_BORDER] = {"--border", "V[,V...]",
+                       .help = "the value outside under border and fill, for all channels "
+                               "or for each (default 0)"},
+    [OPTION_NORMALIZE] = {"--normalize", .help =
+                                             "8- and 16-bit integers, in and out, stand for 0 to 1 "
+                                             "(-1 to 1 if signed)"},
+    [OPTION_PRECISION] = {"--precision", "PRECISION",
+                          .help = "full (the default) gives the same bits on every device; fast "
+                                  "is the quickest; texture-unit, for warp and sample, gives the "
+                                  "bits of an H100's texture unit on every device",
+                          .choice_name = atx_precision_name},
+    [OPTION_RAW] = {"--raw", "WxHxD:TYPE",
+                    .help = "the input has no header; add be to a big-endian type, and xN for N "
+                            "channels, as in 640x480:u16bex3"},
+    [OPTION_ALLOW_OUTSIDE] = {"--allow-outside",
+                              .help = "let a detached header name data outside its own folder"},
+    [OPTION_MAX_MEMORY] = {"--max-memory", "BYTES",
+                           .help = "refuse texels that would take more, such as 500M or 8G "
+                                   "(default: the machine's memory)"},
+    [OPTION_FORMAT] = {"--format", "FORMAT", .help = "the output's format, whatever its name",
+                       .choice_name = format_name},
+    [OPTION_QUALITY] = {"--quality", "N", .help = "of a JPEG output, 1 to 100 (default 95)"},
+    [OPTION_ENCODING] = {"--encoding", "ENCODING",
+                         .help = "of an NRRD output; a TIFF takes raw or gzip",
+                         .choice_name = encoding_name, .first_choice = ENCODING_RAW},
+    [OPTION_NIFTI2] = {"--nifti2", .help = "write NIfTI-2, even where NIfTI-1 would do"},
+    [OPTION_BIGTIFF] = {"--bigtiff", .help = "write BigTIFF, even under 4 GiB"},
+    [OPTION_DEVICE] = {"--device", "DEVICE",
+                       .help = "a name from 'anytex devices', or auto for a GPU if one works; by "
+                               "default a GPU gets only long jobs"},
+    [OPTION_THREADS] = {"--threads", "N", .help = "use at most this many CPU threads"},
+    [OPTION_HELP] = {"--help", .help = "print this help", .alias = "-h"},
+};
+
+const char *option_name(option_id id) { return option_table[id].name; }
+
+const char *option_objection(option_id id, int choice) {
+    return option_table[id].objection ? option_table[id].objection(choice) : NULL;
+}
+
+phrase option_choice_list(option_id id, const char *gap) {
+    const option *entry = &option_table[id];
+    phrase list = {""};
+    for (int choice = entry->first_choice; entry->choice_name(choice); choice++)
+        if (!option_objection(id, choice))
+            phrase_add(&list, "%s%s", list.text[0] ? gap : "", entry->choice_name(choice));
+    return list;
+}
+
+phrase option_label(option_id id) {
+    const option *entry = &option_table[id];
+    phrase label = {""};
+    if (entry->alias)
+        phrase_add(&label, "%s, ", entry->alias);
+    phrase_add(&label, "%s%s%s", entry->name, entry->value ? " " : "",
+               entry->value ? entry->value : "");
+    return label;
+}
