@@ -1,4 +1,4 @@
-# Short names for the usual jobs. CMake does the building; docs/command-line.md lists the variables.
+# Short names for the usual jobs. CMake does the building; docs/building.md lists the variables.
 
 BUILD = build
 VENV = $(BUILD)/venv

@@ -36,12 +36,13 @@ class Cost:
 
 @dataclass
 class Ratio:
-    """A time that may be at most `limit` times another."""
+    """A time in seconds, or a size in bytes, that may be at most `limit` times another."""
 
     name: str
-    seconds: float
-    base_seconds: float
+    amount: float
+    base: float
     limit: float
+    unit: str = "us"  # in which to print them
 
 
 def _creation_seconds(device: Device, problem: Problem, variant: Variant) -> float:

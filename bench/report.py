@@ -81,9 +81,10 @@ def print_costs(costs: list[Cost]) -> None:
 
 
 def _print_ratio(ratio: Ratio) -> None:
-    times = ratio.seconds / ratio.base_seconds
+    times = ratio.amount / ratio.base
+    size, unit = {"us": 1e-6, "ms": 1e-3, "MiB": MIB}[ratio.unit], ratio.unit
     print(
-        f"{ratio.name}: {ratio.seconds * 1e6:.2f} us / {ratio.base_seconds * 1e6:.2f} us"
+        f"{ratio.name}: {ratio.amount / size:.2f} {unit} / {ratio.base / size:.2f} {unit}"
         f" = {times:.2f}, target {ratio.limit:g} {'met' if times <= ratio.limit else 'missed'}"
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from . import formats, growth, kernels, launch, ours, peers, prefilter, resize
+from . import command, formats, growth, kernels, launch, ours, peers, prefilter, resize
 from .binding import Device
 from .costs import Cost, Ratio, measure_cost
 from .machines import MACHINES
@@ -23,7 +23,7 @@ RATIOS = {
     "formats": formats.orders_and_srgb,
     "levels": formats.levels,
 }
-STEPS = [*WORKLOADS, *kernels.STEPS, *resize.STEPS, *RATIOS]
+STEPS = [*WORKLOADS, *kernels.STEPS, *resize.STEPS, *RATIOS, "command"]
 
 
 @dataclass
@@ -104,6 +104,9 @@ class Benchmark:
             elif step in resize.STEPS:
                 for heat in resize.run(step, self.device, self.machine, self.chosen):
                     findings.add(heat)
+            elif step == "command":
+                if self.machine.name == "cpu" and not self.chosen.no_costs:
+                    findings.ratios.extend(command.measure(self.chosen.library, self.chosen.rounds))
             elif not self.chosen.no_costs:
                 findings.ratios.extend(RATIOS[step](self.device, self.machine))
         return findings

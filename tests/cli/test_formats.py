@@ -25,14 +25,14 @@ def test_colour_is_blended_as_light_and_alpha_is_not(command, mean):
     bright = [254 if value == 127 else 255 for value in mean]
     path = saved("in.npy", np.uint8([[0] * len(mean), bright]))
     succeeds(command, path, "out.npy", "--channels", "--size", "1", "--srgb")
-    assert_same(np.load("out.npy"), np.uint8([mean]))
+    assert_same(np.load("out.npy"), np.uint8([mean] if len(mean) > 1 else mean))
 
 
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_every_byte_comes_back(channels):
     texels = np.arange(256, dtype=np.uint8).repeat(channels).reshape(256, channels)
-    assert_same(warp(texels, "--channels", "--srgb"), texels)
-    assert_same(warp(texels, "--channels", "--srgb", "--filter", "spline"), texels)
+    assert_same(warp(texels, "--channels", "--srgb"), texels.squeeze())
+    assert_same(warp(texels, "--channels", "--srgb", "--filter", "spline"), texels.squeeze())
 
 
 def test_samples_of_grey_and_alpha_are_light_unless_they_are_bytes():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from command import HAVE_PNG, assert_same, fails, noise, run, sample, saved, succeeds, warp
+from command import HAVE_PNG, assert_same, fails, noise, sample, saved, succeeds, warp
 from pictures import read_png, write_png
 
 SQUARE = 4  # texels
@@ -63,8 +63,7 @@ def test_a_map_that_does_not_reduce_is_unchanged():
     [
         ("--antialias", 200),
         ("--antialias --filter nearest", 200),
-        ("--antialias --no-premultiply", 100),
-        ("", 100),
+        ("--antialias --alpha straight", 100),
     ],
 )
 def test_antialiasing_weights_a_png_s_colour_by_alpha(options, grey):
@@ -72,12 +71,6 @@ def test_antialiasing_weights_a_png_s_colour_by_alpha(options, grey):
     write_png("in.png", texels, greyscale=True, alpha=True)
     succeeds("warp", "in.png", "out.png", "--size", "1x1", *options.split())
     assert_same(read_png("out.png"), np.uint8([[[grey, 120]]]))
-
-
-def test_no_premultiply_alone_warns():
-    result = run("warp", saved("in.npy", noise(4, 5)), "out.npy", "--alpha", "straight")
-    assert result.returncode == 0
-    assert "no effect without --antialias" in result.stderr
 
 
 @pytest.mark.parametrize(

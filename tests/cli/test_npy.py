@@ -81,7 +81,7 @@ def test_an_array_that_cannot_be_sampled_is_refused(array, cause):
 @pytest.mark.parametrize(
     ("shape", "cause"),
     [
-        ("(7,)", "claims 7 bytes of data, and it holds 6"),
+        ("(7,)", "claims 7 bytes of data, and the file holds 6"),
         ("(100000, 100000, 100000)", "truncated"),
         ("(4294967296, 4294967296)", "more than any file can hold"),
         ("(-2, -3)", "no valid 'shape'"),

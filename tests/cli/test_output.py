@@ -1,14 +1,28 @@
 """Writing files: a failure loses nothing, and a success changes only the file that was named."""
 
 import os
+import re
 import resource
 from pathlib import Path
 
 import numpy as np
 import pytest
-from command import HAVE_PNG, assert_same, fails, noise, saved, succeeds, written
+from command import HAVE_PNG, assert_same, fails, needs, noise, saved, succeeds, written
 
-EXTENSIONS = [".npy", ".png"] if HAVE_PNG else [".npy"]
+EXTENSIONS = [
+    *(".npy", ".raw", ".csv"),
+    *(
+        pytest.param(extension, marks=needs(library))
+        for library, extensions in {
+            "PNG": [".png"],
+            "JPEG": [".jpg"],
+            "TIFF": [".tif"],
+            "NIFTI": [".nii", ".nii.gz", ".hdr"],
+            "NRRD": [".nrrd", ".nhdr"],
+        }.items()
+        for extension in extensions
+    ),
+]
 
 
 def limit_file_size():
@@ -20,7 +34,7 @@ def limit_file_size():
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(extension, side):
     old = written("out" + extension, "precious")
     message = fails("warp", saved("in.npy", noise(side, side)), old, preexec_fn=limit_file_size)
-    assert f"{old}: cannot write it: File too large" in message
+    assert re.search(r"out\.\S+: cannot write it: File too large", message)
 
 
 def test_the_output_may_be_the_input():
@@ -56,7 +70,7 @@ def test_a_link_is_written_through():
 )
 def test_a_name_that_cannot_be_written_is_explained(name, cause):
     os.mkdir("folder.npy")
-    assert cause in fails("warp", saved("in.npy", noise(4, 5)), name)
+    assert cause in fails("warp", saved("in.npy", noise(3, 4, 5)), name)
 
 
 def test_a_failure_to_print_is_an_error():

@@ -63,7 +63,7 @@ def test_floats_from_0_to_1_can_be_written():
 @pytest.mark.parametrize(
     ("array", "options", "remedy"),
     [
-        (noise(4, 5, dtype="f4"), (), "--type u8"),
+        (noise(4, 5), ("--type", "f32"), "holds u8, u16, not f32"),
         (noise(4, 5, 3), (), "add --channels"),
         (noise(4, 5, 5), ("--channels",), "1 to 4 channels"),
         (noise(4), (), "write .npy"),

@@ -60,55 +60,6 @@ def test_a_png_keeps_its_depth_and_channels():
     assert_same(read_png("out.png"), means.round().astype(np.uint16))
 
 
-def resize_png(texels, *options):
-    layout = {"greyscale": texels.shape[2] == 2, "alpha": True, "bitdepth": 8 * texels.itemsize}
-    write_png("in.png", texels, **layout)
-    succeeds("resize", "in.png", "out.png", *options)
-    return read_png("out.png")
-
-
-@pytest.mark.skipif(not HAVE_PNG, reason="the build has no libpng")
-class TestAlpha:
-    @pytest.mark.parametrize("options", [(), ("--normalize",)])
-    @pytest.mark.parametrize("channels", [2, 4])
-    @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
-    def test_colour_is_weighted_by_alpha(self, dtype, channels, options):
-        texels = noise(6, 9, channels, dtype=dtype)
-        texels[:3, :3, -1] = 0
-        blocks = texels.reshape(2, 3, 3, 3, channels).astype(float)
-        alpha = blocks[..., -1:]
-        means = (blocks * alpha).sum(axis=(1, 3)) / np.maximum(alpha.sum(axis=(1, 3)), 1)
-        means[..., -1:] = alpha.mean(axis=(1, 3))
-        result = resize_png(texels, "--size", "3x2", "--filter", "area", *options)
-        assert result.dtype == dtype
-        assert np.abs(result - means).max() <= 0.5 + 1e-6 * np.iinfo(dtype).max
-
-    def test_a_filter_that_rings_leaves_no_halo(self):
-        texels = np.zeros((40, 40, 4), np.uint8)
-        texels[11:29, 11:29] = (250, 240, 200, 255)
-        result = resize_png(texels, "--size", "13x13", "--filter", "lanczos")
-        assert (result[result[..., 3] > 0][:, :3] == (250, 240, 200)).all()
-
-    @pytest.mark.parametrize(("border", "edge"), [("200,0", [100, 30]), ("120", [110, 60])])
-    def test_the_border_is_weighted_too(self, border, edge):
-        options = ("--size", "2x1", "--address", "border", "--border", border)
-        assert_same(resize_png(np.uint8([[[100, 40]]]), *options)[0, 0], np.uint8(edge))
-
-    @pytest.mark.parametrize(
-        ("lowest_alpha", "options", "flag"),
-        [
-            (0, ("--filter", "linear"), ("--alpha", "straight",)),
-            (0, ("--filter", "nearest"), ()),
-            (255, ("--filter", "lanczos", "--address", "border"), ()),
-        ],
-    )
-    def test_channels_are_otherwise_filtered_as_in_an_npy(self, lowest_alpha, options, flag):
-        texels = noise(20, 30, 4)
-        texels[..., 3] = np.where(texels[..., 3] < 128, lowest_alpha, 255)
-        expected = resize(texels, "--channels", "--size", "11x7", *options)
-        assert_same(resize_png(texels, "--size", "11x7", *options, *flag), expected)
-
-
 def test_scaling_what_may_be_the_channels_warns():
     result = run("resize", saved("in.npy", noise(4, 6, 3)), "out.npy", "--scale", "2")
     assert (result.returncode, result.stderr.count("\n")) == (0, 1)

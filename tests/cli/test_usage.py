@@ -2,18 +2,26 @@
 
 import re
 import shlex
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
-from command import HAVE_PNG, ROOT, fails, noise, run, saved, succeeds, written
-from pictures import write_png
+from command import ROOT, fails, needs, noise, run, saved, succeeds, written
+from PIL import Image
+from scans import placed, save_scan
 
-COMMANDS = ["warp", "sample", "render", "devices"]
-MANUAL = (ROOT / "docs" / "command-line.md").read_text()
+ON_FILES = ["info", "convert", "resample", "warp", "resize", "sample", "render"]
+COMMANDS = [*ON_FILES, "devices", "selftest", "manual", "completion"]
+PAGES = {
+    path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+}
 
 
-def examples(text):
-    return re.findall(r"^ *anytex ((?:warp|sample|render|devices)\b.*)$", text, re.MULTILINE)
+def examples(text, names=ON_FILES):
+    return re.findall(
+        rf"^ *(?:build/bin/)?anytex ((?:{'|'.join(names)})\b[^|\n]*)$", text, re.MULTILINE
+    )
 
 
 def test_version_is_the_header_s():
@@ -23,7 +31,7 @@ def test_version_is_the_header_s():
 
 
 def test_help_has_an_example_of_each_command():
-    assert [line.split()[0] for line in examples(succeeds("--help"))] == COMMANDS
+    assert re.findall(r"^  anytex (\w+)", succeeds("--help"), re.MULTILINE) == COMMANDS
 
 
 def test_no_command_prints_the_help_as_an_error():
@@ -31,11 +39,18 @@ def test_no_command_prints_the_help_as_an_error():
     assert (result.returncode, result.stdout, result.stderr) == (2, "", succeeds("--help"))
 
 
-@pytest.mark.skipif(not HAVE_PNG, reason="built without libpng")
-@pytest.mark.parametrize("place", [*COMMANDS, "manual"])
+@needs("PNG", "JPEG", "TIFF", "NIFTI", "NRRD")
+@pytest.mark.parametrize(
+    "place", ON_FILES + sorted(name for name in PAGES if examples(PAGES[name]))
+)
 def test_every_example_runs(place):
-    for name in "in.png", "photo.png":
-        write_png(name, noise(6, 8, 3), greyscale=False)
+    for name in "in.png", "photo.png", "photo.jpg":
+        Image.fromarray(noise(6, 8, 3)).save(name)
+    for name in "t1", "epi", "labels", "head":
+        save_scan(f"{name}.nii.gz", noise(8, 6, 4), placed())
+    save_scan("warp.nii.gz", np.zeros((8, 6, 4, 1, 3), "f4"), placed())
+    np.savetxt("rigid.txt", np.eye(4))
+    written("scan.raw", noise(4, 6, 8, dtype="u2").tobytes())
     saved("rgb.npy", noise(6, 8, 3))
     saved("volume.npy", noise(4, 6, 8, dtype="f4"))
     saved("labels.npy", noise(4, 6, 8))
@@ -46,7 +61,7 @@ def test_every_example_runs(place):
     saved("table.npy", noise(2, 3, 4, 3, 2, dtype="f8"))
     written("mach.csv", "0.3, 0.8, 1.2\n")
     written("states.csv", "0.5,1,2,3\n")
-    lines = examples(MANUAL if place == "manual" else succeeds(place, "--help"))
+    lines = examples(PAGES.get(place) or succeeds(place, "--help"))
     assert lines
     for line in lines:
         # A picture of the default size would take most of this file's time.
@@ -54,10 +69,44 @@ def test_every_example_runs(place):
         succeeds(*shlex.split(line, comments=True), *small)
 
 
-@pytest.mark.parametrize("name", ["warp", "sample", "render"])
-def test_the_manual_has_every_option(name):
-    options = set(re.findall(r"--[a-z]+", succeeds(name, "--help")))
-    assert options - set(re.findall(r"--[a-z]+", MANUAL)) == set()
+def flags(text):
+    return set(re.findall(r"--[a-z][a-z0-9-]*", text))
+
+
+@pytest.mark.parametrize("name", ON_FILES)
+def test_the_docs_and_the_man_page_have_every_option(name):
+    options = flags(succeeds(name, "--help"))
+    assert options - flags("".join(PAGES.values())) == set()
+    assert options - flags(succeeds("manual").replace("\\-", "-")) == set()
+
+
+@pytest.mark.skipif(not shutil.which("groff"), reason="groff is absent")
+def test_the_man_page_formats_with_no_warning():
+    line = ["groff", "-man", "-Tascii", "-ww", "-P-cbou"]
+    result = subprocess.run(
+        line, input=succeeds("manual"), capture_output=True, text=True, check=True
+    )
+    assert result.stderr == ""
+    assert "anytex resample IN OUT [OPTIONS]" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("anytex res", "resample resize"),
+        ("anytex resample a b --li", "--like"),
+        ("anytex warp a b --li", ""),
+        ("anytex warp --filter l", "linear lanczos"),
+        ("anytex warp --filter = ne", "nearest"),
+        ("anytex convert --format nii", "nii nii.gz"),
+        ("anytex completion z", "zsh"),
+        ("anytex info fi", ""),
+    ],
+)
+def test_bash_completes_commands_options_and_values(line, offered):
+    call = f'COMP_WORDS=({line}); COMP_CWORD={line.count(" ")}; _anytex; echo "${{COMPREPLY[@]}}"'
+    script = succeeds("completion", "bash") + call
+    assert subprocess.check_output(["bash", "-c", script], text=True) == offered + "\n"
 
 
 def test_devices_lists_the_cpu_and_its_threads(monkeypatch):
@@ -81,9 +130,16 @@ def test_options_may_come_first_and_two_dashes_end_them():
     ("line", "cause"),
     [
         ("wrap a b", "'wrap' is not a command"),
+        ("resmaple a b", "did you mean resample?"),
+        ("conv a b", "did you mean convert?"),
+        ("--verison", "did you mean --version?"),
+        ("frobnicate", "is not a command; use one of"),
+        ("resample a b --lik c", "did you mean --like?"),
+        ("resample a b -spacing 1", "did you mean --spacing?"),
+        ("warp a b --ROTATE 1", "did you mean --rotate?"),
         ("warp a", "OUT is missing"),
         ("warp a b --affine 1 0 0", "unexpected argument '0' (quote"),
-        ("warp a b --sise 2x2", "warp has no option --sise"),
+        ("warp a b --sise 2x2", "warp has no option --sise; did you mean --size?"),
         ("sample a b --size 2x2", "sample has no option --size"),
         ("warp a b --size", "--size needs a value"),
         ("warp a b --size --channels", "--size needs a value"),

@@ -103,9 +103,9 @@ def test_channels_are_warped_alike():
     )
 
 
-def test_a_single_channel_keeps_its_axis():
+def test_a_single_channel_has_no_axis():
     texels = noise(4, 5, 1)
-    assert_same(warp(texels, "--channels"), texels)
+    assert_same(warp(texels, "--channels"), texels[..., 0])
 
 
 def test_type_rounds_and_saturates():
@@ -173,7 +173,7 @@ def test_a_needless_channels_is_pointed_out():
         (("--size", "0x4"), "'0x4' is not a size"),
         (("--size", "4x"), "'4x' is not a size"),
         (("--size", "4x99999999999999999999"), "is not a size"),
-        (("--type", "u64"), "'u64' is unknown; use one of f32"),
+        (("--type", "u64"), "'u64' is unknown; did you mean f64? If not, use one of f32"),
         (("--type", "i32", "--normalize"), "8- and 16-bit"),
         (("--filter", "cubical"), "linear, nearest"),
         (("--threads", "0"), "'0' is not a count"),
