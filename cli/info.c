@@ -9,6 +9,8 @@ static const char *channel_meaning(const grid *shape) {
     static const char *const colours[] = {"grey", "grey and alpha", "RGB", "RGBA"};
     switch (shape->kind) {
     case CHANNELS_COLOUR: return colours[shape->array.channels - 1];
+    case CHANNELS_ASSOCIATED:
+        return shape->array.channels == 2 ? "premultiplied grey and alpha" : "premultiplied RGBA";
     case CHANNELS_CMYK: return "CMYK";
     case CHANNELS_RAS_VECTORS: return "RAS displacement";
     default: return NULL;
@@ -28,18 +30,14 @@ static int placed_axes(const grid *shape) {
     return layer_rank(shape) < WORLD_AXES ? layer_rank(shape) : WORLD_AXES;
 }
 
-static phrase value_text(double value, const grid *shape) {
-    return number_text(value, shape->array.type == ATX_F32 || shape->array.type == ATX_F16);
-}
-
 /* Headers hold float32, so more digits would only show its rounding. */
 #define LENGTH "%.7g"
 
 static void print_range(const number_range *range, const grid *shape) {
     fputs("range:        ", stdout);
     if (range->finite)
-        printf("%s to %s", value_text(range->lowest, shape).text,
-               value_text(range->highest, shape).text);
+        printf("%s to %s", value_text(range->lowest, shape->array.type).text,
+               value_text(range->highest, shape->array.type).text);
     else
         fputs("no finite value", stdout);
     if (range->nans)

@@ -1,23 +1,22 @@
 /* anytex render: draws volumes, with the ray caster in render/. */
+#include "base/progress.h"
 #include "command.h"
 #include "job/device.h"
-#include "job/files.h"
-
-#include "render/render.h"
+#include "job/render_inputs.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-enum { DEFAULT_SIZE = 640 };
+enum { DEFAULT_SIZE = 640, SLICES_HEIGHT = 400 };
 _Static_assert((int)RENDER_MAX_SOURCES <= (int)MAX_OPERANDS, "the parser must keep every input");
-
-/* Beyond this ratio of its sides, a texel is too thin to meet with a ray. */
-static const double FLATTEST_TEXEL = 1000;
 
 static bool read_size(const arguments *args, render_job *job) {
     int64_t size[ATX_MAX_RANK] = {DEFAULT_SIZE, DEFAULT_SIZE};
     int32_t rank = 2;
+    if (job->mode == RENDER_SLICES) {
+        size[0] = (int64_t)3 * SLICES_HEIGHT;
+        size[1] = SLICES_HEIGHT;
+    }
     if (!option_size(args, OPTION_SIZE, size, &rank))
         return false;
     job->width = (int32_t)size[0];
@@ -62,53 +61,22 @@ static bool read_windows(const arguments *args, render_job *job) {
         return false;
     for (int s = 0; s < job->count; s++)
         job->source[s].window = (render_window){ends[2 * s], ends[2 * s + 1], levels[s]};
-    return !args->value[OPTION_LEVEL] || job->mode == RENDER_ISO ||
-           FAIL("--level is for surfaces; add --mode iso, or use --window");
+    return !args->value[OPTION_LEVEL] || job->mode == RENDER_ISO || job->mode == RENDER_SLICES ||
+           FAIL("--level is for surfaces and outlines; add --mode iso, or use --window");
 }
 
-/* Gives the spacing as shares of the largest, since the picture does not depend on its unit. */
-static bool read_spacing(const arguments *args, double *spacing) {
-    int64_t count = 3;
-    spacing[0] = spacing[1] = spacing[2] = 1;
-    if (!option_numbers(args, OPTION_SPACING, spacing, 3, &count))
-        return false;
-    const double largest = fmax(fmax(fabs(spacing[0]), fabs(spacing[1])), fabs(spacing[2]));
-    bool ok = count == 3;
-    for (int axis = 0; axis < 3; axis++) {
-        spacing[axis] /= largest;
-        ok &= fabs(spacing[axis]) * FLATTEST_TEXEL >= 1;
-    }
-    return ok || FAIL("--spacing %s is not a texel's size; give three numbers within a factor of "
-                      "%g of each other, as in 0.8,0.8,2.5",
-                      args->value[OPTION_SPACING], FLATTEST_TEXEL);
-}
-
-/* A volume has three axes, so a fourth that the format does not name can only be the channels. */
-static bool read_volume(const char *path, grid *texels, render_source *source) {
-    if (!grid_read(path, &(read_options){0}, texels))
-        return false;
-    atx_array *array = &source->texels;
-    *array = texels->array;
-    source->name = path;
-    if (array->rank == 4 && texels->axes == AXES_ALL_SPATIAL && array->size[0] <= 4) {
-        array->rank = 3;
-        array->channels = array->size[0];
-        array->channel_stride = array->stride[0];
-        memmove(array->size, array->size + 1, 4 * sizeof *array->size);
-        memmove(array->stride, array->stride + 1, 4 * sizeof *array->stride);
-    }
-    return true;
-}
-
-/* The files have no geometry, so every input fills the first one's box. */
-static void place_sources(const double *spacing, render_job *job) {
-    for (int s = 0; s < job->count; s++) {
-        for (int axis = 0; axis < 3; axis++) {
-            double *row = job->source[s].placement[axis];
-            row[axis] = 1 / (spacing[axis] * (double)job->source[0].texels.size[axis]);
-            row[3] = 0.5;
-        }
-    }
+static bool read_crossing(const arguments *args, render_job *job) {
+    int64_t count = WORLD_AXES;
+    const bool slices = job->mode == RENDER_SLICES;
+    job->has_crossing = args->value[OPTION_AT];
+    if (job->has_crossing && !slices)
+        return FAIL("--at is for slices; add --mode slices");
+    if (job->has_view && slices)
+        return FAIL("slices follow the world's axes; leave out --view, or choose them with --at");
+    return option_numbers(args, OPTION_AT, job->crossing, WORLD_AXES, &count) &&
+           (count == WORLD_AXES ||
+            FAIL("--at has %" PRId64 " number%s and needs three, as in --at 0,-18,22", count,
+                 plural(count)));
 }
 
 static bool read_job(const arguments *args, grid *inputs, render_job *job) {
@@ -116,23 +84,18 @@ static bool read_job(const arguments *args, grid *inputs, render_job *job) {
         return FAIL("there are %d inputs, and a picture holds at most %d", args->count,
                     RENDER_MAX_SOURCES);
     job->count = args->count;
-    double spacing[3];
     if (!option_choice(args, OPTION_MODE, &job->mode) ||
         !option_count(args, OPTION_THREADS, &job->threads) || !read_size(args, job) ||
-        !read_view(args, job) || !read_windows(args, job) || !read_spacing(args, spacing))
+        !read_view(args, job) || !read_crossing(args, job) || !read_windows(args, job) ||
+        !render_inputs_read(args, inputs, job))
         return false;
-    for (int s = 0; s < job->count; s++)
-        if (!read_volume(args->operand[s], &inputs[s], &job->source[s]))
-            return false;
     render_outcome outcome;
-    if (!render_accepts(job, &outcome))
-        return FAIL("%s", outcome.error);
-    place_sources(spacing, job);
-    return true;
+    return render_accepts(job, &outcome) || FAIL("%s", outcome.error);
 }
 
 static bool prepare_picture(const write_target *target, const render_job *job, grid *picture) {
     picture->axes = AXES_CHANNELS_LAST;
+    picture->kind = CHANNELS_COLOUR;
     picture->array =
         ATX_ARRAY(.type = ATX_U8, .rank = 2, .size = {job->width, job->height}, .channels = 3);
     return grid_can_write(target, picture) && grid_allocate(picture, target->path);
@@ -145,7 +108,12 @@ static void warn_of_darkness(const render_job *job, const render_outcome *outcom
         if (outcome->unseen[s])
             report("warning: %s does not show, as it has no value above %s", job->source[s].name,
                    job->mode == RENDER_ISO ? "the level" : "the window's low end");
-        explained |= outcome->unseen[s];
+        else if (outcome->missed[s])
+            report(
+                "warning: %s does not show, as no slice meets it; check its geometry with 'anytex "
+                "info', or give --at",
+                job->source[s].name);
+        explained |= outcome->unseen[s] || outcome->missed[s];
     }
     for (int64_t i = 0; i < (int64_t)3 * job->width * job->height && !lit; i++)
         lit = pixels[i] > 0;
@@ -156,20 +124,23 @@ static void warn_of_darkness(const render_job *job, const render_outcome *outcom
 
 static bool draw(const arguments *args, const render_job *job, grid *picture) {
     atx_device *device;
-    if (!succeeded(atx_device_open(args->value[OPTION_DEVICE], &device), "cannot open the device"))
+    if (!device_for_job(args, render_taps(job), &device))
         return false;
     render_outcome outcome;
     const bool ok = render_draw(device, job, picture->array.data, &outcome);
+    progress_clear();
     atx_device_release(device);
     if (ok)
         warn_of_darkness(job, &outcome, picture->array.data);
     return ok || FAIL("%s", outcome.error);
 }
 
+static void show_progress(double done) { progress_show("drawing", done); }
+
 static bool run_render(const arguments *args) {
     const char *path = args->value[OPTION_OUTPUT];
     grid inputs[RENDER_MAX_SOURCES] = {0}, picture = {0};
-    render_job job = {0};
+    render_job job = {.progress = show_progress};
     write_target target;
     const bool ok = read_job(args, inputs, &job) &&
                     files_target(args, path, &png_format, &target) &&
@@ -186,16 +157,20 @@ const command render_command = {
               {"IN"},
               OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_VIEW) |
                   OPTION_BIT(OPTION_MODE) | OPTION_BIT(OPTION_SPACING) | OPTION_BIT(OPTION_WINDOW) |
-                  OPTION_BIT(OPTION_LEVEL) | OPTION_BIT(OPTION_DEVICE) | OPTION_BIT(OPTION_THREADS),
+                  OPTION_BIT(OPTION_LEVEL) | OPTION_BIT(OPTION_DEVICE) |
+                  OPTION_BIT(OPTION_THREADS) | OPTION_BIT(OPTION_AT) | OPTION_BIT(OPTION_LAYERS) |
+                  READ_OPTIONS | WRITE_OPTIONS,
               .required = OPTION_BIT(OPTION_OUTPUT),
               .repeats = true},
     .summary = "Draw one or more volumes as a picture.",
     .description =
-        "Each IN is an .npy of shape (D, H, W), or (D, H, W, 3 or 4) for RGB or RGBA; z is up. "
-        "Up to four inputs, of any sizes and types, fill the same box, in grey, orange, blue and "
-        "green. OUT is a PNG or an .npy of RGB bytes, 640x640 unless --size gives WxH.",
+        "Up to four inputs, of any sizes and types, are placed by their geometry and drawn in "
+        "grey, "
+        "orange, blue and green; z is up. One with no geometry fills the first one's box. A series "
+        "gives its first volume. OUT is 640x640, or 1200x400 for slices, unless --size gives WxH.",
     .examples =
-        {"anytex render volume.npy -o volume.png",
+        {"anytex render t1.nii.gz -o head.png",
+         "anytex render t1.nii.gz epi.nii.gz -o check.png --mode slices --at 0,-18,22",
          "anytex render volume.npy labels.npy -o both.png --view 90,0 --size 400x300",
          "anytex render volume.npy -o surface.png --mode iso --level 0.5 --spacing 1,1,2.5"},
     .run = run_render,

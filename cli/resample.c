@@ -44,9 +44,7 @@ static bool read_like(const arguments *args, const source *input, grid *layer) {
     reader_close(&reader);
     const bool is_placed = layer->place.kind == GEOMETRY_WORLD;
     if (ok && is_placed != (input->texels.place.kind == GEOMETRY_WORLD))
-        report("warning: %s has no place in the world, so its first texel is taken to lie at 0, "
-               "with its axes along R, A and S",
-               is_placed ? input->path : path);
+        geometry_warn_of_no_place(is_placed ? input->path : path);
     return ok;
 }
 
@@ -118,13 +116,6 @@ static bool describe_output(resampling *r, grid *whole) {
     return grid_fits(layer, args->operand[1]);
 }
 
-/* An axis that the input lacks is one texel thick. */
-static void pad_sampler(source *input) {
-    const bool has_outside = source_uses_border(input);
-    for (; input->rank < WORLD_AXES; input->rank++)
-        input->sampler.address[input->rank] = has_outside ? ATX_FILL : ATX_CLAMP;
-}
-
 static bool warp(const source *input, void *context, const atx_array *output) {
     world_map *map = context;
     return world_map_open(input->device, map) &&
@@ -137,7 +128,7 @@ static bool next_layer(void *context, grid *layer) {
     if (!source_next_layer(&r->input) ||
         (!r->volume.storage && !grid_allocate(&r->volume, r->args->operand[1])))
         return false;
-    grid_pad(&r->input.texels, WORLD_AXES);
+    source_make_volume(&r->input);
     *layer = grid_layer(&r->volume, 0);
     layer->array.rank = r->rank;
     return result_compute(r->args, &r->input, false,
@@ -169,7 +160,6 @@ static bool resample(resampling *r) {
         !grid_can_write(&target, &whole) ||
         !world_map_read(args, &input->texels.place, &r->volume, &r->map))
         return false;
-    pad_sampler(input);
     if (!grid_write_layers(&target, &whole, next_layer, r))
         return false;
     if (misses_input(r))

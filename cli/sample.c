@@ -1,14 +1,19 @@
 /* anytex sample: reads a picture, a volume or a table at a list of points. */
+#include "base/progress.h"
 #include "command.h"
 #include "job/meaning.h"
-#include "job/points.h"
+#include "job/point_report.h"
 #include "job/result.h"
+#include "job/world_points.h"
 
-/* Where to read. */
-typedef struct sample_plan {
-    grid points;
+typedef struct sampling {
+    source input;
+    point_list list;
+    world_points placed;
     double lod;
-} sample_plan;
+    value_columns columns;
+    grid values;
+} sampling;
 
 static bool read_lod(const arguments *args, source *input, double *lod) {
     int64_t count = 0;
@@ -25,25 +30,28 @@ static bool read_lod(const arguments *args, source *input, double *lod) {
     return source_add_levels(OPTION_LOD, input);
 }
 
-static bool prepare_values(const arguments *args, const source *input, int64_t count,
-                           const write_target *target, grid *values) {
-    bool with_slopes = args->value[OPTION_GRADIENT];
-    atx_array *array = &values->array;
-    values->axes = input->texels.axes;
-    *array = ATX_ARRAY(.type = blend_type(input->texels.array.type), .rank = 1, .size = {count},
-                       .channels = input->channels);
+/* Points that name no layer are read in each. */
+static bool prepare_values(const arguments *args, const write_target *target, sampling *s) {
+    const source *input = &s->input;
+    const int axes = s->list.in_world ? WORLD_AXES : input->rank;
+    s->columns = (value_columns){s->list.has_layer ? 1 : grid_layers(&input->texels),
+                                 input->channels, args->value[OPTION_GRADIENT] ? axes : 0};
+    atx_array *array = &s->values.array;
+    s->values.axes = input->texels.axes;
+    *array = ATX_ARRAY(.type = blend_type(input->texels.array.type), .rank = 1,
+                       .size = {s->list.points.array.size[0]}, .channels = input->channels);
     if (!meaning_of_result(args, input, array))
         return false;
-    if (with_slopes && array->type != ATX_F32 && array->type != ATX_F64)
+    if (s->columns.slopes && array->type != ATX_F32 && array->type != ATX_F64)
         return FAIL("--gradient gives f32 or f64; leave out --type %s", args->value[OPTION_TYPE]);
-    array->channels *= with_slopes ? 1 + input->rank : 1;
-    return grid_can_write(target, values) && grid_allocate(values, "the values");
+    array->channels = s->columns.layers * value_columns_of_layer(&s->columns);
+    return grid_can_write(target, &s->values) && grid_allocate(&s->values, "the values");
 }
 
 /* Each of `rows` holds a point's values, and then any slopes. */
-static atx_status evaluate(const source *input, sample_plan *plan, const atx_array *rows) {
-    const atx_array *points = &plan->points.array;
-    atx_array lod = ATX_ARRAY(.data = &plan->lod, .type = ATX_F64, .rank = 1, .size = {1});
+static atx_status evaluate(const source *input, sampling *s, const atx_array *rows) {
+    const atx_array *points = s->list.in_world ? &s->placed.indices.array : &s->list.points.array;
+    atx_array lod = ATX_ARRAY(.data = &s->lod, .type = ATX_F64, .rank = 1, .size = {1});
     atx_array values = *rows, slopes = *rows;
     values.channels = input->channels;
     slopes.channels -= values.channels;
@@ -53,30 +61,66 @@ static atx_status evaluate(const source *input, sample_plan *plan, const atx_arr
         return atx_sample(input->texture, points, &values, &input->options);
     if (rows->size[0] > 0)
         slopes.data = (char *)rows->data + values.channels * rows->channel_stride;
-    return atx_gradient(input->texture, points, &values, &slopes, &input->options);
+    const atx_status status =
+        atx_gradient(input->texture, points, &values, &slopes, &input->options);
+    if (status == ATX_OK && s->list.in_world)
+        world_points_turn_slopes(&s->placed, &slopes);
+    return status;
 }
 
-static bool sample(const source *input, void *plan, const atx_array *rows) {
-    return succeeded(evaluate(input, plan, rows), "cannot sample");
+static bool sample(const source *input, void *context, const atx_array *rows) {
+    return succeeded(evaluate(input, context, rows), "cannot sample");
+}
+
+static bool sample_layers(const arguments *args, sampling *s) {
+    grid part = grid_layer(&s->values, 0);
+    part.array.channels = value_columns_of_layer(&s->columns);
+    for (int64_t layer = 0; layer < s->columns.layers; layer++) {
+        if (s->columns.layers > 1)
+            progress_show_outer("layers", (double)layer / (double)s->columns.layers);
+        if (!(s->list.has_layer ? source_load : source_next_layer)(&s->input))
+            return false;
+        if (s->list.in_world)
+            source_make_volume(&s->input);
+        if (part.array.size[0] > 0)
+            part.array.data = (char *)s->values.array.data +
+                              layer * part.array.channels * part.array.channel_stride;
+        if (!result_compute(args, &s->input, false, &(result_call){sample, s, .takes_points = true},
+                            &part))
+            return false;
+    }
+    progress_clear();
+    return true;
+}
+
+static bool sample_file(const arguments *args, sampling *s) {
+    const char *path = args->value[OPTION_OUTPUT] ? args->value[OPTION_OUTPUT] : STANDARD_STREAM;
+    point_list *list = &s->list;
+    source *input = &s->input;
+    write_target target;
+    if (!points_open(args, args->operand[1], list) ||
+        !source_start(args, args->operand[0], list->in_world ? ATX_FILL : ATX_CLAMP, input) ||
+        (list->in_world && !world_points_allowed(args, input)) ||
+        !files_target(args, path, &csv_format, &target) || !read_lod(args, input, &s->lod) ||
+        !points_read(args, input, list) ||
+        (list->in_world && !world_points_place(input, list, &s->placed)) ||
+        !prepare_values(args, &target, s) || !sample_layers(args, s))
+        return false;
+    const bool ok = list->keeps_columns && target.format == &csv_format
+                        ? point_report_write(path, list, &s->columns, &s->values)
+                        : grid_write(&target, &s->values);
+    if (ok && list->in_world)
+        world_points_warn(input, list, &s->placed);
+    return ok;
 }
 
 static bool run_sample(const arguments *args) {
-    const char *path = args->value[OPTION_OUTPUT] ? args->value[OPTION_OUTPUT] : STANDARD_STREAM;
-    write_target target;
-    source input;
-    sample_plan plan = {0};
-    grid values = {0};
-    bool ok = source_start(args, args->operand[0], ATX_CLAMP, &input) &&
-              files_target(args, path, &csv_format, &target) && read_lod(args, &input, &plan.lod) &&
-              points_read(args->operand[1], &input, &plan.points) &&
-              prepare_values(args, &input, plan.points.array.size[0], &target, &values) &&
-              source_load(&input) &&
-              result_compute(args, &input, false,
-                             &(result_call){sample, &plan, .takes_points = true}, &values);
-    source_free(&input);
-    grid_free(&plan.points);
-    ok = ok && grid_write(&target, &values);
-    grid_free(&values);
+    sampling s = {0};
+    const bool ok = sample_file(args, &s);
+    source_free(&s.input);
+    points_free(&s.list);
+    grid_free(&s.placed.indices);
+    grid_free(&s.values);
     return ok;
 }
 
@@ -85,14 +129,17 @@ const command sample_command = {
               {"IN", "POINTS"},
               .options = SOURCE_OPTIONS | EVEN_GRID_OPTIONS | OPTION_BIT(OPTION_KNOTS) |
                          OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_GRADIENT) |
-                         OPTION_BIT(OPTION_LOD)},
+                         OPTION_BIT(OPTION_LOD) | OPTION_BIT(OPTION_WORLD) |
+                         OPTION_BIT(OPTION_LPS) | OPTION_BIT(OPTION_KEEP_COLUMNS) | WRITE_OPTIONS},
     .summary = "Read a picture, a volume or a table at a list of points.",
     .description =
-        "IN is a PNG or an .npy file. POINTS is CSV, or an .npy of shape (n, rank), x first. "
-        "Prints CSV: a row for each point, a column for each channel. Values are f32, or f64 "
-        "for an input of f64 or 32-bit integers. -o writes an .npy or .csv file instead. "
-        "Under --layers, each point ends with its layer.",
-    .examples = {"anytex sample volume.npy points.csv",
+        "POINTS is CSV, one of Slicer's .fcsv files, which are always in the world, or an .npy of "
+        "shape (n, rank), x first. Prints CSV: a row for each point, and a column for each "
+        "channel, "
+        "after the file's own columns under --world. A series gives columns for each layer, unless "
+        "each point ends with its layer. Values are f32, or f64 for an input of f64 or 32-bit "
+        "integers. -o writes a file instead.",
+    .examples = {"anytex sample t1.nii.gz points.csv --world",
                  "anytex sample photo.png points.npy -o colours.npy --normalize",
                  "anytex sample labels.npy points.csv --filter nearest --address fill --border -1",
                  "anytex sample table.npy states.csv --channels --knots mach.csv,-,-,- --step 5 "

@@ -155,7 +155,7 @@ static bool run_selftest(const arguments *args) {
     bool ok = (!name || succeeded(atx_device_open(name, &chosen), "cannot open the device")) &&
               open_portable(&all.portable);
     if (ok)
-        printf("anytex %s", atx_version());
+        printf("anytex %s\n", atx_version());
     ok = ok && test_device(all.portable, &all) &&
          (chosen ? test_device(chosen, &all) : test_listed_devices(&all));
     atx_device_release(chosen);

@@ -2,7 +2,8 @@
 
 find_package(Threads REQUIRED)
 
-add_library(anytex_render STATIC render.c camera.c survey.c window.c transfer.c volume.c cpu.c)
+add_library(anytex_render STATIC render.c camera.c survey.c window.c transfer.c volume.c cpu.c
+                                 slices.c)
 target_include_directories(anytex_render PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(anytex_render PUBLIC anytex_static PRIVATE Threads::Threads m)
 target_compile_definitions(anytex_render PRIVATE RENDER_HAVE_AVX2=$<BOOL:${ANYTEX_FMA_FLAGS}>

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* The share of the picture's width or height that the boxes span. */
-static const double FILL = 0.96;
-
 /* Coarse data still gets a smooth picture, and no ray takes for ever. */
 enum { FEWEST_STEPS = 128, MOST_STEPS = 65536 };
 
@@ -65,6 +62,18 @@ static range project(const box *boxes, int count, vector direction) {
     return span;
 }
 
+bool camera_bounds(const render_source *source, double *centre, double *extent,
+                   render_outcome *outcome) {
+    box found;
+    if (!find_box(source, &found, outcome))
+        return false;
+    for (int w = 0; w < 3; w++) {
+        centre[w] = found.centre.at[w];
+        extent[w] = length_of(project(&found, 1, (vector){{w == 0, w == 1, w == 2}}));
+    }
+    return true;
+}
+
 /* Three quarters from the front, but a slab that would then be edge-on shows its face. */
 static void choose_view(const box *boxes, int count, double *azimuth, double *elevation) {
     const double x = length_of(project(boxes, count, (vector){{1, 0, 0}})),
@@ -107,7 +116,8 @@ static eye place_eye(const render_job *job, const box *boxes) {
     find_axes(job, boxes, view.axes);
     for (int e = 0; e < 3; e++)
         span[e] = project(boxes, job->count, view.axes[e]);
-    view.pixel = fmax(length_of(span[0]) / job->width, length_of(span[1]) / job->height) / FILL;
+    view.pixel =
+        fmax(length_of(span[0]) / job->width, length_of(span[1]) / job->height) / CAMERA_FILL;
     view.origin[0] = (span[0].least + span[0].most - view.pixel * job->width) / 2;
     view.origin[1] = (span[1].least + span[1].most - view.pixel * job->height) / 2;
     view.origin[2] = span[2].least;

@@ -13,11 +13,17 @@ typedef struct work {
     atomic_int next;
 } work;
 
-static void *take_tiles(void *shared) {
-    work *all = shared;
-    for (int tile; (tile = atomic_fetch_add(&all->next, 1)) < all->tiles;)
+static bool cast_next(work *all) {
+    const int tile = atomic_fetch_add(&all->next, 1);
+    if (tile < all->tiles)
         all->cast(all->world, tile % all->across * CPU_TILE, tile / all->across * CPU_TILE,
                   all->pixels);
+    return tile + 1 < all->tiles;
+}
+
+static void *take_tiles(void *shared) {
+    while (cast_next(shared))
+        continue;
     return NULL;
 }
 
@@ -34,7 +40,8 @@ static tile_caster *caster_for(atx_path path) {
 static int tiles_along(int pixels) { return (pixels + CPU_TILE - 1) / CPU_TILE; }
 
 /* A thread that cannot start leaves its share to the others. */
-void cast_on_cpu(const scene *world, atx_path path, int threads, uint8_t *pixels) {
+void cast_on_cpu(const scene *world, const render_job *job, atx_path path, int threads,
+                 uint8_t *pixels) {
     const int across = tiles_along(world->width);
     work all = {world, caster_for(path), pixels, across, across * tiles_along(world->height), 0};
     const int wanted = (threads < all.tiles ? threads : all.tiles) - 1;
@@ -43,7 +50,8 @@ void cast_on_cpu(const scene *world, atx_path path, int threads, uint8_t *pixels
     while (helpers && started < wanted &&
            pthread_create(&helpers[started], NULL, take_tiles, &all) == 0)
         started++;
-    take_tiles(&all);
+    while (cast_next(&all))
+        render_tell(job, (double)all.next / all.tiles);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
     free(helpers);

@@ -1,7 +1,7 @@
 /* Checks a job, builds its scene, and hands that to the device. */
 #include "camera.h"
 #include "failure.h"
-#include "volume.h"
+#include "slices.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,8 +9,8 @@
 #include <string.h>
 
 const char *render_mode_name(render_mode mode) {
-    static const char *const names[] = {"composite", "mip", "iso"};
-    return mode >= 0 && mode <= RENDER_ISO ? names[mode] : NULL;
+    static const char *const names[] = {"composite", "mip", "iso", "slices"};
+    return mode >= 0 && mode <= RENDER_SLICES ? names[mode] : NULL;
 }
 
 /* ---- Checks ---- */
@@ -49,10 +49,22 @@ bool render_accepts(const render_job *job, render_outcome *outcome) {
                            "the view is %g,%g; give a finite azimuth, and an elevation from -90 to "
                            "90 degrees",
                            job->azimuth, job->elevation);
+    if (job->has_crossing && !isfinite(job->crossing[0] + job->crossing[1] + job->crossing[2]))
+        return RENDER_FAIL(outcome, "the slices cross at %g,%g,%g; give a finite place",
+                           job->crossing[0], job->crossing[1], job->crossing[2]);
     for (int s = 0; s < job->count; s++)
         if (!check_source(&job->source[s], outcome))
             return false;
     return true;
+}
+
+/* Four rays to a pixel take two steps to a texel, of eight taps each. Most end early. */
+double render_taps(const render_job *job) {
+    double steps = 1;
+    for (int s = 0; s < job->count && job->mode != RENDER_SLICES; s++)
+        for (int a = 0; a < 3; a++)
+            steps = fmax(steps, 4 * (double)job->source[s].texels.size[a]);
+    return 8 * steps * job->count * job->width * job->height;
 }
 
 /* ---- The scene ---- */
@@ -115,7 +127,7 @@ static bool build_scene(atx_device *device, bool on_cpu, const render_job *job, 
 /* ---- Casting ---- */
 
 static bool cast(const scene *world, const atx_device_details *device, const atx_texture *texture,
-                 int32_t threads, uint8_t *pixels, render_outcome *outcome) {
+                 const render_job *job, uint8_t *pixels, render_outcome *outcome) {
 #if RENDER_HAVE_CUDA
     const char cuda[] = "cuda:";
     if (strncmp(device->name, cuda, strlen(cuda)) == 0)
@@ -127,8 +139,8 @@ static bool cast(const scene *world, const atx_device_details *device, const atx
     atx_texture_details details = ATX_TEXTURE_DETAILS();
     if (!render_check(atx_texture_info(texture, &details), device->name, outcome))
         return false;
-    cast_on_cpu(world, details.path,
-                threads > 0 && threads < device->threads ? threads : device->threads, pixels);
+    const bool is_limited = job->threads > 0 && job->threads < device->threads;
+    cast_on_cpu(world, job, details.path, is_limited ? job->threads : device->threads, pixels);
     return true;
 }
 
@@ -141,7 +153,9 @@ bool render_draw(atx_device *device, const render_job *job, uint8_t *pixels,
     const bool ok = render_accepts(job, outcome) &&
                     render_check(atx_device_info(device, &details), "the device", outcome) &&
                     build_scene(device, details.threads > 0, job, volumes, &world, outcome) &&
-                    cast(&world, &details, volumes[0].values, job->threads, pixels, outcome);
+                    (job->mode == RENDER_SLICES
+                         ? slices_draw(job, volumes, pixels, outcome)
+                         : cast(&world, &details, volumes[0].values, job, pixels, outcome));
     for (int s = 0; s < RENDER_MAX_SOURCES; s++)
         volume_free(&volumes[s]);
     return ok;

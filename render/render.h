@@ -14,7 +14,7 @@ enum {
 #define RENDER_HUGE 1e300
 
 typedef int render_mode;
-enum { RENDER_COMPOSITE, RENDER_MIP, RENDER_ISO };
+enum { RENDER_COMPOSITE, RENDER_MIP, RENDER_ISO, RENDER_SLICES };
 
 /* Such as "mip", or NULL if there is no such mode. Modes count up from 0. */
 const char *render_mode_name(render_mode mode);
@@ -22,7 +22,7 @@ const char *render_mode_name(render_mode mode);
 /* Which of a source's values show. */
 typedef struct render_window {
     double low, high; /* clear up to `low`, and at full strength from `high` */
-    double level;     /* of the surface, in iso mode */
+    double level;     /* of the surface, in iso mode, and of an outline in slices */
 } render_window;
 
 typedef struct render_source {
@@ -42,18 +42,26 @@ typedef struct render_job {
      * +z. Without `has_view`, the view suits the sources' shape. */
     double azimuth, elevation;
     bool has_view;
+    /* Where the slices cross. Without `has_crossing`, that is the first source's centre. */
+    double crossing[3];
+    bool has_crossing;
     int32_t width, height;
-    int32_t threads; /* on a CPU, at most this many; 0 for the device's default */
+    int32_t threads;               /* on a CPU, at most this many; 0 for the device's default */
+    void (*progress)(double done); /* on the caller's thread, from 0 to 1; it may be NULL */
 } render_job;
 
 typedef struct render_outcome {
     /* For each source, whether no texel lies above its window's low end, or its level. */
     bool unseen[RENDER_MAX_SOURCES];
-    char error[512]; /* after a failure, its cause */
+    bool missed[RENDER_MAX_SOURCES]; /* no slice meets it */
+    char error[512];                 /* after a failure, its cause */
 } render_outcome;
 
 /* Checks all of a job but its placements, with no device. render_draw does so too. */
 bool render_accepts(const render_job *job, render_outcome *outcome);
+
+/* About how many texels a picture reads, for choosing a device. */
+double render_taps(const render_job *job);
 
 /* Fills `pixels`: host memory for `height` rows of `width` RGB bytes, the top row first. */
 bool render_draw(atx_device *device, const render_job *job, uint8_t *pixels,

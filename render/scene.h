@@ -34,6 +34,11 @@ typedef struct scene {
     float depth; /* every source lies between z = 0 and this */
 } scene;
 
+static inline void render_tell(const render_job *job, double done) {
+    if (job->progress)
+        job->progress(done);
+}
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -46,7 +51,8 @@ typedef void tile_caster(const scene *world, int left, int top, uint8_t *pixels)
 tile_caster cast_tile_portable, cast_tile_avx2;
 
 /* Each casts the whole picture into host memory. `path` is that of the scene's textures. */
-void cast_on_cpu(const scene *world, atx_path path, int threads, uint8_t *pixels);
+void cast_on_cpu(const scene *world, const render_job *job, atx_path path, int threads,
+                 uint8_t *pixels);
 bool cast_on_cuda(const scene *world, int ordinal, uint8_t *pixels, render_outcome *outcome);
 
 #ifdef __cplusplus

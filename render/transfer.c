@@ -16,7 +16,8 @@ static const palette TOGETHER[RENDER_MAX_SOURCES] = {
     {{0.00, 0.50, 0.25}, {0.05, 0.75, 0.40}, {0.30, 0.92, 0.55}}};
 
 static double channel_at(const look *style, double strength, int channel) {
-    const bool white = style->coloured || (style->mode == RENDER_MIP && style->palette == 0);
+    const bool is_flat = style->mode == RENDER_MIP || style->mode == RENDER_SLICES;
+    const bool white = style->coloured || (is_flat && style->palette == 0);
     const double(*stops)[3] = white ? WHITE : style->accompanied ? TOGETHER[style->palette] : ALONE;
     const double place = (style->mode == RENDER_ISO ? 0.65 : strength) * (STOPS - 1);
     const int stop = (int)fmin(place, STOPS - 2);

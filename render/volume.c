@@ -34,6 +34,7 @@ static void set_window(const survey *found, render_mode mode, volume *ready) {
     const render_window window = window_choose(found, mode, ready->source->window);
     ready->low = mode == RENDER_ISO ? window.level : window.low;
     ready->width = window.high - window.low;
+    ready->level = (window.level - ready->low) / ready->width;
     ready->outside = fmin(window.low, ready->low);
     ready->share = window_share_above(found, window.level);
     ready->unseen = found->most <= ready->low && !found->has_infinity;

@@ -7,6 +7,7 @@
 typedef struct volume {
     const render_source *source;
     double low, width;   /* of the strengths 0 to 1, in the units of what is drawn */
+    double level;        /* the strength at the window's level */
     double outside;      /* the value beyond the box, likewise */
     double colour_floor; /* as in scene_source */
     double share;        /* of its box that its subject fills */

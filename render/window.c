@@ -59,7 +59,7 @@ static render_window find_ends(const survey *found, render_mode mode) {
     const background around = find_background(without_padding(found, found->faces), floor);
     /* Most rays of a projection meet one of the brightest texels in a thousand. */
     const double high = find_high(found, values, around, mode == RENDER_MIP ? 99.98 : 99.5);
-    if (mode != RENDER_MIP) {
+    if (mode == RENDER_COMPOSITE || mode == RENDER_ISO) {
         /* A background near the top of the range is part of the subject. */
         const double limit = floor + 0.75 * (high - floor);
         if (around.value < limit)

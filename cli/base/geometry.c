@@ -52,6 +52,53 @@ void affine_apply(const affine *map, const double *from, double *to) {
         to[r] = map->m[r][0] * x + map->m[r][1] * y + map->m[r][2] * z + map->m[r][WORLD_AXES];
 }
 
+void affine_apply_to_texel(const affine *map, const atx_array *array, int64_t offset) {
+    char *at = (char *)array->data + offset;
+    const bool wide = array->type == ATX_F64;
+    double vector[WORLD_AXES];
+    for (int c = 0; c < WORLD_AXES; c++) {
+        const void *item = at + c * array->channel_stride;
+        vector[c] = wide ? *(const double *)item : *(const float *)item;
+    }
+    affine_apply(map, vector, vector);
+    for (int c = 0; c < WORLD_AXES; c++) {
+        void *item = at + c * array->channel_stride;
+        if (wide)
+            *(double *)item = vector[c];
+        else
+            *(float *)item = (float)vector[c];
+    }
+}
+
+static void set_to_normal(affine *map, int c) {
+    for (int r = 0; r < WORLD_AXES; r++)
+        map->m[r][c] = cofactor(map, r, c);
+    const double length = column_length(map, c);
+    for (int r = 0; r < WORLD_AXES; r++)
+        map->m[r][c] /= length;
+}
+
+affine affine_completed(affine map, int axes) {
+    if (axes < 2) {
+        const bool is_upright = map.m[0][0] == 0 && map.m[1][0] == 0;
+        for (int r = 0; r < WORLD_AXES; r++)
+            map.m[r][2] = r == (is_upright ? 1 : 2);
+        set_to_normal(&map, 1);
+    }
+    if (axes < WORLD_AXES)
+        set_to_normal(&map, 2);
+    return map;
+}
+
+bool geometry_set(geometry *place, geometry_kind kind, affine to_world) {
+    affine inverse;
+    if (!affine_invert(to_world, &inverse))
+        return false;
+    place->kind = kind;
+    place->to_world = to_world;
+    return true;
+}
+
 affine geometry_to_world(const geometry *place) {
     return place->kind == GEOMETRY_NONE ? affine_scaling(1, 1, 1) : place->to_world;
 }
@@ -60,6 +107,12 @@ affine geometry_from_world(const geometry *place) {
     affine inverse;
     (void)affine_invert(geometry_to_world(place), &inverse);
     return inverse;
+}
+
+void geometry_warn_of_no_place(const char *path) {
+    report("warning: %s has no place in the world, so its first texel is taken to lie at 0, with "
+           "its axes along R, A and S",
+           path);
 }
 
 double geometry_spacing(const geometry *place, int axis) {

@@ -23,6 +23,13 @@ bool affine_invert(affine map, affine *inverse);
 /* `to` may be `from`. */
 void affine_apply(const affine *map, const double *from, double *to);
 
+/* The same, in place, for the three channels of f32 or f64 that start so many bytes into an array.
+ */
+void affine_apply_to_texel(const affine *map, const atx_array *array, int64_t offset);
+
+/* Gives a map of one or two axes the directions that it lacks: of length 1, and at right angles. */
+affine affine_completed(affine map, int axes);
+
 /* From LPS to RAS, and back. */
 static inline affine affine_lps(void) { return affine_scaling(-1, -1, 1); }
 
@@ -39,9 +46,15 @@ typedef struct geometry {
     double layer_step; /* seconds from one layer to the next; 0 if unknown */
 } geometry;
 
+/* False, with no message and no change, if the map is singular or not finite. */
+bool geometry_set(geometry *place, geometry_kind kind, affine to_world);
+
 /* The identity if there is no geometry. */
 affine geometry_to_world(const geometry *place);
 affine geometry_from_world(const geometry *place);
+
+/* For a file that is used in the world, though its kind is not GEOMETRY_WORLD. */
+void geometry_warn_of_no_place(const char *path);
 
 /* The distance between neighbours along an axis of the grid. */
 double geometry_spacing(const geometry *place, int axis);

@@ -15,6 +15,7 @@ typedef enum grid_axes {
 typedef enum channel_kind {
     CHANNELS_PLAIN,      /* numbers, or the file does not say */
     CHANNELS_COLOUR,     /* by their count: grey, grey and alpha, RGB or RGBA; alpha is straight */
+    CHANNELS_ASSOCIATED, /* grey or RGB that is already multiplied by alpha, and then alpha */
     CHANNELS_CMYK,       /* 0 is no ink */
     CHANNELS_RAS_VECTORS /* displacements that the file marks as RAS, and not ITK's LPS */
 } channel_kind;

@@ -67,4 +67,8 @@ bool take_size(const char **text, int64_t size[ATX_MAX_RANK], int32_t *rank);
 /* Few digits where few read back as the same value, in float32 if `single`. */
 phrase number_text(double value, bool single);
 
+static inline phrase value_text(double value, atx_type type) {
+    return number_text(value, type == ATX_F32 || type == ATX_F16);
+}
+
 #endif

@@ -21,17 +21,41 @@ static bool read_plain(byte_source *source, void *to, size_t count) {
                            : FAIL("%s: the file is truncated", source->path));
 }
 
-static void close_plain(byte_source *source) { free(source); }
+void *bytes_allocate(size_t size, byte_source start) {
+    byte_source *made = calloc(1, size);
+    if (made)
+        *made = start;
+    else
+        report("%s: not enough memory to read it", start.path);
+    return made;
+}
+
+void bytes_release(byte_source *source) { free(source); }
 
 byte_source *plain_source(FILE *stream, const char *path, size_t size) {
-    plain *made = malloc(sizeof *made);
-    if (!made) {
-        report("%s: not enough memory to read it", path);
-        return NULL;
-    }
     const double left = (double)size - (double)ftello(stream);
-    *made = (plain){{path, left > 0 ? left : 0, true, read_plain, NULL, close_plain}, stream};
-    return &made->source;
+    plain *made = bytes_allocate(sizeof *made, (byte_source){path, left > 0 ? left : 0, true,
+                                                             read_plain, NULL, bytes_release});
+    if (made)
+        made->stream = stream;
+    return (byte_source *)made;
+}
+
+bool bytes_suffice(const byte_source *source, double claimed) {
+    return claimed <= source->most ||
+           FAIL("%s: the file is truncated, or its header is damaged: that claims %.0f bytes of "
+                "data, and the file %s %.0f",
+                source->path, claimed, source->is_exact ? "holds" : "cannot hold more than",
+                source->most);
+}
+
+bool bytes_skip(byte_source *source, int64_t count) {
+    char unwanted[1 << 14];
+    bool ok = bytes_suffice(source, (double)count);
+    for (; ok && count > 0; count -= (int64_t)sizeof unwanted)
+        ok = source->read(source, unwanted,
+                          count < (int64_t)sizeof unwanted ? (size_t)count : sizeof unwanted);
+    return ok;
 }
 
 static bool write_plain(byte_sink *sink, const void *bytes, size_t count) {
@@ -56,4 +80,17 @@ bool sink_array(byte_sink *sink, const atx_array *array) {
             return false;
     }
     return true;
+}
+
+bool write_as_text(FILE *stream, const atx_array *array, char gap, int64_t line_items) {
+    double block[NUMBER_BLOCK];
+    size_t count;
+    for (int64_t done = 0; !ferror(stream) && (count = array_numbers(array, done, block)) > 0;) {
+        progress_show("writing", (double)done / (double)array_items(array));
+        for (size_t i = 0; i < count; i++) {
+            fputs(value_text(block[i], array->type).text, stream);
+            fputc(++done % line_items ? gap : '\n', stream);
+        }
+    }
+    return !ferror(stream);
 }

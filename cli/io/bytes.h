@@ -21,6 +21,16 @@ struct byte_source {
     void (*close)(byte_source *source);
 };
 
+/* For a kind of source: zeroed memory of its size that starts with `start`, or NULL once a failure
+ * has been reported; and a `close` that just frees that. */
+void *bytes_allocate(size_t size, byte_source start);
+void bytes_release(byte_source *source);
+
+/* Refuses a source that cannot hold the bytes which its header claims. */
+bool bytes_suffice(const byte_source *source, double claimed);
+
+bool bytes_skip(byte_source *source, int64_t count);
+
 /* Reads `stream` from where it stands, in a file of `size` bytes, and leaves it open. NULL once a
  * failure has been reported. */
 byte_source *plain_source(FILE *stream, const char *path, size_t size);
@@ -36,5 +46,8 @@ byte_sink plain_sink(FILE *stream);
 
 /* Writes the items of an array of any strides in packed order, in this machine's byte order. */
 bool sink_array(byte_sink *sink, const atx_array *array);
+
+/* Writes them as numbers, with `gap` between them and so many to a line. */
+bool write_as_text(FILE *stream, const atx_array *array, char gap, int64_t line_items);
 
 #endif

@@ -19,9 +19,14 @@ static bool needs_flattening(const file_format *format, const grid *shape) {
     return format->lacks_alpha && shape->kind != CHANNELS_CMYK && shape->array.channels % 2 == 0;
 }
 
+static bool needs_straight_alpha(const file_format *format, const grid *shape) {
+    return shape->kind == CHANNELS_ASSOCIATED && format->kinds & BIT(CHANNELS_COLOUR) &&
+           !(format->kinds & BIT(CHANNELS_ASSOCIATED));
+}
+
 bool fit_changes_texels(const file_format *format, const grid *shape) {
     return !holds_type(format, shape->array.type) || needs_rgb(format, shape) ||
-           needs_flattening(format, shape);
+           needs_flattening(format, shape) || needs_straight_alpha(format, shape);
 }
 
 static phrase type_list(const file_format *format) {
@@ -55,6 +60,33 @@ static bool retype(const char *path, atx_type type, grid *values) {
         return replace(values, &made, array_convert(&values->array, &made.array));
     array_gather(&values->array, 0, (size_t)array_items(&made.array), made.array.data);
     return replace(values, &made, true);
+}
+
+/* Divides colour by alpha. It works in floats, so that the way back rounds and clips. */
+static bool straighten(const char *path, grid *values) {
+    atx_array *array = &values->array;
+    const atx_type type = array->type;
+    const double opaque = type_is_float(type) ? 1 : type_highest(type);
+    const int64_t channels = array->channels, items = array_items(array);
+    array->type = stored_type(type);
+    if (!retype(path, blend_type(type), values))
+        return false;
+    for (int64_t first = 0; first < items; first += channels) {
+        char *at = (char *)array->data + first * array->channel_stride;
+        double texel[4];
+        numbers_load(at, array->channel_stride, array->type, (size_t)channels, texel);
+        for (int64_t c = 0; c + 1 < channels && texel[channels - 1] > 0; c++) {
+            const double colour = texel[c] * opaque / texel[channels - 1];
+            if (array->type == ATX_F64)
+                ((double *)at)[c] = colour;
+            else
+                ((float *)at)[c] = (float)colour;
+        }
+    }
+    const bool ok = retype(path, stored_type(type), values);
+    array->type = type;
+    values->kind = CHANNELS_COLOUR;
+    return ok;
 }
 
 /* ---- Pictures, which hold u8 and perhaps u16 ---- */
@@ -141,6 +173,8 @@ static bool merge_last_channel(const char *path, grid *values) {
 
 bool fit_texels(const write_target *target, grid *values, fit_losses *losses) {
     const file_format *format = target->format;
+    if (needs_straight_alpha(format, values) && !straighten(target->path, values))
+        return false;
     bool ok = true;
     if (!holds_type(format, values->array.type))
         ok = holds_type(format, ATX_F32) ? retype(target->path, ATX_F32, values) /* from f16 */

@@ -48,7 +48,12 @@ const atx_array *feed_next(grid_feed *feed);
 bool feed_into(grid_feed *feed, byte_sink *sink);
 
 #define BIT(number) (1U << (number))
-enum { EVERY_TYPE = 0, MAX_EXTENSIONS = 6 };
+enum {
+    EVERY_TYPE = 0,
+    EVERY_TYPE_BUT_F16 = BIT(ATX_U8) | BIT(ATX_I8) | BIT(ATX_U16) | BIT(ATX_I16) | BIT(ATX_U32) |
+                         BIT(ATX_I32) | BIT(ATX_F32) | BIT(ATX_F64),
+    MAX_EXTENSIONS = 6
+};
 
 struct file_format {
     const char *name;

@@ -54,8 +54,7 @@ static bool open_standard_input(input_file *file) {
     return true;
 }
 
-bool input_open(const char *path, input_file *file) {
-    *file = (input_file){.path = path};
+static bool open_path(const char *path, input_file *file) {
     const bool is_standard = strcmp(path, STANDARD_STREAM) == 0;
     if (is_standard && !open_standard_input(file))
         return false;
@@ -76,6 +75,16 @@ bool input_open(const char *path, input_file *file) {
            unreadable(file);
 }
 
+bool input_open(const char *path, input_file *file) {
+    *file = (input_file){.path = path};
+    return open_path(path, file);
+}
+
+bool input_open_labelled(const char *path, input_file *file) {
+    file->path = file->label;
+    return open_path(path, file);
+}
+
 bool input_load(input_file *file) {
     return file->bytes ||
            ((fseeko(file->stream, 0, SEEK_SET) == 0 || unreadable(file)) && read_to_end(file));
@@ -87,6 +96,11 @@ void input_close(input_file *file) {
     free(file->bytes);
     file->stream = NULL;
     file->bytes = NULL;
+}
+
+const char *name_in_folder(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 bool name_ends_in(const char *path, const char *ending) {

@@ -43,8 +43,7 @@ static mode_t new_file_mode(void) {
 /* Creates a file in the target's folder, since a rename cannot cross file systems. */
 static FILE *open_temporary(output_file *file, mode_t mode, int slot) {
     static const char name[] = ".anytex-XXXXXX";
-    const char *slash = strrchr(file->target, '/');
-    size_t folder = slash ? (size_t)(slash + 1 - file->target) : 0;
+    const size_t folder = (size_t)(name_in_folder(file->target) - file->target);
     char *temporary = malloc(folder + sizeof name);
     if (!temporary)
         return NULL;
@@ -99,6 +98,12 @@ bool output_open(const char *path, output_file *file) {
 
 FILE *output_add_companion(output_file *file, const char *path) {
     const size_t bytes = strlen(path) + 1;
+    if (access(file->path, F_OK) != 0 && access(path, F_OK) == 0) {
+        report("%s: writing it would also replace %s; choose another name, or remove that file",
+               file->path, path);
+        file->is_explained = true;
+        return NULL;
+    }
     file->companion = calloc(1, sizeof *file->companion + bytes);
     if (file->companion)
         file->companion->path = memcpy(file->companion + 1, path, bytes);

@@ -25,12 +25,7 @@ static bool check_size(const payload *rest, const grid *shape) {
     if (span >= 0x1p63)
         return FAIL("%s: the header is damaged: it claims more than any file can hold",
                     source->path);
-    const double claimed = grid_bytes(shape) > 0 ? span : 0;
-    return claimed <= source->most ||
-           FAIL("%s: the file is truncated, or its header is damaged: that claims %.0f bytes of "
-                "data, and the file %s %.0f",
-                source->path, claimed, source->is_exact ? "holds" : "cannot hold more than",
-                source->most);
+    return bytes_suffice(source, grid_bytes(shape) > 0 ? span : 0);
 }
 
 bool payload_settle(payload *rest, grid *shape) {
@@ -151,4 +146,11 @@ bool payload_read(payload *rest, grid *values) {
 
 bool payload_finish(payload *rest) {
     return !rest->bytes->finish || rest->bytes->finish(rest->bytes);
+}
+
+void payload_close(payload *rest) {
+    if (rest->bytes)
+        rest->bytes->close(rest->bytes);
+    rest->bytes = NULL;
+    input_close(&rest->detached);
 }

@@ -4,10 +4,12 @@
 
 #include "base/grid.h"
 #include "io/bytes.h"
+#include "io/input.h"
 
 /* How they are stored, beside a shape that has their stored type. */
 typedef struct payload {
-    byte_source *bytes;      /* at the first item; the reader closes it */
+    byte_source *bytes;      /* at the first item */
+    input_file detached;     /* the file that they are in, if it is not the header's */
     bool swapped;            /* the byte order is not this machine's */
     bool is_64_bit;          /* the items are 64-bit integers, and the shape's type is i32 or u32 */
     double slope, intercept; /* a value is slope * item + intercept, unless the slope is 0 */
@@ -32,6 +34,8 @@ bool payload_read(payload *rest, grid *values);
 
 /* Follows the last read. */
 bool payload_finish(payload *rest);
+
+void payload_close(payload *rest);
 
 /* Turns a packed run of 64-bit integers into 32-bit ones if all fit, else into f64 if that holds
  * them exactly. `type` comes as i32 or u32, and may become f64. */

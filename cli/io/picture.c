@@ -18,3 +18,31 @@ bool picture_can_hold(const write_target *target, const grid *shape) {
     return array->channels <= 4 || FAIL("%s: %s holds 1 to 4 channels, not %" PRId64 "; write .npy",
                                         target->path, name, array->channels);
 }
+
+static void flip(atx_array *array, int axis) {
+    array->data = (char *)array->data + (array->size[axis] - 1) * array->stride[axis];
+    array->stride[axis] = -array->stride[axis];
+}
+
+static void transpose(grid *values) {
+    const grid was = *values;
+    for (int axis = 0; axis < 2; axis++) {
+        values->array.size[axis] = was.array.size[1 - axis];
+        values->array.stride[axis] = was.array.stride[1 - axis];
+        values->place.to_world.m[axis][axis] = was.place.to_world.m[1 - axis][1 - axis];
+    }
+}
+
+void picture_turn_upright(grid *values, unsigned orientation) {
+    enum { FLIP_X = 1, FLIP_Y = 2, SWAP = 4, CODES = 9 };
+    static const int turns[CODES] = {
+        [2] = FLIP_X,        [3] = FLIP_X | FLIP_Y,        [4] = FLIP_Y,       [5] = SWAP,
+        [6] = SWAP | FLIP_X, [7] = SWAP | FLIP_X | FLIP_Y, [8] = SWAP | FLIP_Y};
+    const int turn = orientation < CODES ? turns[orientation] : 0;
+    if (turn & SWAP)
+        transpose(values);
+    if (turn & FLIP_X)
+        flip(&values->array, 0);
+    if (turn & FLIP_Y)
+        flip(&values->array, 1);
+}

@@ -7,4 +7,8 @@
 /* For a format that holds one picture of 1 to 4 channels. */
 bool picture_can_hold(const write_target *target, const grid *shape);
 
+/* Turns a grid as a TIFF or EXIF orientation asks, by its strides alone. A code that is not from 2
+ * to 8 leaves it as it is. */
+void picture_turn_upright(grid *values, unsigned orientation);
+
 #endif

@@ -90,9 +90,7 @@ bool reader_next_layer(grid_reader *reader, grid *layer) {
 }
 
 void reader_close(grid_reader *reader) {
-    if (reader->rest.bytes)
-        reader->rest.bytes->close(reader->rest.bytes);
-    reader->rest.bytes = NULL;
+    payload_close(&reader->rest);
     input_close(&reader->file);
     grid_free(&reader->whole);
     grid_free(&reader->layer);

@@ -1,7 +1,7 @@
 /* Knot files. Headings may stand above the numbers, a label before them, and notes after. */
 #include "job/knots.h"
 
-#include "io/csv.h"
+#include "io/csv/csv.h"
 #include "io/reader.h"
 
 typedef struct list {
@@ -35,7 +35,7 @@ static bool read_array(grid_reader *reader, list *to) {
 static void drop_brackets(csv_reader *csv) {
     csv_cell *first = &csv->cells[csv_first_filled(csv)], *last = &csv->cells[csv->count - 1];
     if (first->length > 1 && first->text[0] == '[')
-        *first = (csv_cell){first->text + 1, first->length - 1};
+        *first = (csv_cell){.text = first->text + 1, .length = first->length - 1};
     if (last->length > 1 && last->text[last->length - 1] == ']')
         last->length--;
 }

@@ -1,11 +1,26 @@
-/* Lists of points, from .npy or CSV. */
+/* Lists of points, from an array or a table of text. */
 #ifndef ANYTEX_CLI_JOB_POINTS_H
 #define ANYTEX_CLI_JOB_POINTS_H
 
-#include "job/source.h"
+#include "job/point_table.h"
 
-/* Reads a grid of rank 1, f32 or f64, with a channel for each axis of `input` and one for any
- * layer. The caller frees `points`, which starts zeroed, whether or not this works. */
-bool points_read(const char *path, const source *input, grid *points);
+/* It starts zeroed, and must not be moved. */
+typedef struct point_list {
+    grid_reader reader;
+    bool is_table;
+    point_table table;
+    bool in_world, is_lps;
+    bool keeps_columns;
+    bool has_layer; /* each point ends with its layer */
+    grid points;    /* of rank 1 in f32 or f64, with a channel for each axis and any layer */
+} point_list;
+
+/* Opens the file, and settles whether its points are in the world. */
+bool points_open(const arguments *args, const char *path, point_list *list);
+
+/* Then reads them. */
+bool points_read(const arguments *args, const source *input, point_list *list);
+
+void points_free(point_list *list);
 
 #endif

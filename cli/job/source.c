@@ -199,6 +199,13 @@ bool source_next_layer(source *input) {
     return true;
 }
 
+void source_make_volume(source *input) {
+    const bool has_outside = source_uses_border(input);
+    for (; input->rank < WORLD_AXES; input->rank++)
+        input->sampler.address[input->rank] = has_outside ? ATX_FILL : ATX_CLAMP;
+    grid_pad(&input->texels, WORLD_AXES);
+}
+
 bool texture_from_grid(atx_device *device, const grid *texels, const atx_image_options *storage,
                        const atx_sampler *sampler, const char *path, atx_texture **texture) {
     atx_device_details details = ATX_DEVICE_DETAILS();

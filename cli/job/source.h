@@ -44,6 +44,9 @@ bool source_start(const arguments *args, const char *path, atx_address address, 
 bool source_load(source *input);
 bool source_next_layer(source *input);
 
+/* After source_next_layer: makes each axis of the world that the layer lacks one texel thick. */
+void source_make_volume(source *input);
+
 /* Opens a device that suits a job of so many samples, unless one is open, and makes the texture
  * anew. */
 bool source_open(const arguments *args, double samples, source *input);

@@ -1,7 +1,7 @@
 /* Affine transforms in text files: a plain matrix here, and ITK's in itk.c. */
 #include "job/transform.h"
 
-#include "io/csv.h"
+#include "io/csv/csv.h"
 #include "job/itk.h"
 
 #include <math.h>

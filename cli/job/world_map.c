@@ -58,32 +58,15 @@ static bool widen_field(const char *path, grid *field) {
     return ok;
 }
 
-static void change_vector(char *at, const atx_array *field, const affine *change) {
-    const bool wide = field->type == ATX_F64;
-    double vector[WORLD_AXES];
-    for (int c = 0; c < WORLD_AXES; c++) {
-        const void *item = at + c * field->channel_stride;
-        vector[c] = wide ? *(const double *)item : *(const float *)item;
-    }
-    affine_apply(change, vector, vector);
-    for (int c = 0; c < WORLD_AXES; c++) {
-        void *item = at + c * field->channel_stride;
-        if (wide)
-            *(double *)item = vector[c];
-        else
-            *(float *)item = (float)vector[c];
-    }
-}
-
 static void change_vectors(const atx_array *field, affine change) {
     for (int r = 0; r < WORLD_AXES; r++)
         change.m[r][WORLD_AXES] = 0;
     for (int64_t z = 0; z < field->size[2]; z++)
         for (int64_t y = 0; y < field->size[1]; y++)
             for (int64_t x = 0; x < field->size[0]; x++)
-                change_vector((char *)field->data + x * field->stride[0] + y * field->stride[1] +
-                                  z * field->stride[2],
-                              field, &change);
+                affine_apply_to_texel(&change, field,
+                                      x * field->stride[0] + y * field->stride[1] +
+                                          z * field->stride[2]);
 }
 
 /* Whether no index of the output moves by more than float32 headers could explain. */

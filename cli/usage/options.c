@@ -60,9 +60,10 @@ const option option_table[OPTION_COUNT] = {
                        .help = "rank x (rank+1) numbers, row by row, from output to input"},
     [OPTION_PERSPECTIVE] = {"--perspective", "MATRIX",
                             .help = "(rank+1) x (rank+1) numbers, likewise"},
-    [OPTION_FIELD] = {"--field", "FILE",
-                      .help = "input positions: an .npy of shape ([D,] H, W, rank), x first",
-                      .takes_file = true},
+    [OPTION_FIELD] =
+        {"--field", "FILE",
+         .help = "input positions, a channel per axis, such as an .npy of shape ([D,] H, W, rank)",
+         .takes_file = true},
     [OPTION_DISPLACEMENT] = {"--displacement", "FILE",
                              .help = "offsets d, likewise: p + d(p), or A(p + d(p)) with a matrix",
                              .takes_file = true},
@@ -80,6 +81,9 @@ const option option_table[OPTION_COUNT] = {
                                    .takes_file = true},
     [OPTION_WORLD] = {"--world", .help = "the points are in the input's world, in RAS millimetres"},
     [OPTION_LPS] = {"--lps", .help = "they are in LPS, as ITK's are; it implies --world"},
+    [OPTION_KEEP_COLUMNS] = {"--keep-columns",
+                             .help =
+                                 "repeat the columns of POINTS before the values, as --world does"},
     [OPTION_JSON] = {"--json", .help = "print one JSON object"},
     [OPTION_OUTPUT] = {"--output", "OUT", .help = "the file to write", .alias = "-o",
                        .takes_file = true},
@@ -104,9 +108,10 @@ const option option_table[OPTION_COUNT] = {
                        .help = "the values that are clear and at full strength, for all inputs "
                                "or for each; auto (the default) chooses from the data",
                        .takes_auto = true},
-    [OPTION_LEVEL] = {"--level", "V[,V...]",
-                      .help = "the value of the surface under --mode iso, likewise",
-                      .takes_auto = true},
+    [OPTION_LEVEL] =
+        {"--level", "V[,V...]",
+         .help = "the value of the surface under --mode iso, or of an outline in slices, likewise",
+         .takes_auto = true},
     [OPTION_TYPE] = {"--type", "TYPE", .help = "the type of the result",
                      .choice_name = atx_type_name, .objection = objection_to_type},
     [OPTION_CHANNELS] = {"--channels", .help = "an .npy input's last axis is the channels, not x"},
@@ -138,7 +143,7 @@ const option option_table[OPTION_COUNT] = {
     [OPTION_ADDRESS] =
         {"--address", "MODE[,MODE...]",
          .help =
-             "what lies outside, for all axes or for each (default clamp, but fill for resample)",
+             "what lies outside, for all axes or for each (default clamp, but fill in the world)",
          .choice_name = atx_address_name},
     [OPTION_BORDER] = {"--border", "V[,V...]",
                        .help = "the value outside under border and fill, for all channels "

@@ -1,14 +1,21 @@
 /* CSV as rows of cells, in the dialects that spreadsheets, programs and people write. */
-#ifndef ANYTEX_CLI_IO_CSV_H
-#define ANYTEX_CLI_IO_CSV_H
+#ifndef ANYTEX_CLI_IO_CSV_CSV_H
+#define ANYTEX_CLI_IO_CSV_CSV_H
 
 #include "base/report.h"
 #include "io/input.h"
+
+#include <string.h>
+
+static inline bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* A piece of the file, less its quotes and padding. It does not end in a zero byte. */
 typedef struct csv_cell {
     const char *text;
     size_t length;
+    bool is_quoted; /* each quotation mark in it is doubled */
 } csv_cell;
 
 typedef struct csv_reader {
@@ -17,14 +24,19 @@ typedef struct csv_reader {
     const char *next;
     size_t next_line;
     const char *comment; /* the text after the # of the latest comment line, or NULL */
+    bool keeps_tags;     /* a line such as "#1,..." is split as a row, and marked `is_tagged` */
 
     /* The current row, less the empty cells at its end. */
     csv_cell *cells;
     size_t count, capacity, line;
+    const char *start; /* with these as `next` and `next_line`, the row is read again */
+    size_t start_line;
+    bool is_tagged;
     const char *problem; /* why the row could not be split, or NULL */
 
     /* What csv_number has seen of decimal marks: the first line with each, or 0. */
     size_t point_line, comma_line;
+    bool is_padded;        /* some number has spaces beside it */
     bool comma_is_decimal; /* some comma cannot have marked thousands */
 } csv_reader;
 
@@ -33,6 +45,17 @@ bool csv_open(input_file *file, csv_reader *reader);
 
 /* Moves to the next row that is neither blank nor a comment. At the end, `count` is 0. */
 bool csv_next_row(csv_reader *reader);
+
+typedef struct csv_numeral {
+    double value;
+    char text[401]; /* with a decimal point, and in ASCII */
+} csv_numeral;
+
+/* Takes a decimal point or a decimal comma, and "nan" and "inf". It reports nothing. */
+bool csv_parse_number(csv_cell cell, csv_numeral *number);
+
+/* Spreadsheets write a failed formula as #N/A, #DIV/0!, #NAME? and the like. */
+bool csv_is_formula_error(const char *text);
 
 /* Reads a cell of the current row, counted from 0, as a number. */
 bool csv_number(csv_reader *reader, size_t column, double *value);
@@ -46,11 +69,22 @@ bool csv_is_value(csv_cell cell);
 /* Whether the current row has no value in it. */
 bool csv_is_heading_row(const csv_reader *reader);
 
+/* From the start, moves to a heading row if the rows above it are titles that hold a number, such
+ * as "Subject,12". Titles with none are heading rows themselves. */
+void csv_skip_titles(csv_reader *reader);
+
+/* A cell of the current row, with any spaces that stand beside it in the file. */
+csv_cell csv_untrimmed(const csv_reader *reader, csv_cell cell);
+
 /* The first cell of the current row that is not empty. */
 size_t csv_first_filled(const csv_reader *reader);
 
 /* Whether a cell is this word, in any case. */
 bool csv_is_word(csv_cell cell, const char *word);
+
+/* Writes one of the file's cells for a file of commas and decimal points. Text that a spreadsheet
+ * would run as a formula gets an apostrophe first. */
+void csv_copy_cell(const csv_reader *reader, csv_cell cell, FILE *to);
 
 void csv_close(csv_reader *reader);
 

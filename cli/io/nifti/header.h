@@ -1,0 +1,41 @@
+/* A NIfTI header. Either version is held as NIfTI-2's, in this machine's byte order. */
+#ifndef ANYTEX_CLI_IO_NIFTI_HEADER_H
+#define ANYTEX_CLI_IO_NIFTI_HEADER_H
+
+#include "io/nifti/nifti.h"
+
+#if ANYTEX_HAVE_NIFTI
+
+#include <nifti2_io.h>
+
+/* The places in `dim` and `pixdim`, after the count and the three axes of space. */
+enum { DIM_TIME = 4, DIM_VECTOR = 5, MOST_DIMS = 7 };
+
+typedef struct volume_header {
+    nifti_2_header fields; /* sizeof_hdr gives the version */
+    bool swapped;          /* in its file */
+    bool is_pair;
+} volume_header;
+
+bool header_read(byte_source *source, volume_header *head);
+
+/* Writes it with its signature and offset, and all that comes before the voxels. */
+bool header_write(byte_sink *sink, volume_header head);
+
+typedef struct voxel_type {
+    int16_t code;
+    atx_type type; /* i32 or u32 for 64-bit integers */
+    int channels;
+    bool is_64_bit;
+} voxel_type;
+
+/* Each is NULL if there is none. */
+const voxel_type *voxel_type_of_code(int code);
+const voxel_type *voxel_type_of(atx_type type, int64_t channels);
+
+/* The first warns of a transform that it cannot use. */
+geometry header_geometry(const nifti_2_header *fields, const char *path);
+void header_set_geometry(nifti_2_header *fields, const geometry *place);
+
+#endif
+#endif

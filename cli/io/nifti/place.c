@@ -1,0 +1,115 @@
+/* The geometry in a NIfTI header: its sform, its qform and its spacings. */
+#include "io/nifti/header.h"
+
+#if ANYTEX_HAVE_NIFTI
+
+#include <math.h>
+
+static double millimetres(const nifti_2_header *fields) {
+    const int unit = XYZT_TO_SPACE(fields->xyzt_units);
+    return unit == NIFTI_UNITS_METER ? 1e3 : unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
+}
+
+/* The fourth axis may be a frequency instead. */
+static double seconds(const nifti_2_header *fields) {
+    switch (XYZT_TO_TIME(fields->xyzt_units)) {
+    case NIFTI_UNITS_SEC: return 1;
+    case NIFTI_UNITS_MSEC: return 1e-3;
+    case NIFTI_UNITS_USEC: return 1e-6;
+    default: return 0;
+    }
+}
+
+static double spacing_of(const nifti_2_header *fields, int axis) {
+    const double spacing = fabs(fields->pixdim[1 + axis]);
+    return isnormal(spacing) ? spacing : 1;
+}
+
+static affine qform_of(const nifti_2_header *f) {
+    const nifti_dmat44 matrix = nifti_quatern_to_dmat44(
+        f->quatern_b, f->quatern_c, f->quatern_d, f->qoffset_x, f->qoffset_y, f->qoffset_z,
+        spacing_of(f, 0), spacing_of(f, 1), spacing_of(f, 2), f->pixdim[0]);
+    affine map;
+    memcpy(map.m, matrix.m, sizeof map.m);
+    return map;
+}
+
+static affine sform_of(const nifti_2_header *fields) {
+    affine map;
+    for (int c = 0; c <= WORLD_AXES; c++) {
+        map.m[0][c] = fields->srow_x[c];
+        map.m[1][c] = fields->srow_y[c];
+        map.m[2][c] = fields->srow_z[c];
+    }
+    /* A slice may leave out the direction that it lacks. */
+    const bool lacks_z = map.m[0][2] == 0 && map.m[1][2] == 0 && map.m[2][2] == 0;
+    return lacks_z && (fields->dim[0] < 3 || fields->dim[3] == 1) ? affine_completed(map, 2) : map;
+}
+
+static bool take_form(const nifti_2_header *fields, int code, affine map, geometry *place) {
+    const double unit = millimetres(fields);
+    place->space = code;
+    return code > 0 && geometry_set(place, GEOMETRY_WORLD,
+                                    affine_product(affine_scaling(unit, unit, unit), map));
+}
+
+geometry header_geometry(const nifti_2_header *fields, const char *path) {
+    const double step = fields->pixdim[DIM_TIME] * seconds(fields), unit = millimetres(fields);
+    geometry place = {.layer_step = step > 0 && isfinite(step) ? step : 0};
+    if (take_form(fields, fields->sform_code, sform_of(fields), &place))
+        return place;
+    const bool has_qform = take_form(fields, fields->qform_code, qform_of(fields), &place);
+    if (fields->sform_code > 0 || (fields->qform_code > 0 && !has_qform))
+        report("warning: %s: its %s is singular or not finite, so %s is used", path,
+               fields->sform_code > 0 ? "sform" : "qform",
+               has_qform ? "the qform" : "only the spacing");
+    if (has_qform)
+        return place;
+    place.space = 0;
+    const double x = spacing_of(fields, 0), y = spacing_of(fields, 1), z = spacing_of(fields, 2);
+    if (x != 1 || y != 1 || z != 1 || XYZT_TO_SPACE(fields->xyzt_units) != NIFTI_UNITS_UNKNOWN)
+        geometry_set(&place, GEOMETRY_SPACING, affine_scaling(x * unit, y * unit, z * unit));
+    return place;
+}
+
+/* A qform holds no shear, and one that differed from the sform would mislead. */
+static void set_qform(nifti_2_header *f, const geometry *place) {
+    nifti_dmat44 matrix = {.m[WORLD_AXES][WORLD_AXES] = 1};
+    memcpy(matrix.m, place->to_world.m, sizeof place->to_world.m);
+    double q[7];
+    nifti_dmat44_to_quatern(matrix, q, q + 1, q + 2, q + 3, q + 4, q + 5, NULL, NULL, NULL, q + 6);
+    f->quatern_b = q[0];
+    f->quatern_c = q[1];
+    f->quatern_d = q[2];
+    f->qoffset_x = q[3];
+    f->qoffset_y = q[4];
+    f->qoffset_z = q[5];
+    f->pixdim[0] = q[6];
+    const affine held = qform_of(f);
+    f->qform_code = f->sform_code;
+    for (int r = 0; r < WORLD_AXES; r++)
+        for (int c = 0; c < WORLD_AXES; c++)
+            if (fabs(held.m[r][c] - place->to_world.m[r][c]) > 1e-3 * spacing_of(f, c))
+                f->qform_code = NIFTI_XFORM_UNKNOWN;
+}
+
+void header_set_geometry(nifti_2_header *fields, const geometry *place) {
+    for (int i = 0; i <= MOST_DIMS; i++)
+        fields->pixdim[i] = i >= 1 && i <= WORLD_AXES ? geometry_spacing(place, i - 1) : 1;
+    fields->xyzt_units = place->kind == GEOMETRY_NONE ? NIFTI_UNITS_UNKNOWN : NIFTI_UNITS_MM;
+    if (place->layer_step > 0) {
+        fields->pixdim[DIM_TIME] = place->layer_step;
+        fields->xyzt_units |= NIFTI_UNITS_SEC;
+    }
+    if (place->kind != GEOMETRY_WORLD)
+        return;
+    fields->sform_code = place->space ? place->space : NIFTI_XFORM_SCANNER_ANAT;
+    for (int c = 0; c <= WORLD_AXES; c++) {
+        fields->srow_x[c] = place->to_world.m[0][c];
+        fields->srow_y[c] = place->to_world.m[1][c];
+        fields->srow_z[c] = place->to_world.m[2][c];
+    }
+    set_qform(fields, place);
+}
+
+#endif

@@ -1,0 +1,208 @@
+/* Reads a TIFF in two passes: the headers of all its pages, and then their pixels. */
+#include "io/tiff/tiff.h"
+
+#if ANYTEX_HAVE_TIFF
+
+#include "base/memory.h"
+#include "io/picture.h"
+#include "io/tiff/decode.h"
+#include "io/tiff/description.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <tiffio.h>
+
+/* What the headers say. */
+typedef struct survey {
+    tiff_page first;     /* its palette can no longer be read */
+    int64_t first_index; /* how many headers come before its own */
+    bool is_auxiliary;   /* it is a thumbnail, as nothing better has come */
+    int64_t listed;      /* pages that have headers, thumbnails apart */
+    bool pages_differ;
+    bool has_plain_rows; /* the first page's pixels lie end to end, from `offset` on */
+    uint64_t offset;
+    double decode_memory; /* the most for a page */
+    tiff_stack stack;
+    int64_t pages; /* to be read */
+    phrase warning;
+} survey;
+
+static grid shape_of(const tiff_page *page) {
+    return (grid){.kind = page->kind,
+                  .array = ATX_ARRAY(.rank = 2, .size = {page->width, page->height},
+                                     .channels = page->samples)};
+}
+
+static void take_as_first(tiff_handle *handle, const tiff_page *page, int64_t index, survey *s) {
+    const char *text = "";
+    float resolution[2] = {1, 1};
+    TIFFGetField(handle->tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+    TIFFGetField(handle->tiff, TIFFTAG_XRESOLUTION, &resolution[0]);
+    TIFFGetField(handle->tiff, TIFFTAG_YRESOLUTION, &resolution[1]);
+    const grid shape = shape_of(page);
+    *s = (survey){.first = *page,
+                  .first_index = index,
+                  .is_auxiliary = page_is_auxiliary(handle),
+                  .stack = description_read(text, &shape, resolution)};
+    s->has_plain_rows = decode_finds_plain_rows(handle, page, &s->offset);
+}
+
+static bool survey_page(tiff_handle *handle, int64_t index, survey *s) {
+    const tiff_page page = page_describe(handle);
+    const bool is_auxiliary = page_is_auxiliary(handle);
+    if (!page_is_within_file(handle, &page))
+        return false;
+    if (index == 0 || (s->is_auxiliary && !is_auxiliary))
+        take_as_first(handle, &page, index, s);
+    else if (is_auxiliary)
+        return true;
+    s->listed++;
+    s->pages_differ |= !pages_are_alike(&s->first, &page);
+    if (s->pages_differ)
+        return true;
+    s->first.has_wide_palette |= page.has_wide_palette;
+    s->decode_memory = fmax(s->decode_memory, decode_memory(&page));
+    return page_check(handle, &page);
+}
+
+static bool next_header(tiff_handle *handle) {
+    tiff_forget_messages(handle);
+    return TIFFReadDirectory(handle->tiff) || tiff_damaged(handle);
+}
+
+/* The file is not mapped ("m"), so that we see each read that goes past its end. libtiff would take
+ * a cut link for the last page, and drop a cut tag. */
+static bool survey_pages(const input_file *file, survey *s) {
+    tiff_handle handle = {.stream = file->stream, .file = file};
+    bool ok = tiff_open(&handle, "rm") ? survey_page(&handle, 0, s) : tiff_damaged(&handle);
+    for (int64_t index = 1; ok && !TIFFLastDirectory(handle.tiff); index++)
+        ok = next_header(&handle) && survey_page(&handle, index, s);
+    tiff_close(&handle);
+    return ok;
+}
+
+static void ignore_arrangement(survey *s, int64_t pages) {
+    const geometry place = s->stack.shape.place;
+    s->pages = pages;
+    s->stack = (tiff_stack){.shape = shape_of(&s->first), .channel_pages = 1};
+    s->stack.shape.place = place;
+    if (pages > 1)
+        s->stack.shape.array.size[s->stack.shape.array.rank++] = pages;
+}
+
+static bool count_pages(const input_file *file, survey *s) {
+    const double claimed = s->stack.pages;
+    if (s->pages_differ) {
+        phrase_add(&s->warning,
+                   "its %" PRId64 " pages differ in size or type, so only the first page is read",
+                   s->listed);
+        ignore_arrangement(s, 1);
+    } else if (claimed == (double)s->listed) {
+        s->pages = s->listed;
+    } else if (s->listed == 1 && s->stack.may_be_unlisted && s->has_plain_rows && claimed > 1) {
+        if (claimed * (double)page_row_bytes(&s->first) * s->first.height >
+            (double)(file->size - s->offset))
+            return FAIL("%s: the TIFF is truncated or damaged: its description claims %.0f pages, "
+                        "more than its %zu bytes can hold",
+                        file->path, claimed, file->size);
+        s->pages = (int64_t)claimed;
+    } else {
+        if (claimed > 1)
+            phrase_add(&s->warning,
+                       "its description counts %.0f pages and it has %" PRId64
+                       ", so they are read as they come",
+                       claimed, s->listed);
+        ignore_arrangement(s, s->listed);
+    }
+    return true;
+}
+
+/* The palettes of ImageJ's channels only tint them on the screen. */
+static void drop_tint(const survey *s, tiff_page *page) {
+    if (s->stack.channel_pages > 1)
+        page->palette[0] = NULL;
+}
+
+static bool allocate(const input_file *file, survey *s, grid *values) {
+    drop_tint(s, &s->first);
+    *values = s->stack.shape;
+    values->array.type = page_type(&s->first);
+    values->array.channels = page_channels(&s->first) * s->stack.channel_pages;
+    if (s->stack.channel_pages > 1)
+        values->kind = CHANNELS_PLAIN;
+    return grid_fits(values, file->path) &&
+           memory_allows(s->decode_memory, file->path, "decoding a strip or tile") &&
+           grid_allocate(values, file->path);
+}
+
+static page_slot slot_of(const survey *s, const grid *values, int64_t index) {
+    const int64_t texel_bytes = values->array.stride[0], together = s->stack.channel_pages;
+    page_slot slot = {values->array, index, s->pages};
+    slot.texels.stride[1] = texel_bytes * s->first.width;
+    slot.texels.data = (char *)values->array.data +
+                       index / together * slot.texels.stride[1] * s->first.height +
+                       index % together * (texel_bytes / together);
+    return slot;
+}
+
+static bool read_page(tiff_handle *handle, const survey *s, const grid *values, int64_t index) {
+    const page_slot slot = slot_of(s, values, index);
+    const bool is_listed = s->pages <= s->listed;
+    if (is_listed && index > 0)
+        do {
+            if (!next_header(handle))
+                return false;
+        } while (page_is_auxiliary(handle));
+    tiff_page page = page_describe(handle);
+    drop_tint(s, &page);
+    if (!pages_are_alike(&s->first, &page))
+        return FAIL("%s: the file changed while it was being read", handle->file->path);
+    return (is_listed ? decode_page : decode_plain_rows)(handle, &page, &slot);
+}
+
+static bool read_pages(const input_file *file, const survey *s, const grid *values) {
+    tiff_handle handle = {.stream = file->stream, .file = file};
+    bool ok = tiff_open(&handle, "r") || tiff_damaged(&handle);
+    for (int64_t i = 0; ok && i < s->first_index; i++)
+        ok = next_header(&handle);
+    if (ok && s->pages > s->listed)
+        ok = TIFFGetSeekProc(handle.tiff)(&handle, s->offset, SEEK_SET) == s->offset ||
+             tiff_damaged(&handle);
+    for (int64_t index = 0; ok && index < s->pages; index++)
+        ok = read_page(&handle, s, values, index);
+    tiff_close(&handle);
+    return ok;
+}
+
+static bool narrow(const char *path, const tiff_page *page, grid *values) {
+    atx_array *array = &values->array;
+    if (page->bits != 64 || page->format == SAMPLEFORMAT_IEEEFP)
+        return true;
+    const size_t items = (size_t)array_items(array);
+    array->type = page->format == SAMPLEFORMAT_INT ? ATX_I32 : ATX_U32;
+    if (!narrow_integers(path, array->data, items, &array->type))
+        return false;
+    if (array->type == ATX_F64)
+        return true;
+    array->channel_stride /= 2;
+    for (int axis = 0; axis < array->rank; axis++)
+        array->stride[axis] /= 2;
+    return true;
+}
+
+bool read_tiff(input_file *file, const read_options *options, grid *values, payload *rest) {
+    (void)options;
+    (void)rest;
+    survey s = {0};
+    if (!survey_pages(file, &s) || !count_pages(file, &s) || !allocate(file, &s, values) ||
+        !read_pages(file, &s, values) || !narrow(file->path, &s.first, values))
+        return false;
+    if (values->array.rank == 1 && s.first.orientation != ORIENTATION_TOPLEFT)
+        grid_pad(values, 2);
+    picture_turn_upright(values, s.first.orientation);
+    if (s.warning.text[0])
+        report("warning: %s: %s", file->path, s.warning.text);
+    return true;
+}
+
+#endif

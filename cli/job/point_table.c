@@ -1,0 +1,325 @@
+/* Finds the points in a table. Every row is a point, a heading above the first point, or an error:
+ * none is dropped. */
+#include "job/point_table.h"
+
+#include <inttypes.h>
+
+static const char *const axis_names[] = {"x", "y", "z"};
+enum { NAMED_AXES = sizeof axis_names / sizeof *axis_names };
+
+phrase point_reason_for_columns(const point_rules *rules, int64_t count) {
+    const bool needs_layer = rules->has_layer && rules->least == rules->most;
+    phrase reason = {""};
+    if (needs_layer)
+        phrase_add(&reason, "a point ends with its layer, and ");
+    phrase_add(&reason, "%s", source_rank_text(rules->input, count - needs_layer).text);
+    return reason;
+}
+
+/* ---- Headings ---- */
+
+/* The axis that a heading such as "X" or "y (px)" names, or -1. */
+static int named_axis(const point_table *rows, csv_cell cell) {
+    size_t name = strcspn(cell.text, "([");
+    if (name < cell.length) {
+        cell.length = name;
+        while (cell.length > 0 && cell.text[cell.length - 1] == ' ')
+            cell.length--;
+    }
+    for (int axis = 0; axis < NAMED_AXES; axis++)
+        if (csv_is_word(cell, rows->names ? rows->names[axis] : axis_names[axis]))
+            return axis;
+    return rows->rules.has_layer && csv_is_word(cell, "layer") ? rows->rules.axes : -1;
+}
+
+/* Image tools that write "row,col" list y first, so position must not decide. */
+static bool lists_rows_first(const csv_reader *csv) {
+    for (size_t i = 0; i + 1 < csv->count; i++)
+        if (csv_is_word(csv->cells[i], "row") &&
+            (csv_is_word(csv->cells[i + 1], "col") || csv_is_word(csv->cells[i + 1], "column")))
+            return true;
+    return false;
+}
+
+/* Slicer's tables name their columns by the directions in the world. */
+static void look_for_directions(point_table *rows) {
+    static const char *const names[][NAMED_AXES] = {
+        [FRAME_RAS] = {"r", "a", "s"}, [FRAME_LPS] = {"l", "p", "s"}};
+    const csv_reader *csv = &rows->csv;
+    for (size_t i = 0; i < csv->count; i++)
+        if (named_axis(rows, csv->cells[i]) == 0)
+            return;
+    for (size_t i = 0; i + NAMED_AXES <= csv->count; i++)
+        for (point_frame frame = FRAME_RAS; frame <= FRAME_LPS; frame++) {
+            rows->names = names[frame];
+            if (named_axis(rows, csv->cells[i]) == 0 && named_axis(rows, csv->cells[i + 1]) == 1 &&
+                named_axis(rows, csv->cells[i + 2]) == 2) {
+                rows->frame = frame;
+                return;
+            }
+        }
+    rows->names = NULL;
+}
+
+static void take_header(point_table *rows, const size_t *column, int count) {
+    csv_reader *csv = &rows->csv;
+    rows->rank = count;
+    rows->header_line = csv->line;
+    rows->header_count = csv->count;
+    rows->header = csv->start;
+    csv->keeps_tags = true;
+    for (int axis = 0; axis < count; axis++) {
+        rows->column[axis] = column[axis];
+        csv->keeps_tags &= column[axis] > 0;
+    }
+}
+
+/* A table has axes with no name, so a heading cannot reorder its columns. */
+static bool refuse_order(const point_table *rows, size_t line) {
+    return FAIL("%s:%zu: the columns of a %d-D table are read in order, x, y and z first, and the "
+                "heading puts them elsewhere; reorder or rename them",
+                rows->csv.path, line, rows->rank);
+}
+
+/* A heading row that names every axis picks their columns. One that names some of them, such as
+ * "x,y,time", must agree with their positions. */
+static bool read_headings(point_table *rows) {
+    const csv_reader *csv = &rows->csv;
+    size_t column[NAMED_AXES + 1] = {0}, first = csv_first_filled(csv);
+    bool named[NAMED_AXES + 1] = {false}, in_place = true;
+    int count = 0, highest = 0;
+    if (rows->rules.in_world && !rows->header_line)
+        look_for_directions(rows);
+    for (size_t i = first; i < csv->count; i++) {
+        int axis = named_axis(rows, csv->cells[i]);
+        if (axis < 0)
+            continue;
+        if (named[axis] && axis == rows->rules.axes && rows->rules.has_layer)
+            return FAIL("%s:%zu: two columns name the layer; rename one", csv->path, csv->line);
+        if (named[axis])
+            return FAIL("%s:%zu: two columns are named %s; rename one", csv->path, csv->line,
+                        axis_names[axis]);
+        named[axis] = true;
+        column[axis] = i;
+        in_place = in_place && i == first + (size_t)axis;
+        highest = axis + 1 > highest ? axis + 1 : highest;
+        count++;
+    }
+    if (rows->rules.axes > NAMED_AXES && !in_place)
+        return refuse_order(rows, csv->line);
+    const bool names_all = count >= rows->rules.least && highest == count;
+    if (highest > rows->rules.most || (!names_all && !in_place))
+        return FAIL("%s:%zu: the header names %d of x, y and z, which does not fit: %s", csv->path,
+                    csv->line, count, point_reason_for_columns(&rows->rules, highest).text);
+    if (names_all) {
+        take_header(rows, column, count);
+        return true;
+    }
+    if (!rows->header_line) {
+        rows->header = csv->start;
+        rows->header_count = csv->count;
+    }
+    return !lists_rows_first(csv) ||
+           FAIL("%s:%zu: the header puts the row first, and points are x first; rename the row "
+                "to y and the column to x",
+                csv->path, csv->line);
+}
+
+static csv_cell next_word(const char **at) {
+    *at += strspn(*at, ",;| \t");
+    csv_cell word = {.text = *at, .length = strcspn(*at, ",;| \t\r\n")};
+    *at += word.length;
+    return word;
+}
+
+/* NumPy's savetxt writes its header as a comment, such as "# z,y,x". One that starts with each
+ * axis's name gives their order. */
+static void read_order_from_comment(point_table *rows) {
+    size_t column[NAMED_AXES + 1] = {0};
+    bool named[NAMED_AXES + 1] = {false};
+    const char *at = rows->csv.comment;
+    for (int i = 0; i < rows->rank; i++) {
+        int axis = named_axis(rows, next_word(&at));
+        if (axis < 0 || axis >= rows->rank || named[axis])
+            return;
+        named[axis] = true;
+        column[axis] = rows->margin + (size_t)i;
+    }
+    memcpy(rows->column, column, sizeof column);
+}
+
+/* Whether a comment of one word for each axis puts x, y or z out of its place. */
+static bool comment_reorders(const point_table *rows) {
+    const char *at = rows->csv.comment;
+    bool moved = false;
+    for (int i = 0; i <= rows->rank; i++) {
+        csv_cell word = next_word(&at);
+        if (word.length == 0)
+            return moved && i == rows->rank;
+        moved = moved || (named_axis(rows, word) >= 0 && named_axis(rows, word) != i);
+    }
+    return false;
+}
+
+/* ---- Rows ---- */
+
+/* Such a line may be a point with a label like #1, or one that is meant to be skipped. */
+bool point_table_next_row(point_table *rows) {
+    csv_reader *csv = &rows->csv;
+    while (csv_next_row(csv)) {
+        if (csv->count == 0 || !csv->is_tagged)
+            return true;
+        bool is_point = true;
+        for (int axis = 0; axis < rows->rank; axis++)
+            is_point = is_point && rows->column[axis] < csv->count &&
+                       csv_is_value(csv->cells[rows->column[axis]]);
+        if (is_point)
+            return FAIL("%s:%zu: the row starts with #, and may be a point or a comment; quote its "
+                        "first cell to keep it, or put a space after the # to skip it",
+                        csv->path, csv->line);
+    }
+    return false;
+}
+
+/* The length of the run of values from a column on. */
+static int count_values(const csv_reader *csv, size_t column) {
+    int count = 0;
+    while (column < csv->count && count <= ATX_MAX_RANK && csv_is_value(csv->cells[column++]))
+        count++;
+    return count;
+}
+
+/* A spreadsheet's table need not start in its first column. Columns that pass through may hold
+ * labels, if the first row has no numbers but its coordinates. */
+static void find_columns_by_position(point_table *rows) {
+    const csv_reader *csv = &rows->csv;
+    const point_rules *rules = &rows->rules;
+    size_t first_value = 0, values = 0;
+    for (size_t i = csv->count; i-- > 0;)
+        if (csv_is_value(csv->cells[i])) {
+            first_value = i;
+            values++;
+        }
+    const int run = count_values(csv, first_value);
+    const bool fits = (size_t)run == values && run >= rules->least && run <= rules->most;
+    rows->has_labels = rules->keeps_columns && fits && values < csv->count - csv_first_filled(csv);
+    rows->rank = fits ? run : rules->least;
+    rows->margin = rows->has_labels                  ? first_value
+                   : csv->count > (size_t)rows->rank ? csv_first_filled(csv)
+                                                     : 0;
+    for (int axis = 0; axis < rows->rank; axis++)
+        rows->column[axis] = rows->margin + (size_t)axis;
+    if (rows->header_count != csv->count)
+        rows->header = NULL; /* it was a title */
+}
+
+/* Stops on the first row of values, having settled which column holds each axis. */
+static bool find_first_point(point_table *rows) {
+    csv_reader *csv = &rows->csv;
+    if (!rows->header_line)
+        csv_skip_titles(csv);
+    for (;;) {
+        if (!point_table_next_row(rows))
+            return false;
+        if (csv->count == 0)
+            return FAIL("%s: the file holds no points; give %d number%s on each line", csv->path,
+                        rows->rules.least, plural(rows->rules.least));
+        if (!csv_is_heading_row(csv))
+            break;
+        if (!read_headings(rows))
+            return false;
+    }
+    rows->first_line = csv->line;
+    rows->first_row = csv->start;
+    if (rows->header_line)
+        return true;
+    find_columns_by_position(rows);
+    if (csv->comment && rows->rules.axes > NAMED_AXES)
+        return !comment_reorders(rows) || refuse_order(rows, csv->line);
+    if (csv->comment)
+        read_order_from_comment(rows);
+    return true;
+}
+
+static bool check_width(const point_table *rows) {
+    const csv_reader *csv = &rows->csv;
+    /* Slicer writes more columns than it names. */
+    if (rows->header_line)
+        return csv->count <= rows->header_count || rows->markups_columns ||
+               FAIL("%s:%zu: the row has %zu columns, and the header on line %zu has %zu; name "
+                    "every column, and quote a cell that holds the delimiter",
+                    csv->path, csv->line, csv->count, rows->header_line, rows->header_count);
+    size_t first = csv_first_filled(csv);
+    int64_t count = (int64_t)(csv->count - (first < rows->margin ? first : rows->margin));
+    if (rows->has_labels ? count_values(csv, rows->margin) <= rows->rank
+                         : count == rows->rank && first >= rows->margin)
+        return true;
+    if (csv->line != rows->first_line)
+        return FAIL(
+            "%s:%zu: the row does not fill the same %d column%s as line %zu; correct it, or "
+            "start it with # to skip it",
+            csv->path, csv->line, rows->rank, plural(rows->rank), rows->first_line);
+    return FAIL("%s:%zu: the row has %" PRId64 " column%s and needs %d%s, as %s", csv->path,
+                csv->line, count, plural(count), rows->rank,
+                count < rows->rank || rows->rules.axes > NAMED_AXES
+                    ? ""
+                    : " (or a header that names the axes x, y, z)",
+                point_reason_for_columns(&rows->rules, count).text);
+}
+
+static int64_t most_rows(const char *text) {
+    int64_t count = 1;
+    for (; *text; text++)
+        count += *text == '\n' || *text == '\r';
+    return count;
+}
+
+void point_table_note_extent(point_table *rows) {
+    const size_t first = csv_first_filled(&rows->csv), count = rows->csv.count;
+    rows->first_column = first < rows->first_column ? first : rows->first_column;
+    rows->width = count > rows->width ? count : rows->width;
+}
+
+static bool read_rows(point_table *rows, grid *points) {
+    csv_reader *csv = &rows->csv;
+    points->array = ATX_ARRAY(.type = ATX_F64, .rank = 1, .size = {1 + most_rows(csv->next)},
+                              .channels = rows->rank);
+    if (!grid_allocate(points, csv->path))
+        return false;
+    double *next = points->array.data;
+    for (points->array.size[0] = 0; csv->count > 0; points->array.size[0]++) {
+        if (!check_width(rows))
+            return false;
+        point_table_note_extent(rows);
+        for (int axis = 0; axis < rows->rank; axis++)
+            if (!csv_number(csv, rows->column[axis], next++))
+                return false;
+        if (!point_table_next_row(rows))
+            return false;
+    }
+    return csv_check_decimals(csv);
+}
+
+bool point_table_open(input_file *file, point_table *rows) {
+    *rows = (point_table){.first_column = SIZE_MAX};
+    return csv_open(file, &rows->csv) &&
+           markups_read(&rows->csv, &rows->markups_columns, &rows->frame);
+}
+
+static bool read_markups_columns(point_table *rows) {
+    csv_reader *csv = &rows->csv;
+    const char *start = csv->next;
+    csv->next = rows->markups_columns;
+    const bool ok = csv_next_row(csv) && (csv->count == 0 || read_headings(rows));
+    csv->next = start;
+    csv->next_line = 1;
+    return ok && (rows->header_line ||
+                  FAIL("%s: its '# columns' line does not name x, y and z", csv->path));
+}
+
+bool point_table_read(point_table *rows, const point_rules *rules, grid *points) {
+    rows->rules = *rules;
+    rows->rank = rules->most;
+    return (!rows->markups_columns || read_markups_columns(rows)) && find_first_point(rows) &&
+           read_rows(rows, points);
+}
