@@ -12,10 +12,12 @@ export IMAGE =
 export CMAKE_GENERATOR ?= Ninja
 
 CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
-CONFIGURE_TESTS = $(CONFIGURE) -DANYTEX_TESTS=ON -DANYTEX_TEST_PYTHON="$(abspath $(VENV))/bin/python"
+CONFIGURE_TESTS = cmake -S . -B "$(BUILD)" -DANYTEX_TESTS=ON -DANYTEX_PYTHON=ON $(CMAKE_FLAGS) \
+	-DANYTEX_TEST_PYTHON="$(abspath $(VENV))/bin/python"
 COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 CTEST = cd "$(BUILD)" && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
-SANITIZE_FLAGS = -DANYTEX_SANITIZE=address,undefined -DANYTEX_CUDA=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
+SANITIZE_FLAGS = -DANYTEX_SANITIZE=address,undefined -DANYTEX_CUDA=OFF -DANYTEX_PYTHON=OFF \
+	-DCMAKE_C_FLAGS_RELEASE=-O1
 
 .PHONY: all demo test test-all lint bench install clean
 .PHONY: configure-tests test-slow test-sanitize test-minimal test-command test-install
@@ -32,7 +34,7 @@ demo: all
 
 configure-tests:
 	@scripts/require build test
-	@scripts/python-env "$(VENV)" tests/cli/requirements.txt
+	@scripts/python-env "$(VENV)" tests/requirements.txt
 	$(CONFIGURE_TESTS)
 
 test: configure-tests
@@ -43,6 +45,7 @@ test-all: test-slow test-sanitize test-minimal test-install
 
 test-slow: configure-tests
 	@scripts/require test-all
+	@scripts/python-env "$(VENV)" tests/slow-requirements.txt
 	@scripts/require-julia "$(abspath $(BUILD))/julia"
 	$(COMPILE)
 	$(CTEST) --label-regex slow
@@ -71,7 +74,10 @@ lint: configure-tests
 	$(COMPILE)
 	scripts/lint "$(BUILD)" "$(VENV)" $(JOBS)
 
-bench: all
+bench:
+	@scripts/require build test
+	$(CONFIGURE) -DANYTEX_PYTHON=ON
+	$(COMPILE) --target anytex anytex_cli anytex_python
 	bench/run --library "$(BUILD)/lib/libanytex.so" $(BENCH_FLAGS)
 
 install: all

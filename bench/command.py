@@ -63,7 +63,7 @@ def _volume(sitk: Any, anytex: Path, folder: Path, dtype: type, rounds: int) -> 
     values = _head(SIDE, dtype)
     sitk.WriteImage(sitk.GetImageFromArray(values), moving)
     _write_tilted(sitk, sitk.GetImageFromArray(values), fixed)
-    line = [anytex, "resample", moving, ours, "--like", fixed]
+    line: list[str | Path] = [anytex, "resample", moving, ours, "--like", fixed]
 
     def peer() -> None:
         """Like the command, it reads only the reference's header. Python's start is not timed."""

@@ -124,3 +124,13 @@ def medians(machine: Machine, calls: Sequence[Call], rounds: int) -> list[float]
         if result.failure:
             raise RuntimeError(result.failure)
     return [result.seconds for _, result in entries]
+
+
+def repeated(call: Call, times: int) -> Call:
+    """For a call that is too short to time alone."""
+
+    def run() -> None:
+        for _ in range(times):
+            call()
+
+    return run

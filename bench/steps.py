@@ -1,11 +1,25 @@
 """The steps of a run: each workload's race with its costs, and the ratios that stand alone."""
 
 import argparse
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
-from . import command, formats, growth, kernels, launch, ours, peers, prefilter, resize
+from . import (
+    command,
+    drop_ins,
+    formats,
+    growth,
+    kernels,
+    launch,
+    ours,
+    out_of_core,
+    package,
+    peers,
+    prefilter,
+    resize,
+)
 from .binding import Device
 from .costs import Cost, Ratio, measure_cost
 from .machines import MACHINES
@@ -22,6 +36,10 @@ RATIOS = {
     "texture-unit": formats.texture_unit,
     "formats": formats.orders_and_srgb,
     "levels": formats.levels,
+    "python": package.measure,
+    "drop-ins": drop_ins.large,
+    "tiny-drop-ins": drop_ins.tiny,
+    "dask": out_of_core.measure,
 }
 STEPS = [*WORKLOADS, *kernels.STEPS, *resize.STEPS, *RATIOS, "command"]
 
@@ -87,6 +105,7 @@ class Benchmark:
     def __init__(self, chosen: argparse.Namespace) -> None:
         self.chosen = chosen
         self.device = Device(chosen.library, chosen.device)
+        sys.path.append(str(chosen.library.resolve().parents[1] / "site"))  # the Python package
         self.machine = MACHINES[chosen.device]()
         self.variants = ours.variants(chosen.precision, chosen.image)
 

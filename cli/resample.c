@@ -131,8 +131,8 @@ static bool next_layer(void *context, grid *layer) {
     source_make_volume(&r->input);
     *layer = grid_layer(&r->volume, 0);
     layer->array.rank = r->rank;
-    return result_compute(r->args, &r->input, false,
-                          &(result_call){.run = warp, .context = &r->map}, &r->volume);
+    return result_compute(r->args, &r->input, true, &(result_call){.run = warp, .context = &r->map},
+                          &r->volume);
 }
 
 /* Whether the boxes of the two grids are apart along one of the input's axes. */
@@ -188,7 +188,7 @@ const command resample_command = {
               {"IN", "OUT"},
               .options = SAMPLER_OPTIONS | WRITE_OPTIONS | WORLD_MAP_OPTIONS | ANTIALIAS_OPTIONS |
                          OPTION_BIT(OPTION_LIKE) | OPTION_BIT(OPTION_NEW_SPACING) |
-                         OPTION_BIT(OPTION_SIZE)},
+                         OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_ALPHA)},
     .summary = "Put a scan, or each volume of a series, on another grid in the world.",
     .description = "The grid is that of --like, else the input's. --spacing or --size divides its "
                    "box anew, and with both the box keeps its centre. "

@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 add_library(anytex_objects OBJECT
   one_point.c registry.c
-  core/adjoint.c core/pairs.c core/prefilter.c core/spline.c cpu/adjoint.c cpu/prefilter.c
+  core/adjoint.c core/coefficients.c core/pairs.c core/prefilter.c core/spline.c cpu/adjoint.c cpu/prefilter.c
   core/array.c core/batch.c core/bounds.c core/copy.c core/descriptor.c core/device.c core/error.c
   core/formula_compile.c core/formula_parse.c core/image.c core/map.c core/names.c core/sample.c core/sampler.c
   core/texture.c core/view.c core/walk.c core/warp.c core/warp_table.c core/watch.c

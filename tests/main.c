@@ -26,17 +26,20 @@ extern const test known_case_tests[], published_tests[], path_tests[], common_te
     cuda_stream_tests[], view_tests[], surface_tests[], table_tests[], spline_tests[],
     adjoint_tests[], gradient_tests[], resize_tests[], unit_tests[], format_code_tests[],
     format_call_tests[], format_kernel_tests[], format_error_tests[], layer_tests[],
-    level_making_tests[], level_sampling_tests[], antialias_tests[], level_error_tests[];
+    level_making_tests[], level_sampling_tests[], antialias_tests[], level_error_tests[],
+    position_rule_tests[], stepwise_tests[], point_adjoint_tests[], prefilter_tests[],
+    interruption_tests[], point_layout_tests[], array_option_tests[];
 static const test *const lists[] = {
-    known_case_tests,  published_tests,    path_tests,           common_tests,
-    random_tests,      exact_tests,        formula_tests,        part_tests,
-    image_tests,       lifetime_tests,     device_tests,         error_tests,
-    descriptor_tests,  cuda_formula_tests, cuda_interop_tests,   cuda_stream_tests,
-    view_tests,        surface_tests,      table_tests,          spline_tests,
-    adjoint_tests,     gradient_tests,     resize_tests,         unit_tests,
-    format_code_tests, format_call_tests,  format_kernel_tests,  format_error_tests,
-    layer_tests,       level_making_tests, level_sampling_tests, antialias_tests,
-    level_error_tests,
+    known_case_tests,  published_tests,     path_tests,           common_tests,
+    random_tests,      exact_tests,         formula_tests,        part_tests,
+    image_tests,       lifetime_tests,      device_tests,         error_tests,
+    descriptor_tests,  cuda_formula_tests,  cuda_interop_tests,   cuda_stream_tests,
+    view_tests,        surface_tests,       table_tests,          spline_tests,
+    adjoint_tests,     gradient_tests,      resize_tests,         unit_tests,
+    format_code_tests, format_call_tests,   format_kernel_tests,  format_error_tests,
+    layer_tests,       level_making_tests,  level_sampling_tests, antialias_tests,
+    level_error_tests, position_rule_tests, stepwise_tests,       point_adjoint_tests,
+    prefilter_tests,   interruption_tests,  point_layout_tests,   array_option_tests,
 };
 
 #ifdef __SANITIZE_ADDRESS__

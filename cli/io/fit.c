@@ -207,6 +207,8 @@ void fit_warn_of_description(const write_target *target, const grid *shape) {
                    "the orientation; NIfTI and NRRD keep it"
                  : "holds no geometry, so the spacing and any orientation are lost; NIfTI "
                    "and NRRD keep them");
+    if (shape->kind == CHANNELS_CMYK && format->kinds && !(format->kinds & BIT(shape->kind)))
+        warn(target, "cannot mark the channels as CMYK, so they may be taken for RGBA");
     if (shape->kind == CHANNELS_RAS_VECTORS && !(format->kinds & BIT(shape->kind)))
         warn(target, "cannot mark the vectors as RAS, so --displacement would take them as LPS");
     if (format == &raw_format)

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 static const char *const axis_names[] = {"x", "y", "z"};
-enum { NAMED_AXES = sizeof axis_names / sizeof *axis_names };
 
 phrase point_reason_for_columns(const point_rules *rules, int64_t count) {
     const bool needs_layer = rules->has_layer && rules->least == rules->most;
@@ -18,18 +17,10 @@ phrase point_reason_for_columns(const point_rules *rules, int64_t count) {
 
 /* ---- Headings ---- */
 
-/* The axis that a heading such as "X" or "y (px)" names, or -1. */
 static int named_axis(const point_table *rows, csv_cell cell) {
-    size_t name = strcspn(cell.text, "([");
-    if (name < cell.length) {
-        cell.length = name;
-        while (cell.length > 0 && cell.text[cell.length - 1] == ' ')
-            cell.length--;
-    }
-    for (int axis = 0; axis < NAMED_AXES; axis++)
-        if (csv_is_word(cell, rows->names ? rows->names[axis] : axis_names[axis]))
-            return axis;
-    return rows->rules.has_layer && csv_is_word(cell, "layer") ? rows->rules.axes : -1;
+    const int axis = heading_axis(rows->naming, cell);
+    return axis < 0 && rows->rules.has_layer && csv_is_word(cell, "layer") ? rows->rules.axes
+                                                                           : axis;
 }
 
 /* Image tools that write "row,col" list y first, so position must not decide. */
@@ -41,29 +32,11 @@ static bool lists_rows_first(const csv_reader *csv) {
     return false;
 }
 
-/* Slicer's tables name their columns by the directions in the world. */
-static void look_for_directions(point_table *rows) {
-    static const char *const names[][NAMED_AXES] = {
-        [FRAME_RAS] = {"r", "a", "s"}, [FRAME_LPS] = {"l", "p", "s"}};
-    const csv_reader *csv = &rows->csv;
-    for (size_t i = 0; i < csv->count; i++)
-        if (named_axis(rows, csv->cells[i]) == 0)
-            return;
-    for (size_t i = 0; i + NAMED_AXES <= csv->count; i++)
-        for (point_frame frame = FRAME_RAS; frame <= FRAME_LPS; frame++) {
-            rows->names = names[frame];
-            if (named_axis(rows, csv->cells[i]) == 0 && named_axis(rows, csv->cells[i + 1]) == 1 &&
-                named_axis(rows, csv->cells[i + 2]) == 2) {
-                rows->frame = frame;
-                return;
-            }
-        }
-    rows->names = NULL;
-}
-
 static void take_header(point_table *rows, const size_t *column, int count) {
     csv_reader *csv = &rows->csv;
     rows->rank = count;
+    if (rows->naming >= NAMED_RAS)
+        rows->frame = rows->naming == NAMED_RAS ? FRAME_RAS : FRAME_LPS;
     rows->header_line = csv->line;
     rows->header_count = csv->count;
     rows->header = csv->start;
@@ -88,8 +61,9 @@ static bool read_headings(point_table *rows) {
     size_t column[NAMED_AXES + 1] = {0}, first = csv_first_filled(csv);
     bool named[NAMED_AXES + 1] = {false}, in_place = true;
     int count = 0, highest = 0;
-    if (rows->rules.in_world && !rows->header_line)
-        look_for_directions(rows);
+    if (!rows->header_line && rows->rules.axes <= NAMED_AXES)
+        rows->naming = heading_naming(
+            csv, rows->rules.least - (rows->rules.least > rows->rules.axes), rows->rules.in_world);
     for (size_t i = first; i < csv->count; i++) {
         int axis = named_axis(rows, csv->cells[i]);
         if (axis < 0)
@@ -99,6 +73,9 @@ static bool read_headings(point_table *rows) {
         if (named[axis])
             return FAIL("%s:%zu: two columns are named %s; rename one", csv->path, csv->line,
                         axis_names[axis]);
+        if (rows->rules.in_world && !heading_allows_millimetres(csv->cells[i]))
+            return FAIL("%s:%zu: column %zu is not in millimetres, as the world is; convert it",
+                        csv->path, csv->line, i + 1);
         named[axis] = true;
         column[axis] = i;
         in_place = in_place && i == first + (size_t)axis;
@@ -200,8 +177,10 @@ static void find_columns_by_position(point_table *rows) {
             first_value = i;
             values++;
         }
+    /* A further number may be an id, so only a heading or --layers makes it the layer. */
+    const int most = rules->has_layer ? rules->least : rules->most;
     const int run = count_values(csv, first_value);
-    const bool fits = (size_t)run == values && run >= rules->least && run <= rules->most;
+    const bool fits = (size_t)run == values && run >= rules->least && run <= most;
     rows->has_labels = rules->keeps_columns && fits && values < csv->count - csv_first_filled(csv);
     rows->rank = fits ? run : rules->least;
     rows->margin = rows->has_labels                  ? first_value
@@ -211,6 +190,28 @@ static void find_columns_by_position(point_table *rows) {
         rows->column[axis] = rows->margin + (size_t)axis;
     if (rows->header_count != csv->count)
         rows->header = NULL; /* it was a title */
+}
+
+/* Under a header, a row with no number is a point that lacks them, unless it gives their units. */
+static bool adds_to_header(const point_table *rows) {
+    const csv_reader *csv = &rows->csv;
+    return rows->column[0] < csv->count && (heading_is_unit(csv->cells[rows->column[0]]) ||
+                                            named_axis(rows, csv->cells[rows->column[0]]) == 0);
+}
+
+/* A comment with a heading for each cell of the first row may be its header. */
+static bool read_header_in_comment(point_table *rows) {
+    csv_reader *csv = &rows->csv;
+    const csv_reader first = *csv;
+    csv->next = first.comment + strspn(first.comment, " \t");
+    csv->next_line = first.line - 1;
+    csv_split_row(csv);
+    const bool ok = csv->count != first.count || !csv_names_x_and_y(csv) ||
+                    csv->count <= (size_t)rows->rules.least || read_headings(rows);
+    csv->next = first.start;
+    csv->next_line = first.start_line;
+    csv->keeps_tags = false;
+    return ok && csv_next_row(csv);
 }
 
 /* Stops on the first row of values, having settled which column holds each axis. */
@@ -224,13 +225,15 @@ static bool find_first_point(point_table *rows) {
         if (csv->count == 0)
             return FAIL("%s: the file holds no points; give %d number%s on each line", csv->path,
                         rows->rules.least, plural(rows->rules.least));
-        if (!csv_is_heading_row(csv))
+        if (!csv_is_heading_row(csv) || (rows->header_line && !adds_to_header(rows)))
             break;
         if (!read_headings(rows))
             return false;
     }
     rows->first_line = csv->line;
     rows->first_row = csv->start;
+    if (!rows->header_line && csv->comment && !read_header_in_comment(rows))
+        return false;
     if (rows->header_line)
         return true;
     find_columns_by_position(rows);

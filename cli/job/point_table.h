@@ -2,6 +2,7 @@
 #ifndef ANYTEX_CLI_JOB_POINT_TABLE_H
 #define ANYTEX_CLI_JOB_POINT_TABLE_H
 
+#include "job/headings.h"
 #include "job/markups.h"
 #include "job/source.h"
 
@@ -26,12 +27,12 @@ typedef struct point_table {
     point_rules rules;
     int rank;                    /* the numbers that each point has */
     size_t column[ATX_MAX_RANK]; /* of each */
-    const char *const *names;    /* of the axes, if not x, y and z */
-    size_t header_line;          /* the line that names the axes, or 0 if position decides */
-    size_t header_count;         /* its cells */
-    size_t margin;               /* by position: the columns before the first axis */
-    bool has_labels;             /* by position: words stand beside the numbers */
-    size_t first_line;           /* of the first point */
+    axis_naming naming;
+    size_t header_line;  /* the line that names the axes, or 0 if position decides */
+    size_t header_count; /* its cells */
+    size_t margin;       /* by position: the columns before the first axis */
+    bool has_labels;     /* by position: words stand beside the numbers */
+    size_t first_line;   /* of the first point */
 
     /* For reading it again. There may be no header. */
     const char *header, *first_row;

@@ -146,7 +146,7 @@ const option option_table[OPTION_COUNT] = {
              "what lies outside, for all axes or for each (default clamp, but fill in the world)",
          .choice_name = atx_address_name},
     [OPTION_BORDER] = {"--border", "V[,V...]",
-                       .help = "the value outside under border and fill, for all channels "
+                       .help = "the value outside under border, fill and crop, for all channels "
                                "or for each (default 0)"},
     [OPTION_NORMALIZE] = {"--normalize", .help =
                                              "8- and 16-bit integers, in and out, stand for 0 to 1 "

@@ -40,7 +40,7 @@ enum {
     ATX_ERROR_NO_MEMORY,
     ATX_ERROR_NO_DEVICE, /* no such device, or it does not work */
     ATX_ERROR_DEVICE,    /* the driver reported a failure */
-    ATX_ERROR_CANCELLED  /* a callback map asked to stop */
+    ATX_ERROR_CANCELLED  /* a callback asked to stop */
 };
 
 /* The message of this thread's latest failure: the field, its value and the remedy. Never NULL. */
@@ -55,6 +55,7 @@ ATX_API const char *atx_type_name(atx_type type);
 ATX_API const char *atx_order_name(atx_order order);
 ATX_API const char *atx_filter_name(atx_filter filter);
 ATX_API const char *atx_address_name(atx_address address);
+ATX_API const char *atx_ties_name(atx_ties ties);
 ATX_API const char *atx_coords_name(atx_coords coords);
 ATX_API const char *atx_precision_name(atx_precision precision);
 
@@ -107,7 +108,7 @@ typedef struct atx_array {
     int64_t stride[ATX_MAX_RANK]; /* bytes, of either sign */
     int64_t channel_stride;       /* 0 for a packed type */
     atx_order order;              /* of texels and results; default as stored */
-    int32_t reserved;             /* 0 */
+    int32_t strided;              /* 1 if strides that are all zero repeat one value */
 } atx_array;
 #define ATX_ARRAY(...) ((atx_array){.struct_size = sizeof(atx_array), __VA_ARGS__})
 
@@ -132,6 +133,10 @@ typedef struct atx_options {
     int32_t aliased;             /* resize: 1 to leave the filter at its own width when reducing */
     int32_t antialias;           /* warp: 1 to average over each output texel's footprint */
     int32_t reserved;            /* 0 */
+    /* CPU batch calls: asked on the caller's thread between pieces of work. A result other than 0
+     * ends the call with ATX_ERROR_CANCELLED and a part-written output. */
+    int (*interrupted)(void *user);
+    void *user;
 } atx_options;
 #define ATX_OPTIONS(...) ((atx_options){.struct_size = sizeof(atx_options), __VA_ARGS__})
 
@@ -152,7 +157,9 @@ typedef struct atx_image_options {
     atx_access access;       /* default read-only */
     int32_t layered;         /* 1 if the last axis counts layers, which are never blended */
     int32_t levels;          /* mip levels, with the texels; default 1; or ATX_ALL_LEVELS */
-    int32_t reserved;        /* 0 */
+    /* CUDA: 1 if wrapped memory is freed only in the order of the streams that use it, so that a
+     * release need not wait for their work. */
+    int32_t stream_ordered;
     /* NULL to generate the levels, or one array for each after the first. Each halves the size of
      * the one before, rounding down to no less than 1. They are copied, or wrapped with the image.
      */
@@ -206,8 +213,10 @@ typedef struct atx_sampler {
      * knot for each texel, rising or falling. Knots are in host memory, and are copied. */
     double origin[ATX_MAX_RANK], step[ATX_MAX_RANK];
     const double *knots[ATX_MAX_RANK];
-    int32_t anisotropy; /* the most probes along a side of a footprint, 1 to 64; default 16 */
-    int32_t reserved;   /* 0 */
+    int32_t anisotropy;     /* the most probes along a side of a footprint, 1 to 64; default 16 */
+    atx_ties ties;          /* for nearest; default up */
+    int32_t nan_is_outside; /* 1 if a NaN coordinate gives the border, where its mode has one */
+    int32_t flat_ends; /* linear: 1 for no slope at an end centre, unless a border lies beside */
 } atx_sampler;
 #define ATX_SAMPLER(...) ((atx_sampler){.struct_size = sizeof(atx_sampler), __VA_ARGS__})
 
@@ -318,6 +327,10 @@ typedef struct atx_map {
     const struct atx_map *next; /* a map applied to this one's result, or NULL */
     atx_coords coords;          /* the kind of coordinates in which this map works */
     int32_t per_layer;          /* 1 if there is a matrix for each layer, one after another */
+    /* Affine, in index coordinates: 1 to round as a plain loop in float64 does, from the constant
+     * and then the last axis to the first. It decides ties and edges as such code does. */
+    int32_t stepwise;
+    int32_t reserved; /* 0 */
 } atx_map;
 #define ATX_MAP(...) ((atx_map){.struct_size = sizeof(atx_map), __VA_ARGS__})
 
@@ -368,6 +381,19 @@ ATX_API atx_status atx_gradient(atx_texture *texture, const atx_array *points,
 ATX_API atx_status atx_adjoint(atx_texture *texture, const atx_array *points,
                                const atx_array *values, const atx_array *texels,
                                const atx_options *options);
+
+/* The same by the points: sets each of `gradients` to the sum, over the channels, of the value
+ * times the channel's slopes. `values` and `gradients` are f32 or f64, and `gradients` has a
+ * channel for each axis of the texture. */
+ATX_API atx_status atx_point_adjoint(atx_texture *texture, const atx_array *points,
+                                     const atx_array *values, const atx_array *gradients,
+                                     const atx_options *options);
+
+/* Fills `coefficients` with those of the spline through the image, as the sampler's address modes
+ * extend it. They are f32 or f64, with the image's sizes and channels, in memory that its device
+ * can wrap. `sampler` may be NULL. */
+ATX_API atx_status atx_prefilter(atx_image *image, const atx_sampler *sampler,
+                                 const atx_array *coefficients, const atx_options *options);
 
 /* Fills `output`, which has the texture's rank and channels and any size and type, with the whole
  * texture. The sampler gives the filter and the address modes; its coordinates play no part. */

@@ -76,13 +76,25 @@ enum {
 /* What lies outside the texels a b c, with border value k. */
 typedef int atx_address;
 enum {
-    ATX_CLAMP,      /* a a [a b c] c c */
-    ATX_WRAP,       /* b c [a b c] a b */
-    ATX_MIRROR,     /* b a [a b c] c b */
-    ATX_MIRROR_101, /* c b [a b c] b a */
-    ATX_BORDER,     /* k k [a b c] k k, blended */
-    ATX_FILL,       /* clamp inside the extent, exactly k outside it */
-    ATX_EXTRAPOLATE /* the edge cell's line goes on; linear only */
+    ATX_CLAMP,       /* a a [a b c] c c */
+    ATX_WRAP,        /* b c [a b c] a b */
+    ATX_MIRROR,      /* b a [a b c] c b */
+    ATX_MIRROR_101,  /* c b [a b c] b a */
+    ATX_BORDER,      /* k k [a b c] k k, blended */
+    ATX_FILL,        /* clamp inside the extent, exactly k outside it */
+    ATX_EXTRAPOLATE, /* the edge cell's line goes on; linear only */
+    ATX_CROP,        /* mirror-101 from the first centre to the last, exactly k beyond them */
+    ATX_WRAP_101     /* the same there; beyond, the position repeats with a period of size - 1 */
+};
+
+/* Which texel `nearest` takes at a position midway between two. */
+typedef int atx_ties;
+enum {
+    ATX_TIES_UP,
+    ATX_TIES_DOWN,
+    ATX_TIES_EVEN,
+    ATX_TIES_FOLDED_UP,  /* these two choose between the texels that a mirror mode gives, */
+    ATX_TIES_FOLDED_EVEN /* as SciPy and PyTorch do */
 };
 
 typedef int atx_coords;

@@ -1,7 +1,5 @@
 #include "core/adjoint.h"
 
-#include <inttypes.h>
-
 #include "core/batch.h"
 #include "core/descriptor.h"
 #include "core/formats.h"
@@ -27,28 +25,6 @@ atx_scatter atx_scatter_of(const atx_adjoint_call *call, const atx_array *points
     return scatter;
 }
 
-static atx_status check_channels(const char *name, const atx_array *array, const atx_array *shape) {
-    if (array->channels != shape->channels)
-        return ATX_BAD("%s.channels is %" PRId64 "; it must be the texture's, %" PRId64, name,
-                       array->channels, shape->channels);
-    return ATX_OK;
-}
-
-static atx_status check_texels(const atx_array *texels, const atx_array *shape) {
-    if (texels->type != ATX_F32 && texels->type != ATX_F64)
-        return ATX_BAD("texels.type is %s; it must be f32 or f64", atx_type_name(texels->type));
-    if (texels->rank != shape->rank)
-        return ATX_BAD("texels.rank is %d; it must be the texture's, %d", texels->rank,
-                       shape->rank);
-    for (int a = 0; a < shape->rank; a++)
-        if (texels->size[a] != shape->size[a])
-            return ATX_BAD("texels.size[%d] is %" PRId64 "; it must be the texture's, %" PRId64, a,
-                           texels->size[a], shape->size[a]);
-    ATX_TRY(check_channels("texels", texels, shape));
-    ATX_TRY(atx_format_check_plain("texels", texels));
-    return atx_array_check_writable("texels", texels);
-}
-
 static atx_status read_arrays(atx_adjoint_call *call, const atx_array *values,
                               const atx_array *texels) {
     atx_device *device = call->texture->image->device;
@@ -56,11 +32,11 @@ static atx_status read_arrays(atx_adjoint_call *call, const atx_array *values,
     void *stream = call->options.stream;
     ATX_TRY(atx_device_read_array(device, "values", values, ATX_ROLE_LIST, stream, &call->values));
     ATX_TRY(atx_check_one_each("values", &call->values, &call->points));
-    ATX_TRY(check_channels("values", &call->values, shape));
+    ATX_TRY(atx_check_channels("values", &call->values, shape));
     ATX_TRY(atx_format_check_plain("values", &call->values));
     ATX_TRY(
         atx_device_read_array(device, "texels", texels, ATX_ROLE_TEXELS, stream, &call->texels));
-    ATX_TRY(check_texels(&call->texels, shape));
+    ATX_TRY(atx_check_floats_like("texels", &call->texels, shape));
     if (atx_array_count(&call->points) == 0)
         return ATX_OK;
     ATX_TRY(atx_array_check_apart("texels", &call->texels, "the points", &call->points));
@@ -76,13 +52,11 @@ atx_status atx_adjoint(atx_texture *texture, const atx_array *points, const atx_
     if (call.options.source_part)
         return ATX_BAD("options.source_part is set, and the adjoint has no parts; leave it NULL");
     ATX_TRY(atx_unit_refuse(&texture->view, "the adjoint"));
-    if (texture->view.layers > 0 || texture->view.swizzle)
-        return ATX_BAD("texture has %s, which the adjoint does not take; make one of the same size "
-                       "without",
-                       texture->view.swizzle ? "a channel order" : "layers");
+    ATX_TRY(atx_check_no_order(texture));
     const atx_batch batch = {.texture = texture, .options = call.options};
     ATX_TRY(atx_batch_read_points(&batch, points, &call.points));
     ATX_TRY(read_arrays(&call, values, texels));
+    call.extension.layered = texture->image->layered;
     if (spline)
         memcpy(call.extension.address, spline->extension.address, sizeof call.extension.address);
     return texture->image->device->backend->adjoint(&call);

@@ -114,7 +114,7 @@ static atx_status check_shape(const char *name, atx_array *array, atx_array_role
 }
 
 static atx_status check_strides(const char *name, atx_array *array) {
-    bool packed = array->channel_stride == 0;
+    bool packed = array->channel_stride == 0 && !array->strided;
     for (int a = 0; a < array->rank; a++)
         packed &= array->stride[a] == 0;
     if (packed) {

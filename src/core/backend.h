@@ -15,6 +15,7 @@
 
 typedef struct atx_backend atx_backend;
 typedef struct atx_spline atx_spline;
+typedef struct atx_extension atx_extension;
 typedef struct atx_adjoint_call atx_adjoint_call;
 
 struct atx_device {
@@ -31,8 +32,9 @@ struct atx_image {
     atx_array
         texels; /* the shape and format; for one that is wrapped or in_memory, the memory too */
     bool wrapped, writable;
-    bool layered;   /* the last axis of `texels` counts layers */
-    bool in_memory; /* the back end must keep it in plain memory, and in no other layout */
+    bool stream_ordered; /* it is wrapped, and its release need not wait */
+    bool layered;        /* the last axis of `texels` counts layers */
+    bool in_memory;      /* the back end must keep it in plain memory, and in no other layout */
     bool generates_levels;
     int level_count;
     atx_image *level[ATX_MAX_LEVELS]; /* the first is this image, which owns the others */
@@ -106,6 +108,9 @@ struct atx_backend {
     atx_status (*start_spline)(const atx_spline *spline);
     atx_status (*screen)(atx_device *device, const atx_array *texels, const atx_options *options);
     atx_status (*refresh_spline)(const atx_spline *spline, const atx_options *options);
+    /* Screens the image, and fills `to`, which is in this back end's memory. */
+    atx_status (*prefilter)(atx_image *image, const atx_extension *extension, const atx_array *to,
+                            const atx_options *options);
 
     atx_status (*adjoint)(const atx_adjoint_call *call);
 

@@ -16,11 +16,9 @@ atx_status atx_batch_open(atx_batch *batch, atx_texture *texture, const atx_opti
     batch->output.data = NULL;
     ATX_TRY(atx_options_read(options, &batch->options));
     ATX_TRY(atx_watch_check(texture->image, "texture", batch->options.stream));
-    const bool is_spline = texture->view.form.filter == ATX_SPLINE;
-    if (batch->options.source_part && (is_spline || atx_texture_has_knots(texture)))
-        return ATX_BAD("options.source_part is set, and a texture with %s must hold the whole "
-                       "source; leave it NULL",
-                       is_spline ? "the filter spline" : "knots");
+    if (batch->options.source_part && atx_texture_has_knots(texture))
+        return ATX_BAD("options.source_part is set, and a texture with knots must hold the whole "
+                       "source; leave it NULL");
     if (batch->options.source_part)
         ATX_TRY(atx_unit_refuse(&texture->view, "options.source_part"));
     return atx_part_read("options.source_part", batch->options.source_part, layer.rank, layer.size,
@@ -118,6 +116,13 @@ atx_status atx_batch_check_footprints(const atx_batch *batch) {
         return ATX_BAD("levels of detail and antialiasing take a whole texture of at most %d "
                        "axes, on an even grid; this has more axes, knots, or options.source_part",
                        ATX_VIEW_RANK);
+    return ATX_OK;
+}
+
+atx_status atx_check_no_order(const atx_texture *texture) {
+    if (texture->view.swizzle)
+        return ATX_BAD("texture has a channel order, which the adjoint does not take; make one of "
+                       "the same size without");
     return ATX_OK;
 }
 

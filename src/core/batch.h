@@ -66,4 +66,7 @@ atx_status atx_batch_look_up(const atx_batch *batch, const atx_lookup *lookup);
 atx_status atx_warp_table(const atx_batch *batch, const atx_map *map, const atx_frame *frame,
                           const atx_part *part);
 
+/* For the adjoints. */
+atx_status atx_check_no_order(const atx_texture *texture);
+
 #endif

@@ -6,14 +6,26 @@
 #include "core/texture.h"
 #include "shared/one_texel.h"
 
+/* A texel this far away moves a spline's coefficient by under 4e-12 of its value. */
+#define SPLINE_MARGIN 20
+
 typedef struct {
     double low, high;
 } range;
 
+static bool keeps_lines(const atx_chain *chain) {
+    bool keeps = true;
+    for (int s = 0; s < chain->step_count; s++)
+        keeps &= chain->step[s].kind == ATX_STEP_AFFINE ||
+                 (s == 0 && chain->step[s].kind == ATX_STEP_PERSPECTIVE);
+    return keeps;
+}
+
 /* The positions that the box's corners go to. They bound the rest, unless a perspective map's
  * horizon crosses the box. */
-static bool corner_ranges(const atx_step *step, const atx_part *box, range *ranges) {
+static bool corner_ranges(const atx_chain *chain, const atx_part *box, range *ranges) {
     const int rank = box->rank;
+    const atx_step *step = &chain->step[0];
     int positive = 0, negative = 0;
     for (int a = 0; a < rank; a++)
         ranges[a] = (range){INFINITY, -INFINITY};
@@ -26,7 +38,8 @@ static bool corner_ranges(const atx_step *step, const atx_part *box, range *rang
             step->kind == ATX_STEP_AFFINE ? 1 : atx_f64_step_row(step->weight, p, rank);
         positive += w > 0;
         negative += w < 0;
-        atx_f64_step_apply(step, rank, p, unused);
+        for (int s = 0; s < chain->step_count; s++)
+            atx_f64_step_apply(&chain->step[s], rank, p, unused);
         for (int a = 0; a < rank; a++) {
             if (!(fabs(p[a]) < 0x1p40))
                 return false;
@@ -44,13 +57,17 @@ static bool passes(int64_t low, int64_t high, int64_t target, int64_t period) {
 static int64_t addressed(int64_t texel, const atx_axis *axis) {
     if (!atx_address_repeats(axis->address))
         return texel < 0 ? 0 : texel < axis->size ? texel : axis->size - 1;
-    const atx_f32_spot spot = {(atx_i32)(texel % atx_axis_period(axis)), 0};
-    return atx_f32_settle_nearest(spot, axis).cell;
+    return atx_f32_address_texel((atx_i32)(texel % atx_axis_period(axis)), axis);
 }
 
 static void bound_axis(range positions, bool on_centres, int margin, const atx_axis *axis,
                        int64_t *offset, int64_t *size) {
-    const double rounding = on_centres ? 0 : 1.0 / 1024;
+    const double rounding = on_centres ? 0 : 1.0 / 1024, end = axis->size - 1;
+    if (axis->rules & ATX_RULE_CROPS)
+        positions = (range){fmin(fmax(positions.low, 0), end), fmin(fmax(positions.high, 0), end)};
+    if (axis->rules & ATX_RULE_WRAPS &&
+        (positions.low < rounding || positions.high > end - rounding))
+        positions = (range){0, end};
     const int64_t low = (int64_t)floor(positions.low - rounding) - margin;
     const int64_t high = (int64_t)floor(positions.high + rounding) + !on_centres + margin;
     const int64_t one = addressed(low, axis), other = addressed(high, axis);
@@ -67,6 +84,14 @@ static void bound_axis(range positions, bool on_centres, int margin, const atx_a
     }
     *offset = first;
     *size = last - first + 1;
+}
+
+/* The prefilter takes a part's edges for the source's, so the coefficients near them are wrong. */
+static void widen_for_spline(const atx_axis *axis, int64_t *offset, int64_t *size) {
+    const int64_t first = *offset - SPLINE_MARGIN, end = *offset + *size + SPLINE_MARGIN;
+    const bool crosses_seam = axis->address == ATX_WRAP && (first < 0 || end > axis->size);
+    *offset = first < 0 || crosses_seam ? 0 : first;
+    *size = (end > axis->size || crosses_seam ? axis->size : end) - *offset;
 }
 
 atx_status atx_map_bounds(const atx_map *map, const atx_sampler *given_sampler,
@@ -94,20 +119,19 @@ atx_status atx_map_bounds(const atx_map *map, const atx_sampler *given_sampler,
     atx_lowered lowered;
     ATX_TRY(atx_map_lower(map, &frame, &lowered));
 
-    const atx_step *step = &lowered.chain.step[0];
     range ranges[ATX_VIEW_RANK] = {0};
-    const bool bounded = sampler.filter != ATX_SPLINE && !atx_sampler_has_knots(&sampler) &&
-                         lowered.chain.step_count == 1 &&
-                         (step->kind == ATX_STEP_AFFINE || step->kind == ATX_STEP_PERSPECTIVE) &&
-                         corner_ranges(step, &box, ranges);
+    const bool bounded = !atx_sampler_has_knots(&sampler) && keeps_lines(&lowered.chain) &&
+                         corner_ranges(&lowered.chain, &box, ranges);
     bool on_centres =
         atx_chain_is_whole(&lowered.chain, rank) && !atx_filter_is_bspline(sampler.filter);
     for (int a = 0; a < rank; a++)
         on_centres &= sampler.address[a] != ATX_EXTRAPOLATE;
     for (int a = 0; bounded && a < rank; a++) {
-        const atx_axis axis = {.size = (atx_i32)whole.whole[a], .address = sampler.address[a]};
+        const atx_axis axis = atx_sampler_axis(&sampler, a, whole.whole[a]);
         bound_axis(ranges[a], on_centres, atx_filter_is_cubic(sampler.filter) && !on_centres, &axis,
                    &whole.offset[a], &whole.size[a]);
+        if (sampler.filter == ATX_SPLINE)
+            widen_for_spline(&axis, &whole.offset[a], &whole.size[a]);
     }
     return atx_descriptor_write("source", source, &whole, sizeof whole);
 }

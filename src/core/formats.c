@@ -1,4 +1,5 @@
 #include "core/formats.h"
+#include "core/array.h"
 
 #include <inttypes.h>
 #include <stdbool.h>
@@ -62,8 +63,8 @@ static atx_status check_srgb(const char *name, const atx_array *array) {
 atx_status atx_format_read(const char *name, atx_array *array) {
     ATX_TRY(atx_check_named(name, "type", array->type, atx_type_name));
     ATX_TRY(atx_check_named(name, "order", array->order, atx_order_name));
-    if (array->reserved != 0)
-        return ATX_BAD("%s.reserved is %d; leave it 0", name, array->reserved);
+    if (array->strided != 0 && array->strided != 1)
+        return ATX_BAD("%s.strided is %d; give 1 or 0", name, array->strided);
     const int stored = atx_format_channels(array->type, array->order);
     const bool packed = atx_type_is_packed(array->type);
     if (packed && array->order != ATX_AS_STORED && orders[array->order].channels != stored)
@@ -122,4 +123,26 @@ int32_t atx_swizzle_between(atx_order texels, int64_t channels, atx_order output
 
 float atx_format_opaque(atx_type type) {
     return type == ATX_U8 || type == ATX_U16 ? (float)atx_type_highest(type) : 1;
+}
+
+atx_status atx_check_channels(const char *name, const atx_array *array, const atx_array *shape) {
+    if (array->channels != shape->channels)
+        return ATX_BAD("%s.channels is %" PRId64 "; it must be the texture's, %" PRId64, name,
+                       array->channels, shape->channels);
+    return ATX_OK;
+}
+
+atx_status atx_check_floats_like(const char *name, const atx_array *array, const atx_array *shape) {
+    if (array->type != ATX_F32 && array->type != ATX_F64)
+        return ATX_BAD("%s.type is %s; it must be f32 or f64", name, atx_type_name(array->type));
+    if (array->rank != shape->rank)
+        return ATX_BAD("%s.rank is %d; it must be the texture's, %d", name, array->rank,
+                       shape->rank);
+    for (int a = 0; a < shape->rank; a++)
+        if (array->size[a] != shape->size[a])
+            return ATX_BAD("%s.size[%d] is %" PRId64 "; it must be the texture's, %" PRId64, name,
+                           a, array->size[a], shape->size[a]);
+    ATX_TRY(atx_check_channels(name, array, shape));
+    ATX_TRY(atx_format_check_plain(name, array));
+    return atx_array_check_writable(name, array);
 }

@@ -21,6 +21,7 @@ static atx_status new_image(atx_device *device, const atx_array *shape, const at
     made->device = device;
     made->wrapped = wrapped;
     made->writable = options->access == ATX_WRITABLE;
+    made->stream_ordered = wrapped && options->stream_ordered;
     made->layered = options->layered;
     made->in_memory = how == IN_MEMORY || made->writable || made->layered;
     made->level[made->level_count++] = made;
@@ -57,8 +58,8 @@ static atx_status read_options(const atx_image_options *given, atx_image_options
     if (options->layered != 0 && options->layered != 1)
         return ATX_BAD("options.layered is %d; give 1 if the last axis of the texels counts layers",
                        options->layered);
-    if (options->reserved != 0)
-        return ATX_BAD("options.reserved is %d; leave it 0", options->reserved);
+    if (options->stream_ordered != 0 && options->stream_ordered != 1)
+        return ATX_BAD("options.stream_ordered is %d; give 1 or 0", options->stream_ordered);
     return ATX_OK;
 }
 

@@ -87,6 +87,7 @@ static atx_status lower_matrix(const atx_map *map, int rank, const units *u, atx
     if (perspective)
         lower_row(weight, map->matrix + rank * columns, rank, u, 1);
     const bool flat = weight[0] == 0 && weight[1] == 0 && weight[2] == 0 && weight[3] != 0;
+    step->stepwise = map->stepwise;
     step->kind = flat ? ATX_STEP_AFFINE : ATX_STEP_PERSPECTIVE;
     for (int a = 0; a < rank; a++) {
         double *row = step->matrix[a];
@@ -213,7 +214,8 @@ static void append(atx_chain *chain, atx_step *step, const atx_frame *frame) {
         absorb(step, &regrid, frame->rank);
 
         const atx_step *before = &chain->step[chain->step_count - 1];
-        if (before->kind == ATX_STEP_AFFINE && absorb(step, before, frame->rank))
+        if (before->kind == ATX_STEP_AFFINE && !before->stepwise && !step->stepwise &&
+            absorb(step, before, frame->rank))
             chain->step_count--;
     }
     chain->step[chain->step_count++] = *step;
@@ -250,6 +252,13 @@ atx_status atx_map_read(const atx_map *given, int number, const atx_frame *frame
             "callback; set its kind");
     if (map->coords == ATX_COORDS_DEFAULT)
         map->coords = map->kind == ATX_MAP_FORMULA ? ATX_NORMALIZED : frame->coords;
+    if (map->stepwise != 0 && (map->stepwise != 1 || map->kind != ATX_MAP_AFFINE ||
+                               map->coords != ATX_INDEX || frame->coords != ATX_INDEX))
+        return ATX_BAD("map.stepwise is %d; it may be 1 for an affine map in a texture's index "
+                       "coordinates, and is otherwise 0",
+                       map->stepwise);
+    if (map->reserved != 0)
+        return ATX_BAD("map.reserved is %d; leave it 0", map->reserved);
     return map->coords == ATX_GRID ? check_grid(frame) : ATX_OK;
 }
 
@@ -286,7 +295,7 @@ static void set_slack(atx_chain *chain, const atx_frame *frame) {
         const double terms = last->kind == ATX_STEP_PERSPECTIVE
                                  ? 0
                                  : atx_step_reach(last, frame->rank, a, frame->output);
-        chain->slack[a] = atx_map_slack(terms, frame->source[a]);
+        chain->slack[a] = last->stepwise ? ATX_NO_SLACK : atx_map_slack(terms, frame->source[a]);
     }
 }
 
@@ -301,8 +310,11 @@ static atx_status add_map(const atx_map *given, int number, const atx_frame *fra
     if (lowered->lone && reads_own_texel(&step, frame->rank) &&
         !atx_filter_is_bspline(step.field.form.filter)) {
         step.field.form.filter = ATX_NEAREST;
-        for (int a = 0; a < frame->rank; a++) /* every read is inside, and nearest has this mode */
+        for (int a = 0; a < frame->rank;
+             a++) { /* every read is inside, and nearest has this mode */
             step.field.axis[a].address = ATX_CLAMP;
+            step.field.axis[a].rules = 0;
+        }
         lowered->aligned_field = map->kind;
         lowered->field_coords = map->coords;
     }

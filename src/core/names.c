@@ -22,7 +22,12 @@ const char *atx_filter_name(atx_filter filter) {
 }
 
 const char *atx_address_name(atx_address address) {
-    NAME_OF(address, "clamp", "wrap", "mirror", "mirror-101", "border", "fill", "extrapolate");
+    NAME_OF(address, "clamp", "wrap", "mirror", "mirror-101", "border", "fill", "extrapolate",
+            "crop", "wrap-101");
+}
+
+const char *atx_ties_name(atx_ties ties) {
+    NAME_OF(ties, "up", "down", "even", "folded-up", "folded-even");
 }
 
 const char *atx_coords_name(atx_coords coords) {

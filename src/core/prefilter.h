@@ -2,16 +2,16 @@
 #ifndef ANYTEX_CORE_PREFILTER_H
 #define ANYTEX_CORE_PREFILTER_H
 
-#include "core/array.h"
+#include "core/backend.h"
 #include "shared/prefilter.h"
 
 /* How a signal goes on beyond its texels. */
-typedef struct atx_extension {
+struct atx_extension {
     atx_address address[ATX_MAX_RANK];
     bool layered; /* the last axis counts separate signals */
     double border;
     const double *channel_border; /* in place of that, if it is not NULL */
-} atx_extension;
+};
 
 /* Lists the axes that get a pass, in their order, and returns how many: at least one. */
 int atx_prefilter_axes(const atx_array *texels, const atx_extension *extension, int *axes);

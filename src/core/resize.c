@@ -81,6 +81,13 @@ static atx_status check_call(const atx_batch *batch) {
                         "at the new texels' centres",
                         form->rank, ATX_JOB_RANK);
     ATX_TRY(atx_unit_refuse(&batch->texture->view, "a resize"));
+    for (int a = 0; a < form->rank; a++)
+        if (batch->texture->view.axis[a].rules & (ATX_RULE_TIES | ATX_RULE_CROPS | ATX_RULE_WRAPS))
+            return ATX_BAD("texture has the mode crop or wrap-101, or a rule for ties, which a "
+                           "resize does not take; use another sampler, or atx_warp");
+    if (form->filter == ATX_SPLINE && batch->options.source_part)
+        return ATX_BAD("options.source_part is set, and a resize under the filter spline needs the "
+                       "whole source; leave it NULL");
     if (batch->options.aliased != 0 && batch->options.aliased != 1)
         return ATX_BAD("options.aliased is %d; give 1, or 0 to antialias", batch->options.aliased);
     return ATX_OK;

@@ -48,7 +48,8 @@ static atx_status decode(const atx_batch *batch, const atx_options *plain, helpe
 
 static atx_status run(const atx_batch *batch, helpers *h) {
     const atx_options plain =
-        ATX_OPTIONS(.threads = batch->options.threads, .stream = batch->options.stream);
+        ATX_OPTIONS(.threads = batch->options.threads, .stream = batch->options.stream,
+                    .interrupted = batch->options.interrupted, .user = batch->options.user);
     const atx_array *texels = &batch->texture->image->texels;
     if (atx_type_is_coded(texels->type))
         ATX_TRY(decode(batch, &plain, h));

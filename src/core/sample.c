@@ -119,16 +119,18 @@ static atx_status gradient_box(void *context, const atx_array *boxes) {
     return atx_batch_look_up(batch, &lookup);
 }
 
-static atx_status read_jacobian(const atx_batch *batch, const atx_array *given,
-                                const atx_array *points, atx_array *jacobian) {
+static atx_status read_slopes(const atx_batch *batch, const atx_array *given,
+                              const atx_array *points, bool summed, atx_array *slopes) {
     const atx_view *view = &batch->texture->view;
-    ATX_TRY(atx_batch_read_output(batch, "jacobian", given, ATX_ROLE_LIST,
-                                  (int64_t)view->outputs * view->form.rank,
-                                  "the texture's channels times its rank", jacobian));
-    if (jacobian->type != ATX_F32 && jacobian->type != ATX_F64)
-        return ATX_BAD("jacobian.type is %s; it must be f32 or f64", atx_type_name(jacobian->type));
-    ATX_TRY(atx_format_check_plain("jacobian", jacobian));
-    return atx_check_one_each("jacobian", jacobian, points);
+    const char *name = summed ? "gradients" : "jacobian";
+    ATX_TRY(atx_unit_refuse(view, "slopes"));
+    ATX_TRY(atx_batch_read_output(
+        batch, name, given, ATX_ROLE_LIST, (int64_t)(summed ? 1 : view->outputs) * view->form.rank,
+        summed ? "the texture's rank" : "the texture's channels times its rank", slopes));
+    if (slopes->type != ATX_F32 && slopes->type != ATX_F64)
+        return ATX_BAD("%s.type is %s; it must be f32 or f64", name, atx_type_name(slopes->type));
+    ATX_TRY(atx_format_check_plain(name, slopes));
+    return atx_check_one_each(name, slopes, points);
 }
 
 atx_status atx_gradient(atx_texture *texture, const atx_array *given_points,
@@ -139,12 +141,11 @@ atx_status atx_gradient(atx_texture *texture, const atx_array *given_points,
     ATX_TRY(values ? atx_batch_start(&batch, texture, "values", values, ATX_ROLE_LIST, options)
                    : atx_batch_open(&batch, texture, options));
     ATX_TRY(atx_batch_read_points(&batch, given_points, &points));
-    ATX_TRY(atx_unit_refuse(&texture->view, "slopes"));
     if (values) {
         ATX_TRY(atx_format_check_plain("values", &batch.output));
         ATX_TRY(atx_check_one_each("values", &batch.output, &points));
     }
-    ATX_TRY(read_jacobian(&batch, given_jacobian, &points, &jacobian));
+    ATX_TRY(read_slopes(&batch, given_jacobian, &points, false, &jacobian));
     if (atx_array_count(&points) == 0)
         return ATX_OK;
     ATX_TRY(atx_array_check_apart("jacobian", &jacobian, "the points", &points));
@@ -154,4 +155,30 @@ atx_status atx_gradient(atx_texture *texture, const atx_array *given_points,
     }
     return atx_walk((atx_array[]){jacobian, points, batch.output}, values ? 3 : 2, gradient_box,
                     &batch);
+}
+
+/* The boxes are the gradients, the points and the values. */
+static atx_status point_adjoint_box(void *batch, const atx_array *boxes) {
+    atx_lookup lookup = lookup_at(batch, &boxes[1], &boxes[2], &boxes[0]);
+    lookup.weighs = 1;
+    return atx_batch_look_up(batch, &lookup);
+}
+
+atx_status atx_point_adjoint(atx_texture *texture, const atx_array *given_points,
+                             const atx_array *given_values, const atx_array *given_gradients,
+                             const atx_options *options) {
+    atx_batch batch;
+    atx_array points, values, gradients;
+    ATX_TRY(atx_batch_open(&batch, texture, options));
+    ATX_TRY(atx_check_no_order(texture));
+    ATX_TRY(atx_batch_read_points(&batch, given_points, &points));
+    ATX_TRY(atx_batch_read_numbers(&batch, "values", given_values, &values));
+    ATX_TRY(atx_check_one_each("values", &values, &points));
+    ATX_TRY(atx_check_channels("values", &values, &texture->image->texels));
+    ATX_TRY(read_slopes(&batch, given_gradients, &points, true, &gradients));
+    if (atx_array_count(&points) == 0)
+        return ATX_OK;
+    ATX_TRY(atx_array_check_apart("gradients", &gradients, "the points", &points));
+    ATX_TRY(atx_array_check_apart("gradients", &gradients, "the values", &values));
+    return atx_walk((atx_array[]){gradients, points, values}, 3, point_adjoint_box, &batch);
 }

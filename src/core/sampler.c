@@ -40,6 +40,34 @@ static atx_status check_address(const atx_sampler *sampler, int a) {
     return ATX_OK;
 }
 
+static atx_status check_rules(const atx_sampler *sampler) {
+    ATX_TRY(atx_check_named("sampler", "ties", sampler->ties, atx_ties_name));
+    if (sampler->ties != ATX_TIES_UP && sampler->filter != ATX_NEAREST)
+        return ATX_BAD("sampler.ties is %s, and the filter is %s; use the filter nearest",
+                       atx_ties_name(sampler->ties), atx_filter_name(sampler->filter));
+    if (sampler->nan_is_outside != 0 && sampler->nan_is_outside != 1)
+        return ATX_BAD("sampler.nan_is_outside is %d; give 1 or 0", sampler->nan_is_outside);
+    if (sampler->flat_ends != 0 && (sampler->flat_ends != 1 || sampler->filter != ATX_LINEAR))
+        return ATX_BAD("sampler.flat_ends is %d; it may be 1 for the filter linear, and is "
+                       "otherwise 0",
+                       sampler->flat_ends);
+    return ATX_OK;
+}
+
+atx_axis atx_sampler_axis(const atx_sampler *sampler, int a, int64_t size) {
+    const atx_address address = sampler->address[a];
+    atx_axis axis = {.size = (atx_i32)size,
+                     .count = (atx_i32)size,
+                     .address = address >= ATX_CROP ? ATX_MIRROR_101 : address,
+                     .rules = sampler->ties | (address == ATX_CROP ? ATX_RULE_CROPS : 0) |
+                              (address == ATX_WRAP_101 ? ATX_RULE_WRAPS : 0)};
+    if (sampler->nan_is_outside && atx_axis_has_outside(&axis))
+        axis.rules |= ATX_RULE_NAN_IS_OUTSIDE;
+    if (sampler->flat_ends && address != ATX_BORDER)
+        axis.rules |= ATX_RULE_FLAT_ENDS;
+    return axis;
+}
+
 static atx_status check_monotonic(const double *knots, int a, int64_t size) {
     for (int64_t i = 0; i < size; i++) {
         if (!isfinite(knots[i]) || (i > 0 && !isfinite(knots[i] - knots[i - 1])))
@@ -66,10 +94,10 @@ static atx_status read_knots(atx_sampler *sampler, int a, int64_t size) {
             "sampler.knots[%d] is set, and the filter is %s, which needs an even grid; use "
             "linear or nearest, or an origin and step",
             a, atx_filter_name(sampler->filter));
-    if (atx_address_repeats(sampler->address[a]))
+    if (atx_address_repeats(sampler->address[a]) || sampler->address[a] == ATX_WRAP_101)
         return ATX_BAD(
             "sampler.knots[%d] is set, and sampler.address[%d] is %s, which needs an even "
-            "grid; use clamp, border, fill or extrapolate",
+            "grid; use clamp, border, fill, crop or extrapolate",
             a, a, atx_address_name(sampler->address[a]));
     ATX_TRY(check_monotonic(knots, a, size));
     sampler->origin[a] = knots[0];
@@ -107,8 +135,7 @@ atx_status atx_sampler_read(const atx_sampler *given, int rank, const int64_t *s
     if (sampler->anisotropy < 0 || sampler->anisotropy > MOST_ANISOTROPY)
         return ATX_BAD("sampler.anisotropy is %d; give 1 to %d, or 0 for %d", sampler->anisotropy,
                        MOST_ANISOTROPY, DEFAULT_ANISOTROPY);
-    if (sampler->reserved != 0)
-        return ATX_BAD("sampler.reserved is %d; leave it 0", sampler->reserved);
+    ATX_TRY(check_rules(sampler));
     if (sampler->anisotropy == 0)
         sampler->anisotropy = DEFAULT_ANISOTROPY;
     if (sampler->coords == ATX_COORDS_DEFAULT)
@@ -161,8 +188,7 @@ bool atx_sampler_has_knots(const atx_sampler *sampler) {
 
 atx_status atx_filter_check_samples(const char *name, atx_filter filter) {
     if (filter == ATX_AREA || filter == ATX_LANCZOS)
-        return ATX_BAD(
-            "%s has the filter %s, which is only for resizing (atx_resize); use another filter",
-            name, atx_filter_name(filter));
+        return ATX_BAD("%s has the filter %s, which is only for resizing; use another filter", name,
+                       atx_filter_name(filter));
     return ATX_OK;
 }

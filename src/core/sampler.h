@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "anytex/anytex.h"
+#include "anytex/detail/view.h"
 
 /* Reads and checks a sampler for texels of that rank and size, and fills in its coordinates, keys_a
  * and steps. An axis with knots gets the first as its origin and a step of their sign; if it has
@@ -16,6 +17,9 @@ atx_status atx_sampler_read(const atx_sampler *given, int rank, const int64_t *s
  * channels, for which it may use the four numbers at `room`. */
 atx_status atx_sampler_read_for(const atx_sampler *given, const atx_array *texels, int levels,
                                 atx_sampler *sampler, double *room);
+
+/* One axis of a whole texture, but for its stride, scale and cells. */
+atx_axis atx_sampler_axis(const atx_sampler *sampler, int a, int64_t size);
 
 double atx_sampler_border(const atx_sampler *sampler, int64_t channel, int64_t channels);
 

@@ -23,15 +23,31 @@ static atx_status check_border(const atx_array *texels, const atx_sampler *sampl
     return ATX_OK;
 }
 
+atx_status atx_spline_check(const atx_image *source, const atx_sampler *sampler) {
+    if (atx_type_is_coded(source->texels.type))
+        return ATX_BAD(
+            "sampler.filter is spline, whose prefilter cannot read the type %s; warp the "
+            "texels to f32 first, or use catmull-rom",
+            atx_type_name(source->texels.type));
+    return check_border(&source->texels, sampler);
+}
+
+atx_extension atx_extension_of(const atx_image *source, const atx_sampler *sampler) {
+    atx_extension extension = {.layered = source->layered,
+                               .border = sampler->border,
+                               .channel_border = sampler->channel_border};
+    for (int a = 0; a < source->texels.rank; a++)
+        extension.address[a] = atx_sampler_axis(sampler, a, source->texels.size[a]).address;
+    return extension;
+}
+
 static atx_spline *new_spline(atx_image *source, const atx_sampler *sampler) {
     const size_t bytes = sampler->channel_border ? sizeof(double) * source->texels.channels : 0;
     atx_spline *spline = calloc(1, sizeof *spline + bytes);
     if (!spline)
         return NULL;
     spline->source = source;
-    memcpy(spline->extension.address, sampler->address, sizeof(atx_address) * source->texels.rank);
-    spline->extension.layered = source->layered;
-    spline->extension.border = sampler->border;
+    spline->extension = atx_extension_of(source, sampler);
     if (sampler->channel_border)
         spline->extension.channel_border =
             memcpy(spline->channel_border, sampler->channel_border, bytes);
@@ -57,12 +73,7 @@ atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
         return ATX_BAD("sampler.filter is spline, whose coefficients would not follow a kernel's "
                        "stores to this writable image; use catmull-rom or bspline, or a read-only "
                        "image and atx_image_update");
-    if (atx_type_is_coded(source->texels.type))
-        return ATX_BAD(
-            "sampler.filter is spline, whose prefilter cannot read the type %s; warp the "
-            "texels to f32 first, or use catmull-rom",
-            atx_type_name(source->texels.type));
-    ATX_TRY(check_border(&source->texels, sampler));
+    ATX_TRY(atx_spline_check(source, sampler));
     ATX_TRY(atx_watch_check(source, "image", NULL));
     atx_spline *spline = new_spline(source, sampler);
     if (!spline)

@@ -12,6 +12,12 @@ struct atx_spline {
     double channel_border[];
 };
 
+/* Refuses texels or a border that the prefilter cannot take. */
+atx_status atx_spline_check(const atx_image *source, const atx_sampler *sampler);
+
+/* It points at the sampler's channel_border. */
+atx_extension atx_extension_of(const atx_image *source, const atx_sampler *sampler);
+
 /* The image of coefficients, with one reference. It keeps the source alive. */
 atx_status atx_spline_create(atx_image *source, const atx_sampler *sampler,
                              atx_image **coefficients);

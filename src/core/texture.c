@@ -43,15 +43,15 @@ static void place_axis(atx_axis *axis, int64_t first, int64_t whole) {
     axis->first = (atx_i32)first;
     axis->size = (atx_i32)whole;
     /* A lone texel is both taps of a cell, unless the border lies beside it. */
-    const bool lone = whole == 1 && axis->address != ATX_BORDER && axis->address != ATX_FILL;
-    axis->cells = lone ? 1 : axis->count - 1;
+    const bool lone = whole == 1 && !atx_axis_has_outside(axis);
+    axis->cells = axis->rules & ATX_RULE_TIES ? 0 : lone ? 1 : axis->count - 1;
 }
 
 static atx_axis axis_for(const atx_array *texels, const atx_sampler *sampler, int a) {
     const double scale =
         sampler->coords == ATX_NORMALIZED ? (double)texels->size[a] : 1 / sampler->step[a];
-    atx_axis axis = {
-        .count = (atx_i32)texels->size[a], .address = sampler->address[a], .scale = (float)scale};
+    atx_axis axis = atx_sampler_axis(sampler, a, texels->size[a]);
+    axis.scale = (float)scale;
     place_axis(&axis, 0, texels->size[a]);
     return axis;
 }

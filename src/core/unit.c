@@ -41,7 +41,10 @@ static atx_status check_texels(const atx_array *texels) {
 
 static atx_status check_address(const atx_sampler *sampler, int a) {
     const atx_address address = sampler->address[a];
-    if (address == ATX_MIRROR_101 || address == ATX_FILL || address == ATX_EXTRAPOLATE)
+    if (sampler->ties != ATX_TIES_UP || sampler->nan_is_outside)
+        return REFUSE("the unit has its own rule for sampler.%s",
+                      sampler->ties ? "ties" : "nan_is_outside");
+    if (address == ATX_MIRROR_101 || address >= ATX_FILL)
         return REFUSE("the unit lacks the mode %s of sampler.address[%d]",
                       atx_address_name(address), a);
     if (atx_address_repeats(address) && sampler->coords != ATX_NORMALIZED)

@@ -56,7 +56,9 @@ static atx_status change_and_refresh(atx_image *image, const int64_t *offset,
 }
 
 atx_status atx_image_change(atx_image *image, const int64_t *offset, const atx_array *texels,
-                            const atx_options *options) {
+                            const atx_options *given) {
+    /* It cannot be interrupted, as what follows the texels would be left half changed. */
+    const atx_options *options = &ATX_OPTIONS(.threads = given->threads, .stream = given->stream);
     atx_image_lock(image);
     if (!image->splines && image->level_count == 1) {
         /* Updates of separate regions may then run side by side. */

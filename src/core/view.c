@@ -62,7 +62,8 @@ static void open_quick_paths(atx_view *view, atx_path path) {
     bool clamps = view->form.filter == ATX_LINEAR && !on_grid;
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
         const atx_axis *axis = &view->axis[a];
-        const bool is_short = axis->size <= ATX_QUICK_SIZE && !view->units[a].knots;
+        const bool is_short =
+            axis->size <= ATX_QUICK_SIZE && !view->units[a].knots && !(axis->rules & ATX_RULE_TIES);
         quick->last[a] = is_short ? (float)(axis->size - 1) : 0;
         quick->last_cell[a] = axis->size > 1 ? axis->size - 2 : 0;
         quick->reach[a] = !is_short ? -1 : axis->address == ATX_CLAMP ? INFINITY : 0;

@@ -65,7 +65,8 @@ static void choose_kind(atx_job *job, atx_lowered *lowered, int rank, const int6
     const atx_step *step = &lowered->chain.step[0];
     job->kind = ATX_JOB_CHAIN;
     job->coords = ATX_INDEX;
-    if (lowered->chain.step_count > 1 || (!lowered->lone && step->kind != ATX_STEP_AFFINE))
+    if (lowered->chain.step_count > 1 || step->stepwise ||
+        (!lowered->lone && step->kind != ATX_STEP_AFFINE))
         return;
     if (lowered->aligned_field == ATX_MAP_FIELD) {
         if (step->field.form.type == ATX_F32 || step->field.form.type == ATX_F64) {

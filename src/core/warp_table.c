@@ -7,6 +7,7 @@
 /* From an index on one grid to one on another. The constant is in the last column. */
 typedef struct {
     double row[ATX_MAX_RANK][ATX_MAX_RANK + 1];
+    bool stepwise;
 } affine;
 
 /* An identity or affine map, from the index on the grid `from` to that on `to`. */
@@ -51,10 +52,15 @@ static atx_status lower_chain(const atx_map *given, const atx_frame *frame, affi
                 atx_map_kind_name(map.kind), rank, ATX_VIEW_RANK);
         if (map.kind == ATX_MAP_AFFINE)
             ATX_TRY(atx_map_check_matrix(&map, rank));
+        if (map.stepwise && (maps > 1 || map.next))
+            return ATX_BAD("map.stepwise is 1 in a chain, and the texture's rank is %d; above rank "
+                           "%d such a map must stand alone",
+                           rank, ATX_VIEW_RANK);
         const atx_map_units u = atx_map_units_of(frame, map.coords);
         const affine step = lower(&map, &u, rank, u.output, u.source);
         const affine before = maps > 1 ? compose(&regrid, chain, rank) : step;
         *chain = maps > 1 ? compose(&step, &before, rank) : step;
+        chain->stepwise = map.stepwise;
         given = map.next;
     } while (given);
     return ATX_OK;
@@ -74,12 +80,13 @@ static void set_matrix(atx_lookup *lookup, const affine *map, const atx_frame *f
     for (int a = 0; a < frame->rank; a++) {
         const double *row = map->row[a];
         double constant = row[ATX_MAX_RANK], reach = fabs(constant);
-        for (int b = 0; b < frame->rank; b++) {
+        for (int b = frame->rank - 1; b >= 0; b--) {
+            const double index = (double)(part->offset[b] + outer[b]);
             reach += fabs(row[b]) * (double)(part->whole[b] - 1);
             if (b < ATX_JOB_RANK)
                 lookup->matrix[a][b] = row[b];
             else
-                constant = fma(row[b], (double)(part->offset[b] + outer[b]), constant);
+                constant += row[b] * index;
         }
         lookup->matrix[a][3] = constant;
         lookup->slack[a] = atx_map_slack(reach, frame->source[a]);
@@ -100,6 +107,7 @@ atx_status atx_warp_table(const atx_batch *batch, const atx_map *map, const atx_
         lookup.coords = ATX_INDEX;
         for (int a = 0; a < ATX_JOB_RANK; a++)
             lookup.origin[a] = (atx_i32)part->offset[a];
+        lookup.stepwise = lowered.stepwise;
         set_matrix(&lookup, &lowered, frame, part, outer);
         ATX_TRY(atx_batch_look_up(batch, &lookup));
     } while (atx_next_index(outer, batch->output.size, ATX_JOB_RANK, frame->rank));

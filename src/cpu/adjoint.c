@@ -7,6 +7,8 @@
 #include "cpu/prefilter.h"
 #include "cpu/slabs.h"
 
+#define VALUES_IN_A_ROUND (1 << 25)
+
 void atx_scatter_slab_scalar(void *slabs, int64_t number, void *scratch) {
     (void)scratch;
     atx_scatter_slab(slabs, number);
@@ -37,10 +39,21 @@ static atx_status scatter(const atx_cpu *cpu, const atx_adjoint_call *call, cons
     const int threads = atx_cpu_threads_for(cpu, atx_array_count(&call->points),
                                             &call->texture->view.form, call->options.threads);
     const int axis = slab_axis(sums, threads);
-    atx_slabs slabs = {atx_scatter_of(call, &call->points, &call->values, sums), sums->size[axis],
-                       axis, atx_i32_min(threads, (int)sums->size[axis])};
-    if (!atx_pool_run(cpu->pool, threads, slabs.count, slab_scatter(cpu), &slabs))
-        return ATX_OUT_OF_MEMORY("a thread's workspace");
+    atx_slabs slabs = {atx_scatter_of(call, &call->points, &call->values, sums),
+                       sums->size[axis],
+                       axis,
+                       atx_i32_min(threads, (int)sums->size[axis]),
+                       0,
+                       0};
+    /* A call can be interrupted only between rounds. */
+    const int64_t count = slabs.scatter.list.count;
+    const int64_t round =
+        call->options.interrupted ? 1 + VALUES_IN_A_ROUND / sums->channels : count;
+    for (; slabs.end < count; slabs.first = slabs.end) {
+        slabs.end = count - slabs.first < round ? count : slabs.first + round;
+        ATX_TRY(atx_pool_run(cpu->pool, threads, slabs.count, slab_scatter(cpu), &slabs,
+                             &call->options));
+    }
     return ATX_OK;
 }
 
@@ -53,7 +66,7 @@ static void clear(const atx_array *sums) {
 }
 
 static void scale_ends(const atx_array *array, const atx_extension *extension, bool undo) {
-    for (int a = 0; a < array->rank; a++) {
+    for (int a = 0; a < array->rank - extension->layered; a++) {
         const double weight = atx_end_weight(extension->address[a], array->size[a]);
         const atx_pass pass = atx_pass_of(array, array, extension, a);
         for (int64_t line = 0; weight != 1 && line < pass.lines.count; line++)
@@ -65,7 +78,7 @@ static atx_status through_prefilter(const atx_cpu *cpu, const atx_adjoint_call *
                                     const atx_array *sums) {
     ATX_TRY(scatter(cpu, call, sums));
     scale_ends(sums, &call->extension, false);
-    ATX_TRY(atx_cpu_prefilter(cpu, &call->texels, sums, &call->extension, call->options.threads));
+    ATX_TRY(atx_cpu_prefilter(cpu, &call->texels, sums, &call->extension, &call->options));
     scale_ends(&call->texels, &call->extension, true);
     return ATX_OK;
 }

@@ -75,6 +75,7 @@ const atx_backend atx_cpu_backend = {
     .start_spline = atx_cpu_start_spline,
     .screen = atx_cpu_screen,
     .refresh_spline = atx_cpu_refresh_spline,
+    .prefilter = atx_cpu_prefilter_image,
     .adjoint = atx_cpu_adjoint,
     .create_texture = create_texture,
     .destroy_texture = destroy_texture,

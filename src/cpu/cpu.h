@@ -31,6 +31,8 @@ atx_status atx_cpu_copy_region(atx_image *image, const int64_t *offset, const at
                                atx_direction direction, void *stream);
 void atx_cpu_destroy_image(atx_image *image);
 
+atx_status atx_cpu_prefilter_image(atx_image *image, const atx_extension *extension,
+                                   const atx_array *to, const atx_options *options);
 atx_status atx_cpu_start_spline(const atx_spline *spline);
 atx_status atx_cpu_screen(atx_device *device, const atx_array *texels, const atx_options *options);
 atx_status atx_cpu_refresh_spline(const atx_spline *spline, const atx_options *options);

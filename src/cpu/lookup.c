@@ -37,7 +37,5 @@ atx_status atx_cpu_look_up(atx_texture *texture, const atx_lookup *lookup,
                         outcome->path == ATX_PATH_SCALAR ? atx_lookup_scalar : cpu->lookup_engine};
     const int threads = atx_cpu_threads_for(cpu, size[0] * size[1] * size[2], &lookup->source.form,
                                             options->threads);
-    if (!atx_pool_run(cpu->pool, threads, work.pieces.count, run_piece, &work))
-        return ATX_OUT_OF_MEMORY("a thread's workspace");
-    return ATX_OK;
+    return atx_pool_run(cpu->pool, threads, work.pieces.count, run_piece, &work, options);
 }

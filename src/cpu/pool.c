@@ -4,8 +4,11 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "core/error.h"
 
 #define SCRATCH_ALIGNMENT 64
 
@@ -14,6 +17,7 @@ typedef struct {
     void *context;
     int64_t count, shares;
     atomic_llong next;
+    atomic_bool stopped;
 } batch;
 
 /* The threads of one process. A child of fork() has none of them, and starts a crew of its own. */
@@ -33,18 +37,21 @@ struct atx_pool {
 };
 
 /* Items are taken in runs that shrink towards the end: neighbours stay on one thread, and the
- * threads finish together. */
-static void drain(batch *b, void *scratch) {
+ * threads finish together. Only the caller's thread has `options`. */
+static void drain(batch *b, void *scratch, const atx_options *options) {
     fenv_t before; /* every thread rounds alike, and none traps in a lane that is not used */
     (void)fegetenv(&before);
     (void)fesetenv(FE_DFL_ENV);
     long long first = atomic_load(&b->next);
-    while (first < b->count) {
+    while (first < b->count && !b->stopped) {
         const long long end = first + 1 + (b->count - first - 1) / b->shares;
         if (!atomic_compare_exchange_weak(&b->next, &first, end))
             continue;
-        for (; first < end; first++)
+        for (; first < end && !b->stopped; first++) {
             b->work(b->context, first, scratch);
+            if (options && options->interrupted && options->interrupted(options->user))
+                b->stopped = true;
+        }
     }
     (void)fesetenv(&before);
 }
@@ -62,7 +69,7 @@ static void *serve(void *argument) {
         c->wanted--;
         c->working++;
         pthread_mutex_unlock(&c->lock);
-        drain(b, scratch);
+        drain(b, scratch, NULL);
         pthread_mutex_lock(&c->lock);
         if (--c->working == 0)
             pthread_cond_signal(&c->finished);
@@ -129,22 +136,26 @@ static void dismiss(crew *c) {
     pthread_mutex_unlock(&c->lock);
 }
 
-bool atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_work work, void *context) {
+atx_status atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_work work,
+                        void *context, const atx_options *options) {
     void *scratch = atomic_exchange(&pool->spare_scratch, NULL);
     if (!scratch)
         scratch = aligned_alloc(SCRATCH_ALIGNMENT, ATX_SCRATCH_BYTES);
     if (!scratch)
-        return false;
+        return ATX_OUT_OF_MEMORY("a thread's workspace");
     if (threads > count)
         threads = (int)count;
     batch b = {.work = work, .context = context, .count = count, .shares = 8 * (int64_t)threads};
     crew *c = threads > 1 ? own_crew(pool) : NULL;
     const bool helped = c && call(c, &b, threads - 1);
-    drain(&b, scratch);
+    drain(&b, scratch, options);
     if (helped)
         dismiss(c);
     free(atomic_exchange(&pool->spare_scratch, scratch));
-    return true;
+    if (b.stopped)
+        return ATX_FAIL(ATX_ERROR_CANCELLED,
+                        "options.interrupted asked to stop, so the output is part-written");
+    return ATX_OK;
 }
 
 atx_pool *atx_pool_create(void) { return calloc(1, sizeof(atx_pool)); }

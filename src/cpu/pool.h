@@ -2,8 +2,7 @@
 #ifndef ANYTEX_CPU_POOL_H
 #define ANYTEX_CPU_POOL_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "anytex/anytex.h"
 
 #define ATX_SCRATCH_BYTES (320 << 10)
 #define ATX_MAX_THREADS 1024
@@ -17,7 +16,8 @@ atx_pool *atx_pool_create(void);
 void atx_pool_destroy(atx_pool *pool);
 
 /* Does items 0 .. count - 1 on at most `threads` threads: fewer if the system gives no more, and
- * one if another call has the pool. Returns false, with nothing done, if memory runs out. */
-bool atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_work work, void *context);
+ * one if another call has the pool. It asks options.interrupted between items. */
+atx_status atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_work work,
+                        void *context, const atx_options *options);
 
 #endif

@@ -44,17 +44,16 @@ static atx_strands strands_of(const atx_pass *pass, bool in_place) {
 }
 
 atx_status atx_cpu_prefilter(const atx_cpu *cpu, const atx_array *to, const atx_array *from,
-                             const atx_extension *extension, int asked) {
+                             const atx_extension *extension, const atx_options *options) {
     const int threads =
-        atx_cpu_threads_for(cpu, atx_array_count(to) * to->channels, &one_value, asked);
+        atx_cpu_threads_for(cpu, atx_array_count(to) * to->channels, &one_value, options->threads);
     int axes[ATX_MAX_RANK];
     const int passes = atx_prefilter_axes(to, extension, axes);
     for (int i = 0; i < passes; i++) {
         const atx_pass pass = atx_pass_of(to, i == 0 ? from : to, extension, axes[i]);
         atx_strands strands = strands_of(&pass, i > 0);
         const int64_t bundles = (strands.count + strands.lanes - 1) / strands.lanes;
-        if (!atx_pool_run(cpu->pool, threads, bundles, bundle_filter(cpu), &strands))
-            return ATX_OUT_OF_MEMORY("a thread's workspace");
+        ATX_TRY(atx_pool_run(cpu->pool, threads, bundles, bundle_filter(cpu), &strands, options));
     }
     return ATX_OK;
 }
@@ -81,14 +80,19 @@ atx_status atx_cpu_screen(atx_device *device, const atx_array *texels, const atx
     screening s = {atx_pair_values(texels, texels), texels->type, ATX_ALL_FIT};
     const int threads = atx_cpu_threads_for(cpu, s.values.count, &one_value, options->threads);
     const int64_t pieces = (s.values.count + SCREENED_AT_ONCE - 1) / SCREENED_AT_ONCE;
-    if (!atx_pool_run(cpu->pool, threads, pieces, screen_piece, &s))
-        return ATX_OUT_OF_MEMORY("a thread's workspace");
+    ATX_TRY(atx_pool_run(cpu->pool, threads, pieces, screen_piece, &s, options));
     return atx_verdict_status(texels, s.verdict);
 }
 
 atx_status atx_cpu_refresh_spline(const atx_spline *spline, const atx_options *options) {
     return atx_cpu_prefilter(spline->source->device->state, &spline->coefficients->texels,
-                             &spline->source->texels, &spline->extension, options->threads);
+                             &spline->source->texels, &spline->extension, options);
+}
+
+atx_status atx_cpu_prefilter_image(atx_image *image, const atx_extension *extension,
+                                   const atx_array *to, const atx_options *options) {
+    ATX_TRY(atx_cpu_screen(image->device, &image->texels, options));
+    return atx_cpu_prefilter(image->device->state, to, &image->texels, extension, options);
 }
 
 atx_status atx_cpu_start_spline(const atx_spline *spline) {

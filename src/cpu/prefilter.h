@@ -5,9 +5,8 @@
 #include "core/spline.h"
 #include "cpu/cpu.h"
 
-/* `to` is f64 if `from` has a wide type, else f32, and lies apart from it. `asked` is as
- * options.threads. */
+/* `to` is f64 if `from` has a wide type, and lies apart from it. */
 atx_status atx_cpu_prefilter(const atx_cpu *cpu, const atx_array *to, const atx_array *from,
-                             const atx_extension *extension, int asked);
+                             const atx_extension *extension, const atx_options *options);
 
 #endif

@@ -122,7 +122,5 @@ atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const a
     const int threads = atx_cpu_threads_for(cpu, texels_of(r), &work, options->threads);
     plan p = plan_for(cpu->path, r, size, threads);
     outcome->path = cpu->path;
-    if (!atx_pool_run(cpu->pool, threads, p.pieces.count, p.work, &p))
-        return ATX_OUT_OF_MEMORY("a thread's workspace");
-    return ATX_OK;
+    return atx_pool_run(cpu->pool, threads, p.pieces.count, p.work, &p, options);
 }

@@ -122,8 +122,7 @@ atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain
         atx_cpu_threads_for(cpu, (int64_t)job->size[0] * job->size[1] * job->size[2] * samples,
                             &job->source.form, options->threads);
     plan_tiles(&r.task, threads);
-    if (!atx_pool_run(cpu->pool, threads, r.task.tiles.count, run_tile, &r))
-        return ATX_OUT_OF_MEMORY("a thread's workspace");
+    ATX_TRY(atx_pool_run(cpu->pool, threads, r.task.tiles.count, run_tile, &r, options));
     if (cancelled != 0)
         return ATX_FAIL(
             ATX_ERROR_CANCELLED,

@@ -23,7 +23,7 @@ static void ATX_R(decode_run)(atx_scalar *to, int64_t pitch, const char *from, i
                               int count, atx_type type) {
 #define ATX_DECODE_RUN(constant, name, bytes, ...)                                                 \
     if (type == (constant) && !atx_type_is_coded(constant) &&                                      \
-        atx_type_is_wide(constant) == (ATX_BITS == 64))                                            \
+        (ATX_BITS == 64 || !atx_type_is_wide(constant)))                                           \
         for (int i = 0; i < count; i++)                                                            \
             to[i * pitch] = ATX_UNPACK(atx_load_bits(from + i * step, bytes), constant);
     ATX_TYPES(ATX_DECODE_RUN)

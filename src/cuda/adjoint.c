@@ -69,7 +69,7 @@ static atx_status sum_exactly(adjoint *a, const atx_array *totals) {
 
 static atx_status scale_ends(const adjoint *a, const atx_array *array, bool undo) {
     const atx_extension *extension = &a->call->extension;
-    for (int axis = 0; axis < array->rank; axis++) {
+    for (int axis = 0; axis < array->rank - extension->layered; axis++) {
         const double weight = atx_end_weight(extension->address[axis], array->size[axis]);
         const atx_end_scaling s = {atx_pass_of(array, array, extension, axis),
                                    undo ? 1 / weight : weight};

@@ -214,6 +214,7 @@ const atx_backend atx_cuda_backend = {
     .start_spline = atx_cuda_start_spline,
     .screen = atx_cuda_screen,
     .refresh_spline = atx_cuda_refresh_spline,
+    .prefilter = atx_cuda_prefilter_image,
     .adjoint = atx_cuda_adjoint,
     .create_texture = atx_cuda_create_texture,
     .share_levels = atx_cuda_share_levels,

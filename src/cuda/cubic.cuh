@@ -214,7 +214,7 @@ struct atx_cubic_tile {
             bound(job, first, last, a, &low[a], &high);
             size[a] = high - low[a] + 1;
             edges |= low[a] < axis->first || high >= axis->first + axis->count;
-            outside |= (axis->address == ATX_BORDER || axis->address == ATX_FILL) &&
+            outside |= atx_axis_has_outside(axis) &&
                        (high - 2 < -margin || low[a] + 1 > axis->size - 2 + margin);
         }
         const atx_form form = job.source.form;

@@ -176,6 +176,8 @@ const char *atx_texture_cells(const atx_texture *texture);
 
 /* ---- prefilter.c and adjoint.c: these too ---- */
 
+atx_status atx_cuda_prefilter_image(atx_image *image, const atx_extension *extension,
+                                    const atx_array *to, const atx_options *options);
 atx_status atx_cuda_start_spline(const atx_spline *spline);
 atx_status atx_cuda_screen(atx_device *device, const atx_array *texels, const atx_options *options);
 atx_status atx_cuda_refresh_spline(const atx_spline *spline, const atx_options *options);

@@ -236,7 +236,8 @@ static atx_status release(atx_gpu *gpu, atx_gpu_image *held) {
 void atx_cuda_destroy_image(atx_image *image) {
     atx_gpu_image *held = image->state;
     atx_status status = ATX_OK;
-    ATX_IN_CONTEXT(status, image->device->state, release(image->device->state, held));
+    if (!image->stream_ordered || held->gather || held->filter)
+        ATX_IN_CONTEXT(status, image->device->state, release(image->device->state, held));
     pthread_mutex_destroy(&held->lock);
     free(held);
 }

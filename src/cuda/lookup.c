@@ -52,8 +52,9 @@ atx_status atx_cuda_look_up(atx_texture *texture, const atx_lookup *lookup,
         atx_array_over(&lookup->points, lookup->size, atx_point_channels(source)),
         atx_array_over(&lookup->values, lookup->size, source->outputs),
         atx_array_over(&lookup->slopes, lookup->size,
-                       (int64_t)source->outputs * source->form.rank)};
+                       (int64_t)(lookup->weighs ? 1 : source->outputs) * source->form.rank)};
     atx_status status = ATX_OK;
-    ATX_IN_CONTEXT(status, c.gpu, atx_stage(c.gpu, c.stream, arrays, 1, 3, run_piece, &c));
+    ATX_IN_CONTEXT(status, c.gpu,
+                   atx_stage(c.gpu, c.stream, arrays, 1 + lookup->weighs, 3, run_piece, &c));
     return status;
 }

@@ -96,6 +96,33 @@ static atx_status fill(atx_workspace *w, const atx_spline *spline, bool screens)
                                 w->stream);
 }
 
+/* A wrapped image's passes go to and fro so that the last one fills `to`. */
+static atx_status prefilter_into(atx_workspace *w, atx_image *image, atx_extension extension,
+                                 const atx_array *to) {
+    ATX_TRY(atx_refuse_capture(w->stream, "the prefilter", "call it outside the graph"));
+    int axes[ATX_MAX_RANK];
+    const bool odd = atx_prefilter_axes(to, &extension, axes) % 2;
+    atx_relay relay = {.spare = *to, .other = *to};
+    if (!image->wrapped || !odd)
+        ATX_TRY(atx_workspace_array(w, to, &relay.spare));
+    if (!image->wrapped || odd)
+        ATX_TRY(atx_workspace_array(w, to, &relay.other));
+    if (extension.channel_border)
+        ATX_TRY(upload_borders(w, to->channels, &extension));
+    ATX_TRY(load_signal(w, image, true, &relay));
+    ATX_TRY(atx_cuda_prefilter(w, &extension, &relay));
+    return image->wrapped ? ATX_OK : atx_convert(w, to, &relay.latest, 0);
+}
+
+atx_status atx_cuda_prefilter_image(atx_image *image, const atx_extension *extension,
+                                    const atx_array *to, const atx_options *options) {
+    atx_workspace w = {.gpu = image->device->state, .stream = options->stream};
+    atx_status status = ATX_OK;
+    ATX_IN_CONTEXT(status, w.gpu,
+                   atx_workspace_close(&w, prefilter_into(&w, image, *extension, to)));
+    return status;
+}
+
 /* It waits, so that the fills of one spline from several streams cannot cross. */
 static atx_status fill_and_wait(const atx_spline *spline, CUstream stream, bool screens) {
     atx_workspace w = {.gpu = spline->source->device->state, .stream = stream};

@@ -129,7 +129,9 @@ atx_status atx_cuda_create_texture(atx_texture *texture) {
     return status;
 }
 
-static atx_status release(atx_gpu *gpu, const gpu_texture *state) {
+static atx_status release(atx_gpu *gpu, const gpu_texture *state, bool stream_ordered) {
+    if (stream_ordered && !state->native && !state->block && !state->levels)
+        return ATX_OK;
     const atx_status status = atx_pending_wait(&gpu->pending);
     if (state->native)
         atx_cu.cuTexObjectDestroy(state->native);
@@ -143,7 +145,7 @@ static atx_status release(atx_gpu *gpu, const gpu_texture *state) {
 void atx_cuda_destroy_texture(atx_texture *texture) {
     atx_gpu *gpu = texture->image->device->state;
     atx_status status = ATX_OK;
-    ATX_IN_CONTEXT(status, gpu, release(gpu, texture->state));
+    ATX_IN_CONTEXT(status, gpu, release(gpu, texture->state, texture->image->stream_ordered));
     free(texture->state);
 }
 
@@ -152,6 +154,10 @@ void atx_cuda_destroy_texture(atx_texture *texture) {
 
 static atx_status native_address(const atx_view *view, int a, CUaddress_mode *mode) {
     const atx_address address = view->axis[a].address;
+    if (view->axis[a].rules & ~ATX_RULE_FLAT_ENDS)
+        return NO_NATIVE("the hardware lacks crop, wrap-101, ties and nan_is_outside, one of which "
+                         "axis %d has",
+                         a);
     if (address == ATX_MIRROR_101 || address == ATX_FILL || address == ATX_EXTRAPOLATE)
         return NO_NATIVE("sampler.address[%d] is %s, which the hardware lacks; use another mode", a,
                          atx_address_name(address));

@@ -58,6 +58,9 @@ bool atx_plan_tile(const atx_job *job, atx_tile *tile) {
     if (job->kind != ATX_JOB_AFFINE || form->rank != 3 || form->channels != 1 ||
         job->source.swizzle || job->probing.kind || form->storage == ATX_STORAGE_FILTER)
         return false;
+    for (int a = 0; a < ATX_VIEW_RANK; a++) /* a tile follows the taps, and not the positions */
+        if (job->source.axis[a].rules & ATX_RULE_WRAPS)
+            return false;
     for (tile->depth = DEEPEST_TILE; tile->depth > 0; tile->depth /= 2) {
         int size[ATX_VIEW_RANK];
         double texels = 1;

@@ -91,6 +91,9 @@ typedef struct atx_lookup {
     atx_i32 size[ATX_JOB_RANK], origin[ATX_JOB_RANK];
     atx_coords coords;
     atx_i32 wide; /* the blend is float64 */
+    atx_i32 stepwise;
+    atx_i32
+        weighs; /* `values` are read, and weigh the channels' slopes, of which the sum is kept */
 } atx_lookup;
 
 /* The numbers in a point of a look-up or a job. */
@@ -124,8 +127,11 @@ typedef struct atx_step {
         } callback;
     };
     atx_i32 kind;
-    atx_i32 reserved;
+    atx_i32 stepwise; /* as in atx_map */
 } atx_step;
+
+/* The slack of a position that is to be left as it is. */
+#define ATX_NO_SLACK (-1)
 
 /* A formula is code for a stack machine, which leaves one value per axis. */
 enum {

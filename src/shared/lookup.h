@@ -21,6 +21,8 @@ ATX_FN atx_f64 atx_lookup_position(const atx_lookup *l, const atx_i32 *index, in
     ATX_UNROLL
     for (int b = 0; b < ATX_JOB_RANK; b++)
         p[b] = l->origin[b] + index[b];
+    if (l->stepwise)
+        return atx_f64_stepwise_row(l->matrix[a], p, ATX_JOB_RANK);
     return atx_f64_snap(atx_f64_step_row(l->matrix[a], p, ATX_JOB_RANK), l->slack[a]);
 }
 

@@ -28,6 +28,14 @@ ATX_FN atx_real ATX_R(step_row)(const atx_f64 *row, const atx_real *p, int rank)
     return sum;
 }
 
+ATX_FN atx_real ATX_R(stepwise_row)(const atx_f64 *row, const atx_real *p, int rank) {
+    atx_real sum = atx_splat(row[3]);
+    ATX_UNROLL
+    for (int a = rank - 1; a >= 0; a--)
+        sum = atx_add(sum, atx_mul(atx_splat(row[a]), p[a]));
+    return sum;
+}
+
 /* What the step's field, formula or callback is given on one axis. */
 ATX_FN atx_real ATX_R(step_input)(const atx_step *step, int a, atx_real p) {
     return atx_fma(p, atx_splat(step->input_scale[a]), atx_splat(step->input_shift[a]));
@@ -38,7 +46,8 @@ ATX_FN void ATX_R(step_apply)(const atx_step *step, int rank, atx_real *p, const
     atx_real moved[ATX_VIEW_RANK];
     ATX_UNROLL
     for (int a = 0; a < rank; a++) {
-        moved[a] = ATX_R(step_row)(step->matrix[a], p, rank);
+        moved[a] = step->stepwise ? ATX_R(stepwise_row)(step->matrix[a], p, rank)
+                                  : ATX_R(step_row)(step->matrix[a], p, rank);
         if (step->kind == ATX_STEP_PERSPECTIVE)
             moved[a] = atx_div(moved[a], ATX_R(step_row)(step->weight, p, rank));
         else if (step->kind != ATX_STEP_AFFINE)

@@ -34,11 +34,15 @@ typedef struct atx_shares {
     int count;
 } atx_shares;
 
+ATX_FN atx_f64 atx_scatter_coordinate(const atx_scatter *s, const char *point, int a) {
+    const char *at = point + a * s->channel_step[ATX_POINTS];
+    return s->type[ATX_POINTS] == ATX_F64 ? atx_load_real(at, ATX_F64) : atx_load_real(at, ATX_F32);
+}
+
 ATX_FN atx_f64_spot atx_scatter_spot(const atx_scatter *s, const char *point, int a) {
     const atx_axis *axis = atx_axis_of(&s->view, s->view.more, a);
     const atx_units *units = atx_units_of(&s->view, s->view.more, a);
-    const atx_f64 x = atx_load_real(point + a * s->channel_step[ATX_POINTS],
-                                    s->type[ATX_POINTS] == ATX_F64 ? ATX_F64 : ATX_F32);
+    const atx_f64 x = atx_scatter_coordinate(s, point, a);
     atx_f64_spot spot;
     if (s->narrow) {
         atx_f32 rate = 0;
@@ -78,10 +82,14 @@ ATX_FN void atx_find_shares(const atx_scatter *s, const char *point, int a, atx_
 }
 
 /* On a GPU, other threads may be adding to the same sum. */
+ATX_FN void atx_add_f32(char *sum, atx_f64 term) {
+    ATX_ON_CUDA(atomicAdd((atx_f32 *)sum, (atx_f32)term),
+                atx_store_real(sum, ATX_F32, atx_load_real(sum, ATX_F32) + term));
+}
+
 ATX_FN void atx_add_term(const atx_scatter *s, char *sum, atx_f64 term) {
     if (s->action == ATX_ADD_F32)
-        ATX_ON_CUDA(atomicAdd((atx_f32 *)sum, (atx_f32)term),
-                    atx_store_real(sum, ATX_F32, atx_load_real(sum, ATX_F32) + term));
+        atx_add_f32(sum, term);
     else if (!ATX_CUDA || s->action == ATX_ADD_F64)
         ATX_ON_CUDA(atomicAdd((atx_f64 *)sum, term),
                     atx_store_real(sum, ATX_F64, atx_load_real(sum, ATX_F64) + term));
@@ -111,23 +119,89 @@ ATX_FN void atx_spread(const atx_scatter *s, const atx_shares *shares, char *sum
     }
 }
 
+/* Where a point's layer starts in the sums; NULL if the caller keeps to other layers. */
+ATX_FN char *atx_layer_sums(const atx_scatter *s, const char *point, int rank, atx_slab slab) {
+    if (s->view.layers == 0)
+        return s->sums;
+    const atx_i32 layer = atx_f64_layer_at(atx_scatter_coordinate(s, point, rank), &s->view);
+    const int kept = slab.axis != rank || (layer >= slab.first && layer < slab.end);
+    return kept ? s->sums + layer * s->stride[rank] : 0;
+}
+
 /* The slab's axis is tried first, as most points miss a thin slab. */
-ATX_FN void atx_scatter_point(const atx_scatter *s, atx_i64 number, atx_slab slab) {
-    const atx_pair pair = atx_pair_at(&s->list, number);
-    const int rank = s->view.form.rank;
+ATX_APART void atx_scatter_point(const atx_scatter *s, atx_pair pair, char *sums, atx_slab slab) {
+    const int rank = s->view.form.rank, first = slab.axis < rank ? slab.axis : 0;
     atx_shares shares[ATX_MAX_RANK];
     ATX_ROLLED
     for (int i = 0; i < rank; i++) {
-        const int a = i == 0 ? slab.axis : i - (i <= slab.axis);
+        const int a = i == 0 ? first : i - (i <= first);
         atx_find_shares(s, pair.at[ATX_POINTS], a, slab, &shares[a]);
         if (shares[a].count == 0)
             return;
     }
     ATX_ROLLED
     for (atx_i32 c = 0; c < s->view.form.channels; c++)
-        atx_spread(s, shares, s->sums + c * s->channel_stride,
+        atx_spread(s, shares, sums + c * s->channel_stride,
                    atx_load_real(pair.at[ATX_VALUES] + c * s->channel_step[ATX_VALUES],
                                  s->type[ATX_VALUES]));
+}
+
+/* ---- Its twin for a linear filter on two or three axes, with every array in f32 ---- */
+
+/* The rank for atx_try_scatter_cell, or 0 if that does not apply. */
+ATX_FN int atx_scatter_cell_rank(const atx_scatter *s) {
+    const atx_view *view = &s->view;
+    const int suits = s->narrow && s->action == ATX_ADD_F32 && s->type[ATX_VALUES] == ATX_F32 &&
+                      view->form.filter == ATX_LINEAR && view->form.rank >= 2 &&
+                      view->form.rank <= ATX_VIEW_RANK && !atx_view_has_knots(view) &&
+                      (view->coords == ATX_INDEX || view->coords == ATX_GRID);
+    return suits ? view->form.rank : 0;
+}
+
+/* Returns 0, with nothing done, unless the cell is interior, wholly in the slab or out of it, or
+ * beyond a border. */
+ATX_FN int atx_try_scatter_cell(const atx_scatter *s, int rank, atx_pair pair, char *sums,
+                                atx_slab slab) {
+    atx_f64 weights[ATX_VIEW_RANK][2];
+    ATX_UNROLL
+    for (int a = rank - 1; a >= 0; a--) {
+        const atx_axis *axis = &s->view.axis[a];
+        atx_f32 x = atx_f32_unpack(
+            atx_load_bits(pair.at[ATX_POINTS] + a * s->channel_step[ATX_POINTS], 4), ATX_F32);
+        x = s->view.coords == ATX_GRID ? atx_f32_grid_index(x, &s->view.units[a]) : x;
+        if (ATX_UNLIKELY(!atx_f32_is_near(x, ATX_INDEX, 0)))
+            return 0;
+        const atx_f32_spot spot = atx_f32_split_near(x, ATX_INDEX, 0);
+        if (ATX_UNLIKELY(!atx_i32_within(spot.cell, axis->size - 1)))
+            return atx_axis_has_outside(axis) && !atx_i32_within(spot.cell + 1, axis->size + 1);
+        if (a == slab.axis && !atx_i32_within(spot.cell - slab.first, slab.end - slab.first - 1))
+            return spot.cell + 1 < slab.first || spot.cell >= slab.end;
+        weights[a][1] = spot.frac;
+        weights[a][0] = atx_f64_sub(1, weights[a][1]);
+        sums += spot.cell * s->stride[a];
+    }
+    ATX_ROLLED
+    for (atx_i32 c = 0; c < s->view.form.channels; c++, sums += s->channel_stride) {
+        const atx_f32 value = atx_f32_unpack(
+            atx_load_bits(pair.at[ATX_VALUES] + c * s->channel_step[ATX_VALUES], 4), ATX_F32);
+        const int finite = atx_f32_is_finite(value);
+        ATX_UNROLL
+        for (int tap = 0; tap < 1 << rank; tap++) {
+            atx_f64 term = value;
+            char *sum = sums;
+            int counts = 1;
+            ATX_UNROLL
+            for (int i = 1; i <= rank; i++) { /* x is last, as in atx_spread */
+                const int a = i % rank, side = tap >> a & 1;
+                term = atx_f64_mul(term, weights[a][side]);
+                sum += side * s->stride[a];
+                counts = counts && (ATX_LIKELY(finite) || weights[a][side] != 0);
+            }
+            if (counts)
+                atx_add_f32(sum, term);
+        }
+    }
+    return 1;
 }
 
 #endif

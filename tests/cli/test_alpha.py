@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from command import assert_same, needs, noise, saved, succeeds, warns
 from pictures import read_png, write_png
+from scans import load_scan, save_scan
 from scipy import ndimage
 
 pytestmark = needs("PNG")
@@ -117,3 +118,17 @@ def test_each_layer_of_floats_is_weighted():
 
 def test_weighting_with_no_alpha_warns():
     assert "no alpha" in warns("warp", saved("in.npy", noise(4, 5)), "o.npy", "--alpha", "weighted")
+
+
+@needs("NIFTI")
+def test_resample_weights_the_colours_of_a_scan():
+    colours = noise(4, 5, 6, 4)
+    scan = save_scan("in.nii", colours.view([(name, "u1") for name in "RGBA"])[..., 0].T, np.eye(4))
+
+    def halved(values):
+        return (values[:, :, ::2] + values[:, :, 1::2]) / 2
+
+    expected = {"weighted": weighted(colours, halved), "straight": halved(colours.astype(float))}
+    for alpha, exact in expected.items():
+        succeeds("resample", scan, "out.nii", "--size", "3x5x4", "--alpha", alpha)
+        assert_rounded(load_scan("out.nii")[0].T.view(np.uint8).reshape(exact.shape), exact)

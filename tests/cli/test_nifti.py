@@ -8,6 +8,7 @@ import nibabel
 import numpy as np
 import pytest
 import SimpleITK
+import tifffile
 from command import (
     assert_same,
     each_public_file,
@@ -142,6 +143,21 @@ def test_units_become_millimetres_and_seconds():
     header = nibabel.load("b.nii").header
     assert header.get_zooms() == (0.5, 0.25, 0.125, 2.5)
     assert header.get_xyzt_units() == ("mm", "sec")
+
+
+def test_a_time_with_no_unit_is_seconds():
+    image = nibabel.Nifti1Image(noise(3, 3, 3, 2), np.eye(4))
+    image.header.set_zooms((1, 1, 1, 2.5))
+    assert info(written("a.nii", image.to_bytes()))["layer_seconds"] == 2.5
+
+
+@needs("TIFF")
+def test_deep_colour_stays_colour_and_inks_get_a_warning():
+    tifffile.imwrite("a.tif", noise(5, 6, 4, dtype="u2"), photometric="rgb", extrasamples=[2])
+    succeeds("convert", "a.tif", "b.nii")
+    assert info("b.nii")["channel_meaning"] == "RGBA"
+    tifffile.imwrite("a.tif", noise(5, 6, 4), photometric="separated")
+    assert "cannot mark the channels as CMYK" in warns("convert", "a.tif", "b.nii")
 
 
 def test_analyze_is_read_with_its_spacing():

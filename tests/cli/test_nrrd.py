@@ -186,6 +186,12 @@ def test_spacing_alone_stays_so():
     assert list(nrrd.read_header("b.nrrd")["spacings"]) == [0.5, 1, 3]
 
 
+def test_spacings_with_minima_lie_where_itk_puts_them():
+    written("a.nrrd", header("spacings: 2 2 -3", "axis mins: 10 20 30") + STORED["raw"])
+    by_itk = SimpleITK.ReadImage("a.nrrd").TransformIndexToPhysicalPoint((1, 2, 3))
+    np.testing.assert_allclose((LPS @ info("a.nrrd")["affine"] @ [1, 2, 3, 1])[:3], by_itk)
+
+
 def test_singular_directions_are_left_out_with_a_warning():
     content = header("space: RAS", "space directions: (1,0,0) (1,0,0) (0,0,1)") + STORED["raw"]
     assert "geometry is left out" in warns("info", written("a.nrrd", content))

@@ -24,6 +24,9 @@ FORMS = {
     "clean": CLEAN,
     "titles": "Landmarks 2024\nsubject A,left\n\n" + CLEAN,
     "titles with numbers": "3T scan\nSubject,12\nDate,2024-05-01\n" + CLEAN,
+    "any title": '2024\nScan,2024,3\n"Big" points\n' + CLEAN,
+    "units": CLEAN.replace("weight\n", "weight\n,mm,mm,mm\n"),
+    "header in a comment": "# " + CLEAN,
     "padded": CLEAN.replace(",", ", "),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "tabs": CLEAN.replace(",", "\t"),
@@ -60,6 +63,9 @@ def test_each_form_gives_the_clean_result(scan, form):
     ("text", "expected"),
     [
         ("Z (mm),Y,X\n2,0.5,-1\n", "Z (mm),Y,X,value\n2,0.5,-1,124\n"),
+        ("id,z_mm,pos.y,MNI x\n7,2,0.5,-1\n", "id,z_mm,pos.y,MNI x,value\n7,2,0.5,-1,124\n"),
+        ("S,A,R\n2,0.5,-1\n", "S,A,R,value\n2,0.5,-1,124\n"),
+        ("x,y,z,2020\n-1,0.5,2,1 2 3 4 5\n", "x,y,z,2020,value\n-1,0.5,2,1 2 3 4 5,124\n"),
         ("-1 0.5 2\n", "-1,0.5,2,124\n"),
         ("Title\nnose,-1,0.5,2\n3rd,2,-2,4,note\n", "nose,-1,0.5,2,,124\n3rd,2,-2,4,note,213\n"),
         ("label,l,p,s\na,1,-0.5,2\n", "label,l,p,s,value\na,1,-0.5,2,124\n"),
@@ -117,7 +123,8 @@ def test_a_series_gives_each_layer_unless_the_points_name_one():
     assert probe(series, "x,y,z\n-1,0.5,2\n") == "x,y,z,value_t0,value_t1\n-1,0.5,2,124,1124\n"
     assert probe(series, "layer,x,y,z\n1,-1,0.5,2\n").endswith("value\n1,-1,0.5,2,1124\n")
     assert succeeds("sample", series, written("p.csv", "1,2,3\n")) == "321,1321\n"
-    assert succeeds("sample", series, written("p.csv", "1,2,3,1\n")) == "1321\n"
+    assert succeeds("sample", series, written("p.csv", "1,2,3,1\n"), "--layers") == "1321\n"
+    assert "needs 3" in fails("sample", series, "p.csv")
 
 
 def test_a_slice_takes_two_coordinates_or_three():
@@ -151,6 +158,9 @@ def test_points_outside_are_zero_and_get_a_warning(scan):
     ("text", "options", "cause"),
     [
         ("n,x,y,z\na,0,0,0\n#2,0,0,0\n", [], "p.csv:3: the row starts with #"),
+        ("n,x,y,z\na,,,\nb,0,0,0\n", [], "p.csv:2: column 2 is empty"),
+        ("n,x,y,z\na,tbd,tbd,tbd\nb,0,0,0\n", [], "p.csv:2: 'tbd' in column 2"),
+        ("x (m),y (m),z (m)\n0,0,0\n", [], "p.csv:1: column 1 is not in millimetres"),
         ("7,0,0,0\n", [], "p.csv:1: the row has 4 columns and needs 3"),
         ("a,0,0,0\nb,0,0,0,5\n", [], "p.csv:2: the row does not fill the same 3"),
         ("n,x,y,z\na,0,,0\n", [], "p.csv:2: column 3 is empty"),

@@ -41,17 +41,13 @@ else()
   add_skipped_test(accessors_cuda "the build has no CUDA")
 endif()
 
-set(ANYTEX_TEST_PYTHON python3 CACHE STRING "A Python with the packages that tests/cli needs")
-execute_process(COMMAND ${ANYTEX_TEST_PYTHON} -c "import numpy, pytest"
-                RESULT_VARIABLE lacks_packages OUTPUT_QUIET ERROR_QUIET)
-
 # add_python_test(NAME SPEED FILE [SELECTION])
 function(add_python_test name speed file)
-  if(lacks_packages)
+  if(ANYTEX_LACKS_PYTEST)
     add_skipped_test(${name} "Python lacks NumPy or pytest, which make test installs")
     return()
   endif()
-  add_kernel_test(${name} ${speed} ${ANYTEX_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+  add_kernel_test(${name} ${speed} ${ANYTEX_PYTEST}
                   ${CMAKE_CURRENT_SOURCE_DIR}/${file} "-k= ${ARGN}"
                   --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name})
 endfunction()

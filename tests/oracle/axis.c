@@ -12,11 +12,13 @@ bool is_loose(const atx_sampler *s) {
     return s->precision == ATX_FAST && s->filter != ATX_NEAREST && !is_keys(s->filter);
 }
 
-/* 0 for a mode that does not repeat. */
+/* Of the taps; 0 if they do not repeat. */
 static int64_t period_of(atx_address mode, int64_t n) {
     switch (mode) {
     case ATX_WRAP: return n;
     case ATX_MIRROR: return 2 * n;
+    case ATX_CROP:
+    case ATX_WRAP_101:
     case ATX_MIRROR_101: return n == 1 ? 1 : 2 * n - 2;
     default: return 0;
     }
@@ -30,6 +32,8 @@ int64_t address(atx_address mode, int64_t i, int64_t n) {
         return i;
     switch (mode) {
     case ATX_MIRROR: return period - 1 - i;
+    case ATX_CROP:
+    case ATX_WRAP_101:
     case ATX_MIRROR_101: return period - i;
     case ATX_BORDER: return OUTSIDE;
     default: return i < 0 ? 0 : n - 1;
@@ -77,15 +81,19 @@ static double index_per_unit(const atx_sampler *s, int axis, int64_t cell, int64
 typedef struct place {
     int64_t nearest, cell;
     double t, u;
+    bool tied; /* it is exactly midway */
 } place;
 
 static place locate(atx_address mode, atx_coords coords, int64_t n, double p) {
     /* The position in texels is whole + part + crumb. fmod is exact, and fma recovers what the
      * product drops, so a position a hair from a texel's edge or centre is on the right side. */
-    int64_t period = period_of(mode, n);
+    double lap = 2 * (double)period_of(mode, n); /* it keeps a cell's parity */
     double scale = coords == ATX_NORMALIZED ? (double)n : 1;
     double far = 2 * (double)ATX_MAX_SIZE / scale;
-    p = period ? fmod(p, (double)period) : fmax(-far, fmin(p, far));
+    if (!repeats(mode))
+        p = fmax(-far, fmin(p, far));
+    else if (fabs(p) > 2 * lap) /* it stays on its side of the texels */
+        p = fmod(p, lap) + copysign(lap, p);
     double product = p * scale, crumb = fma(p, scale, -product);
     int64_t whole = (int64_t)rint(product);
     double part = product - (double)whole;
@@ -94,8 +102,9 @@ static place locate(atx_address mode, atx_coords coords, int64_t n, double p) {
     bool centred = coords == ATX_INDEX;
     int64_t nearest = centred ? whole + (part >= 0.5) : whole - (part + crumb < 0);
     double past = part + ((double)(whole - nearest) - (centred ? 0 : 0.5)) + crumb;
-    return past < 0 ? (place){nearest, nearest - 1, 1 + past, -past}
-                    : (place){nearest, nearest, past, 1 - past};
+    bool tied = crumb == 0 && fabs(part) == (centred ? 0.5 : 0);
+    return past < 0 ? (place){nearest, nearest - 1, 1 + past, -past, tied}
+                    : (place){nearest, nearest, past, 1 - past, tied};
 }
 
 /* Moves a place that is not in a cell of the texture into the nearest such cell. */
@@ -106,12 +115,64 @@ static place continued(place at, atx_coords coords, int64_t n, double p) {
     if (cell == at.cell)
         return at;
     if (at.cell == n - 1)
-        return (place){at.nearest, cell, 1 + at.t, -at.t};
+        return (place){at.nearest, cell, 1 + at.t, -at.t, false};
     if (at.cell == -1)
-        return (place){at.nearest, cell, -at.u, 1 + at.u};
+        return (place){at.nearest, cell, -at.u, 1 + at.u, false};
     double t = fma(p, coords == ATX_NORMALIZED ? (double)n : 1,
                    -(double)cell - (coords == ATX_INDEX ? 0 : 0.5));
-    return (place){at.nearest, cell, t, 1 - t};
+    return (place){at.nearest, cell, t, 1 - t, false};
+}
+
+bool is_seam(atx_address mode, int64_t n, double centre) {
+    double last = (double)n - 1;
+    return mode == ATX_CROP ? centre == 0 || centre == last
+                            : mode == ATX_WRAP_101 && n > 1 && fmod(centre, last) == 0;
+}
+
+bool rounds_to_jump(const atx_sampler *s, int axis, int64_t n, atx_coords coords, double p,
+                    double grain, double *index) {
+    if (!isfinite(p))
+        return false;
+    place at = locate(s->address[axis], coords, n, p);
+    *index = (double)at.cell + rint(2 * at.t) / 2;
+    if (fabs(at.t - 0.5) < grain)
+        return s->ties != ATX_TIES_UP && !at.tied;
+    return at.t > 0 && fmin(at.t, at.u) < grain && is_seam(s->address[axis], n, *index);
+}
+
+static bool is_between_centres(place at, int64_t n) {
+    return at.cell >= 0 && at.cell + (at.t > 0) < n;
+}
+
+/* Moves a place towards the texels by steps of n - 1. From above, it stops short of the last. */
+static place wrapped_101(place at, int64_t n) {
+    if (is_between_centres(at, n) || n == 1)
+        return at;
+    int64_t steps = at.cell < 0 ? (-at.cell - (at.t > 0)) / (n - 1) + 1 : -(at.cell / (n - 1));
+    at.nearest += steps * (n - 1);
+    at.cell += steps * (n - 1);
+    return at;
+}
+
+/* The index that `nearest` takes midway from `cell` to the next. The folded rules reflect the
+ * position into the extent, and round it there. */
+static int64_t break_tie(atx_ties ties, atx_address mode, int64_t cell, int64_t n) {
+    bool folded = ties == ATX_TIES_FOLDED_UP || ties == ATX_TIES_FOLDED_EVEN;
+    double p = (double)cell + 0.5, period = (double)period_of(mode, n);
+    if (folded && (mode == ATX_MIRROR || mode == ATX_MIRROR_101)) {
+        double first = mode == ATX_MIRROR ? -0.5 : 0, along = fmod(fabs(p - first), period);
+        bool spared =
+            ties == ATX_TIES_FOLDED_UP && mode == ATX_MIRROR_101 && p > 0 && along < (double)n;
+        p = first + (spared ? along : fmin(along, period - along));
+    }
+    if (ties == ATX_TIES_EVEN || ties == ATX_TIES_FOLDED_EVEN)
+        return (int64_t)rint(p);
+    return (int64_t)(ties == ATX_TIES_DOWN ? floor(p) : ceil(p));
+}
+
+static bool is_flat_end(const atx_sampler *s, atx_address mode, place at, int64_t n) {
+    int64_t texel = repeats(mode) ? address(mode, at.cell, n) : at.cell;
+    return s->flat_ends && mode != ATX_BORDER && at.t == 0 && (texel == 0 || texel == n - 1);
 }
 
 /* A cubic kernel and its derivative, at the distances t (near) and 1 + t (far). */
@@ -161,29 +222,43 @@ static void apply_address(atx_address mode, int64_t n, taps *t) {
 
 bool axis_taps(const atx_sampler *s, const grid *texels, int axis, atx_coords coords, double p,
                double faint, taps *out) {
+    static const taps border_alone = {.count = 1, .texel = {OUTSIDE}, .weight = {1}};
     atx_address mode = s->address[axis];
     int64_t n = texels->size[axis];
+    if (isnan(p) && s->nan_is_outside && has_border(mode)) {
+        *out = border_alone;
+        return true;
+    }
     if (isnan(p) || (isinf(p) && (repeats(mode) || mode == ATX_EXTRAPOLATE)))
         return false;
     place at = locate(mode, coords, n, p);
-    if (mode == ATX_FILL && (at.nearest < 0 || at.nearest >= n)) {
-        *out = (taps){.count = 1, .texel = {OUTSIDE}, .weight = {1}};
+    if (mode == ATX_WRAP_101)
+        at = wrapped_101(at, n);
+    if ((mode == ATX_FILL && s->filter != ATX_NEAREST && (at.nearest < 0 || at.nearest >= n)) ||
+        (mode == ATX_CROP && !is_between_centres(at, n))) {
+        *out = border_alone;
         return true;
     }
+    if (at.tied && s->filter == ATX_NEAREST)
+        at.nearest = break_tie(s->ties, mode, at.cell, n);
     bool snapped = at.t > 0 && fmin(at.t, at.u) < faint;
     if (snapped)
-        at = (place){at.nearest, at.nearest, 0, 1};
-    bool on_last_centre = s->filter == ATX_LINEAR && clamps(mode) && at.cell == n - 1 && at.t == 0;
+        at = (place){at.nearest, at.nearest, 0, 1, false};
+    bool flat = is_flat_end(s, mode, at, n);
+    bool on_last_centre = s->filter == ATX_LINEAR && (clamps(mode) || ends_at_centres(mode)) &&
+                          at.cell == n - 1 && at.t == 0;
     if (mode == ATX_EXTRAPOLATE || on_last_centre)
         at = continued(at, coords, n, p);
     *out = weigh(s, at);
+    if (flat)
+        out->slope[0] = out->slope[1] = 0;
     /* No texture unit takes a higher rank, so there the footprint alone is a bound. */
     if (is_loose(s) && texels->rank <= RANKS)
         widen(out);
     if (s->filter == ATX_SPLINE)
         *out = spline_taps(mode, n, out);
     else
-        apply_address(mode, n, out);
+        apply_address(mode == ATX_FILL && s->filter == ATX_NEAREST ? ATX_BORDER : mode, n, out);
     out->snapped = snapped;
     out->per_unit = index_per_unit(s, axis, at.cell, n);
     return true;

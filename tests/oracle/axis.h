@@ -20,7 +20,13 @@ static inline bool is_cubic(atx_filter f) { return f >= ATX_BSPLINE && f <= ATX_
 static inline bool is_keys(atx_filter f) { return f == ATX_CATMULL_ROM || f == ATX_KEYS; }
 static inline bool clamps(atx_address mode) { return mode == ATX_CLAMP || mode == ATX_FILL; }
 static inline bool repeats(atx_address mode) {
-    return mode == ATX_WRAP || mode == ATX_MIRROR || mode == ATX_MIRROR_101;
+    return mode == ATX_WRAP || mode == ATX_MIRROR || mode == ATX_MIRROR_101 || mode == ATX_WRAP_101;
+}
+static inline bool ends_at_centres(atx_address mode) {
+    return mode == ATX_CROP || mode == ATX_WRAP_101;
+}
+static inline bool has_border(atx_address mode) {
+    return mode == ATX_BORDER || mode == ATX_FILL || mode == ATX_CROP;
 }
 static inline double step_of(const atx_sampler *s, int axis) {
     return s->step[axis] == 0 ? 1 : s->step[axis];
@@ -35,11 +41,19 @@ double keys_a_of(const atx_sampler *s);
 /* Whether `fast` may be less accurate than `full`. */
 bool is_loose(const atx_sampler *s);
 
-/* The texel that index `i` reads, or OUTSIDE. */
+/* The texel that a tap at index `i` reads, or OUTSIDE. */
 int64_t address(atx_address mode, int64_t i, int64_t n);
 
 /* The index of a position in grid coordinates. `ulp` is that of an even grid's arithmetic. */
 estimate index_on_grid(const atx_sampler *s, int axis, int64_t n, estimate p, double ulp);
+
+/* Whether the mode makes the result jump at this whole index. */
+bool is_seam(atx_address mode, int64_t n, double centre);
+
+/* Whether `p` lies within `grain` of a seam, or of a tie that the sampler has a rule for, and not
+ * on it. If so, gives an index position that stands for that place. */
+bool rounds_to_jump(const atx_sampler *s, int axis, int64_t n, atx_coords coords, double p,
+                    double grain, double *index);
 
 /* The taps at `p`, which is in texel, index or normalized coordinates. Under `spline` they name
  * coefficients, as oracle/spline.h lays them out. Within `faint` of a centre counts as on it.

@@ -8,6 +8,7 @@
 typedef struct step {
     atx_map_kind kind;
     atx_coords coords;
+    bool stepwise;
     double matrix[(ATX_MAX_RANK + 1) * (ATX_MAX_RANK + 1)];
     char formula[2048];
     grid field;

@@ -38,7 +38,7 @@ void reading_open(reading *r) {
         survey(r, grid_get(tapped(r), i));
     for (int axis = 0; axis < r->texels->rank; axis++) {
         atx_address mode = r->sampler->address[axis];
-        for (int c = 0; (mode == ATX_BORDER || mode == ATX_FILL) && c < r->texels->channels; c++)
+        for (int c = 0; has_border(mode) && c < r->texels->channels; c++)
             survey(r, border_of(r->sampler, c));
     }
 }
@@ -216,14 +216,14 @@ static void include_blend(const blend *b, doubt d, range *out) {
 }
 
 /* Widens the ranges to hold the results at one position. */
-static void include(const reading *r, atx_coords coords, const double *position, int along, doubt d,
-                    range *ranges) {
+static void include(const reading *r, const atx_coords *coords, const double *position, int along,
+                    doubt d, range *ranges) {
     bool number = true, finite = true, moved = false;
     double faint = d.snapped ? resolution(r) : 0;
     taps axes[ATX_MAX_RANK] = {0};
     for (int axis = 0; axis < r->texels->rank; axis++) {
-        number = number &&
-                 axis_taps(r->sampler, r->texels, axis, coords, position[axis], faint, &axes[axis]);
+        number = number && axis_taps(r->sampler, r->texels, axis, coords[axis], position[axis],
+                                     faint, &axes[axis]);
         finite = finite && isfinite(position[axis]);
         moved = moved || axes[axis].snapped;
     }
@@ -250,13 +250,16 @@ static double extent_end(const reading *r, int axis, double p) {
 }
 
 /* A linear blend has its extremes over a small box at the corners, or where a texel's centre line
- * crosses the box. So an axis offers its two ends, and any centre or edge of `fill` between them. A
- * table has too many corners, and offers only the middle unless the result may jump. */
+ * crosses the box. So an axis offers its two ends, and any centre or edge of `fill` between them,
+ * and each side of a centre at which the mode jumps. A table has too many corners, and offers only
+ * the middle unless the result may jump. */
 static int choose(const reading *r, int axis, estimate p, int along, double *choices, doubt *d) {
     bool at_centre = fabs(rint(p.value) - p.value) < p.error;
     double end = extent_end(r, axis, p.value);
     bool at_edge = r->sampler->address[axis] == ATX_FILL && fabs(end - p.value) <= 2 * p.error;
-    bool may_jump = r->sampler->filter == ATX_NEAREST || at_edge ||
+    bool at_seam = is_seam(r->sampler->address[axis], r->texels->size[axis], rint(p.value)) &&
+                   fabs(rint(p.value) - p.value) <= p.error;
+    bool may_jump = r->sampler->filter == ATX_NEAREST || at_edge || at_seam ||
                     (axis == along && fabs(rint(p.value) - p.value) <= p.error);
     choices[0] = p.value;
     if (p.error == 0)
@@ -270,8 +273,10 @@ static int choose(const reading *r, int axis, estimate p, int along, double *cho
     d->between += p.error;
     choices[0] = p.value - p.error;
     choices[1] = p.value + p.error;
-    choices[2] = at_centre ? rint(p.value) : end;
-    return at_centre || at_edge ? 3 : 2;
+    choices[2] = at_centre || at_seam ? rint(p.value) : end;
+    choices[3] = nextafter(choices[2], -INFINITY);
+    choices[4] = nextafter(choices[2], INFINITY);
+    return at_seam ? 5 : at_centre || at_edge ? 3 : 2;
 }
 
 /* Just beyond an end of a grid, a slope may be that at the end. Returns the choices added. */
@@ -297,13 +302,19 @@ static estimate axis_position(const reading *r, int axis, estimate p) {
 }
 
 static void evaluate(const reading *r, const estimate *position, int along, range *ranges) {
-    double choices[ATX_MAX_RANK][4] = {0};
+    double choices[ATX_MAX_RANK][6] = {0};
+    bool rounds[ATX_MAX_RANK] = {0}; /* the second choice is the index that the split may give */
+    atx_coords coords = r->coords == ATX_GRID ? ATX_INDEX : r->coords;
+    double grain = r->points == ATX_F64 ? 0x1p-53 : resolution(r);
     int counts[ATX_MAX_RANK] = {0}, combinations = 1;
     bool vague = false;
     doubt d = {.none = true};
     for (int axis = 0; axis < r->texels->rank; axis++) {
         estimate p = axis_position(r, axis, position[axis]);
         counts[axis] = choose(r, axis, p, along, choices[axis], &d);
+        rounds[axis] = p.error == 0 && rounds_to_jump(r->sampler, axis, r->texels->size[axis],
+                                                      coords, p.value, grain, &choices[axis][1]);
+        counts[axis] += rounds[axis];
         if (axis == along)
             counts[axis] += choose_end(r, axis, p, &choices[axis][counts[axis]]);
         combinations *= counts[axis];
@@ -313,11 +324,14 @@ static void evaluate(const reading *r, const estimate *position, int along, rang
         ranges[channel] = (range){.low = INFINITY, .high = -INFINITY, .any = vague};
     for (int i = 0; i < combinations && !vague; i++) {
         double chosen[ATX_MAX_RANK] = {0};
-        for (int axis = 0, rest = i; axis < r->texels->rank; rest /= counts[axis++])
+        atx_coords kinds[ATX_MAX_RANK] = {0};
+        for (int axis = 0, rest = i; axis < r->texels->rank; rest /= counts[axis++]) {
             chosen[axis] = choices[axis][rest % counts[axis]];
+            kinds[axis] = rounds[axis] && rest % counts[axis] == 1 ? ATX_INDEX : coords;
+        }
         for (int snapped = 0; snapped <= (along != VALUE); snapped++) {
             d.snapped = snapped;
-            include(r, r->coords == ATX_GRID ? ATX_INDEX : r->coords, chosen, along, d, ranges);
+            include(r, kinds, chosen, along, d, ranges);
         }
     }
 }

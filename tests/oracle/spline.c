@@ -76,7 +76,7 @@ taps spline_taps(atx_address mode, int64_t n, const taps *unbounded) {
     for (int i = 0; i < unbounded->count; i++) {
         int64_t at = unbounded->texel[i], edge = address(ATX_CLAMP, at, n);
         double weight = unbounded->weight[i], slope = unbounded->slope[i];
-        if (repeats(mode) || at == edge) {
+        if (repeats(mode) || mode == ATX_CROP || at == edge) {
             add_tap(&out, address(mode, at, n), weight, slope);
             continue;
         }

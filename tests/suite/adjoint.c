@@ -59,17 +59,17 @@ typedef struct axis_knots {
 static void draw_axis(scene *s, rng *r, int a, axis_knots *knots) {
     atx_sampler *sampler = &s->sampler;
     const bool linear = sampler->filter == ATX_LINEAR;
-    sampler->address[a] =
-        (atx_address)random_int(r, ATX_CLAMP, linear ? ATX_EXTRAPOLATE : ATX_FILL);
+    do
+        sampler->address[a] = (atx_address)random_int(r, 0, ALL_MODES - 1);
+    while (sampler->address[a] == ATX_EXTRAPOLATE && !linear);
     if (sampler->coords != ATX_GRID)
         return;
     const double origin = random_real(r, -9, 9), sign = one_in(r, 2) ? 1 : -1;
     const double spacing = sign * random_real(r, 0.1, 3);
     for (int i = 0; i < LONGEST; i++)
         knots->at[a][i] = origin + spacing * (i + random_real(r, -0.3, 0.3));
-    const bool may_be_uneven =
-        (linear || sampler->filter == ATX_NEAREST) && s->texels.size[a] > 1 &&
-        (sampler->address[a] == ATX_CLAMP || sampler->address[a] >= ATX_FILL);
+    const bool may_be_uneven = (linear || sampler->filter == ATX_NEAREST) &&
+                               s->texels.size[a] > 1 && !repeats(sampler->address[a]);
     if (may_be_uneven && one_in(r, 2)) {
         sampler->knots[a] = knots->at[a];
     } else {
@@ -100,7 +100,8 @@ static void draw_list(scene *s, rng *r, atx_type type, int64_t most) {
         const double beyond = one_in(r, 4 * rank) ? 9 : one_in(r, rank) ? 1.5 : 0.4;
         const double last = (double)s->texels.size[i % rank] - 1;
         const double index = random_real(r, -beyond, last + beyond);
-        grid_set(&points, i, from_index(s, (int)(i % rank), one_in(r, 6) ? rint(index) : index));
+        grid_set(&points, i,
+                 from_index(s, (int)(i % rank), one_in(r, 4) ? rint(2 * index) / 2 : index));
     }
     scene_set_points(s, points, type);
 }
@@ -116,6 +117,8 @@ static void draw_linear_map(scene *s, rng *r, int number, axis_knots *knots) {
     s->texels = reals(grid_shape(type, channels, rank, size), r);
     s->sampler.filter = filters[number % COUNT(filters)];
     s->sampler.keys_a = s->sampler.filter == ATX_KEYS ? -0.75 : 0;
+    if (s->sampler.filter == ATX_NEAREST)
+        s->sampler.ties = (atx_ties)random_int(r, 0, TIE_RULES - 1);
     s->sampler.coords = (atx_coords)random_int(r, ATX_TEXEL, ATX_GRID);
     for (int a = 0; a < rank; a++)
         draw_axis(s, r, a, knots);
@@ -123,9 +126,7 @@ static void draw_linear_map(scene *s, rng *r, int number, axis_knots *knots) {
     s->point_place = draw_placement(r);
 }
 
-static void identity_case(const target *t, scene *s, rng *r, int number) {
-    axis_knots knots;
-    draw_linear_map(s, r, number, &knots);
+static void check_transpose(const target *t, scene *s, rng *r) {
     transpose how = {.type = s->texels.type, .deterministic = one_in(r, 2)};
     how.value_place = draw_placement(r);
     how.texel_place = draw_placement(r);
@@ -143,6 +144,12 @@ static void identity_case(const target *t, scene *s, rng *r, int number) {
     grid_free(&values);
     grid_free(&sampled);
     grid_free(&spread);
+}
+
+static void identity_case(const target *t, scene *s, rng *r, int number) {
+    axis_knots knots;
+    draw_linear_map(s, r, number, &knots);
+    check_transpose(t, s, r);
 }
 
 static void the_adjoint_is_the_transpose_of_sampling(const target *t) {
@@ -187,6 +194,80 @@ static void repeatable_case(const target *t, scene *s, rng *r, int number) {
 static void a_deterministic_adjoint_repeats_its_bits(const target *t) {
     for_cases(t, 4, repeatable_case);
 }
+
+/* ---- Layers, and the quick path for f32 cells ---- */
+
+static double draw_layer_number(rng *r, int64_t layers) {
+    return one_in(r, 20) ? NAN : (double)random_int(r, -2, 2 * layers) / 2;
+}
+
+static void add_layers(scene *s, rng *r) {
+    const int rank = s->texels.rank;
+    const int64_t layers = random_int(r, 1, 9);
+    grid shape = s->texels;
+    shape.size[shape.rank++] = layers;
+    grid_free(&s->texels);
+    s->texels = reals(grid_shape(shape.type, shape.channels, shape.rank, shape.size), r);
+    s->form.layered = true;
+    grid points = grid_zeros(grid_shape(s->points.type, rank + 1, s->points.rank, s->points.size));
+    for (int64_t i = 0, from = 0; i < grid_values(&points); i++)
+        grid_set(&points, i,
+                 i % (rank + 1) == rank ? draw_layer_number(r, layers)
+                                        : grid_get(&s->points, from++));
+    scene_set_points(s, points, s->output.type);
+}
+
+static void layered_case(const target *t, scene *s, rng *r, int number) {
+    axis_knots knots;
+    draw_linear_map(s, r, number % (COUNT(filters) * RANKS), &knots);
+    if (number % 7 == 0) /* enough for several threads */
+        draw_list(s, r, s->texels.type, 20000);
+    add_layers(s, r);
+    check_transpose(t, s, r);
+}
+
+static void the_adjoint_of_layers_is_their_transpose(const target *t) {
+    for_cases(t, COUNT(filters) * RANKS * 8, layered_case);
+}
+
+/* Weights are eighths and values are small whole numbers, so every sum is exact in any order. */
+static void cell_case(const target *t, scene *s, rng *r, int number) {
+    const int rank = 2 + number % 2;
+    const int64_t count = number % 8 < 2 ? 40000 : 300;
+    int64_t size[ATX_MAX_RANK] = {0};
+    draw_size(r, rank, count > 300 ? LARGE : SMALL, size);
+    s->texels = grid_zeros(grid_shape(ATX_F32, random_int(r, 1, 3), rank, size));
+    s->sampler.coords = number / 2 % 3 ? ATX_INDEX : ATX_GRID;
+    grid points = grid_zeros(grid_shape(ATX_F32, rank, 1, &count));
+    for (int a = 0; a < rank; a++) {
+        s->sampler.address[a] = (atx_address)random_int(r, 0, ALL_MODES - 1);
+        s->sampler.step[a] = s->sampler.coords == ATX_GRID ? -2 : 0;
+        for (int64_t i = 0; i < count; i++)
+            grid_set(&points, i * rank + a,
+                     from_index(s, a, (double)random_int(r, -12, 8 * size[a] + 4) / 8));
+    }
+    scene_set_points(s, points, ATX_F32);
+    if (number % 3 == 0)
+        add_layers(s, r);
+    s->point_place = draw_placement(r);
+    scene_describe(s);
+    grid values = grid_zeros(s->output);
+    for (int64_t i = 0; i < grid_values(&values); i++)
+        grid_set(&values, i, one_in(r, 500) ? NAN : (double)random_int(r, -3, 3));
+    transpose how = {ATX_F32, .threads = TARGET_THREADS};
+    how.value_place = draw_placement(r);
+    how.texel_place = draw_placement(r);
+    grid got = run_adjoint(t, s, &values, how);
+    grid wide = run_adjoint(&reference, s, &values, (transpose){ATX_F64, .threads = 1});
+    for (int64_t i = 0; got.bytes && wide.bytes && i < grid_values(&got); i++)
+        if (!CHECK_EQUAL(grid_get(&got, i), grid_get(&wide, i)))
+            break;
+    grid_free(&values);
+    grid_free(&got);
+    grid_free(&wide);
+}
+
+static void linear_sums_in_f32_are_those_in_f64(const target *t) { for_cases(t, 48, cell_case); }
 
 /* ---- Known cases ---- */
 
@@ -308,6 +389,8 @@ static void a_graph_can_hold_an_adjoint(const target *t) { for_cases(t, 2, captu
 const test adjoint_tests[] = {
     TEST(the_adjoint_is_the_transpose_of_sampling, ON_ALL),
     TEST(a_deterministic_adjoint_repeats_its_bits, ON_ALL),
+    TEST(the_adjoint_of_layers_is_their_transpose, ON_ALL),
+    TEST(linear_sums_in_f32_are_those_in_f64, ON_ALL),
     TEST(a_point_that_reads_no_texel_adds_nothing, ON_ALL),
     TEST(a_value_reaches_only_the_taps_that_have_weight, ON_ALL),
     TEST(values_have_any_type, ON_ALL),

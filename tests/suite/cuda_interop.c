@@ -241,6 +241,9 @@ static void the_native_object_names_what_it_cannot_express(const target *t) {
                   "mirror-101");
     refuse_native(t, ATX_F32, 1, owned, &ATX_SAMPLER(.address = {ATX_CLAMP, ATX_FILL}), "fill");
     refuse_native(t, ATX_F32, 1, owned, &ATX_SAMPLER(.address = {ATX_WRAP}), "normalized");
+    refuse_native(t, ATX_F32, 1, owned, &ATX_SAMPLER(.address = {ATX_CROP}), "crop");
+    refuse_native(t, ATX_F32, 1, owned, &ATX_SAMPLER(.filter = ATX_NEAREST, .ties = ATX_TIES_DOWN),
+                  "ties");
     refuse_native(t, ATX_F64, 1, owned, NULL, "");
     refuse_native(t, ATX_F32, 5, owned, NULL, "");
     refuse_native(t, ATX_F32, 1, pitched, NULL, "");

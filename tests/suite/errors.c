@@ -171,6 +171,12 @@ static void sampler_checks(fixture *f) {
     for (atx_filter filter = ATX_NEAREST; filter < FILTERS; filter++)
         refuse_sampler(f, &ATX_SAMPLER(.filter = filter, .address = {0, ATX_EXTRAPOLATE}),
                        "extrapolate linear");
+    refuse_sampler(f, &ATX_SAMPLER(.filter = ATX_NEAREST, .ties = TIE_RULES), "ties 5");
+    refuse_sampler(f, &ATX_SAMPLER(.filter = ATX_NEAREST, .ties = -1), "ties -1");
+    refuse_sampler(f, &ATX_SAMPLER(.ties = ATX_TIES_EVEN), "ties even linear nearest");
+    refuse_sampler(f, &ATX_SAMPLER(.nan_is_outside = 2), "nan_is_outside 2");
+    refuse_sampler(f, &ATX_SAMPLER(.flat_ends = 2), "flat_ends 2");
+    refuse_sampler(f, &ATX_SAMPLER(.filter = ATX_KEYS, .flat_ends = 1), "flat_ends linear");
     context_set("the other arguments");
     atx_texture *texture;
     CHECK_ERROR(atx_texture_create(NULL, NULL, &texture), ATX_ERROR_ARGUMENT, "image");
@@ -191,10 +197,11 @@ static void grid_checks(fixture *f) {
     refuse_knots(f, VALUES(1, 2, NAN, 8, 16), "knots[1]");
     refuse_knots(f, VALUES(1, 2, 4, 8, INFINITY), "knots[1]");
     refuse_knots(f, VALUES(-INFINITY, 2, 4, 8, 16), "knots[1]");
-    for (atx_address mode = ATX_WRAP; mode <= ATX_MIRROR_101; mode++)
-        refuse_sampler(
-            f, &ATX_SAMPLER(.coords = ATX_GRID, .knots = {NULL, good}, .address = {0, mode}),
-            atx_address_name(mode));
+    for (atx_address mode = 0; mode < ALL_MODES; mode++)
+        if (repeats(mode))
+            refuse_sampler(
+                f, &ATX_SAMPLER(.coords = ATX_GRID, .knots = {NULL, good}, .address = {0, mode}),
+                atx_address_name(mode));
     for (atx_filter filter = ATX_BSPLINE; filter <= ATX_KEYS; filter++)
         refuse_sampler(f, &ATX_SAMPLER(.filter = filter, .coords = ATX_GRID, .knots = {NULL, good}),
                        "knots");
@@ -282,15 +289,30 @@ static void only_resize_takes_area_and_lanczos(const target *t) {
     with_fixture(t, resizing_filter_checks);
 }
 
+static void resizing_rule_checks(fixture *f) {
+    const atx_sampler samplers[] = {ATX_SAMPLER(.address = {ATX_CLAMP, ATX_CROP}),
+                                    ATX_SAMPLER(.address = {ATX_WRAP_101}),
+                                    ATX_SAMPLER(.filter = ATX_NEAREST, .ties = ATX_TIES_DOWN)};
+    static const char *const words[] = {"resize crop", "resize wrap-101", "resize ties"};
+    for (int i = 0; i < COUNT(samplers); i++) {
+        atx_texture *t = NULL;
+        if (CHECK_OK(atx_texture_create(f->image, &samplers[i], &t)))
+            REFUSE(atx_resize(t, &f->rig.output.array, NULL), words[i]);
+        atx_texture_release(t);
+    }
+}
+
+static void resize_refuses_the_rules_that_act_on_positions(const target *t) {
+    with_fixture(t, resizing_rule_checks);
+}
+
 static void spline_checks(fixture *f) {
     const atx_sampler spline = ATX_SAMPLER(.filter = ATX_SPLINE);
     const atx_options in_part = ATX_OPTIONS(.source_part = &ATX_PART(.rank = 2, .whole = {9, 9}));
     const atx_array *out = &f->rig.output.array;
     atx_texture *t = NULL;
-    if (CHECK_OK(atx_texture_create(f->image, &spline, &t))) {
-        REFUSE(atx_warp(t, NULL, out, &in_part), "spline source_part");
-        REFUSE(atx_sample(t, &f->points.array, out, &in_part), "spline source_part");
-    }
+    if (CHECK_OK(atx_texture_create(f->image, &spline, &t)))
+        REFUSE(atx_resize(t, out, &in_part), "spline source_part");
     atx_texture_release(t);
     atx_image *image = NULL;
     if (CHECK_OK(atx_image_create(f->target->device, &f->texels.array,
@@ -488,6 +510,7 @@ const test error_tests[] = {
     TEST(bad_grids_are_refused, ON_ALL),
     TEST(bad_samples_are_refused, ON_ALL),
     TEST(bad_gradients_are_refused, ON_ALL),
+    TEST(resize_refuses_the_rules_that_act_on_positions, ON_ALL),
     TEST(only_resize_takes_area_and_lanczos, ON_ALL),
     TEST(a_spline_needs_all_its_texels_to_stay_as_they_are, ON_ALL),
     TEST(maps_and_views_of_arrays_refuse_knots, ON_ALL),

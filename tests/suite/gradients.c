@@ -45,11 +45,12 @@ static void gradients_of_non_finite_input_follow_the_rules(const target *t) {
 
 /* Every half texel from well before an axis to well after it, so each edge, seam and kink. */
 static void seam_case(const target *t, scene *s, rng *r, int number) {
-    enum { MODES = ADDRESS_MODES + 1 };
-    atx_address mode = number % MODES;
-    int64_t n = 1 + number / MODES % 4, count = 10 * n + 13;
+    atx_address mode = number % ALL_MODES;
+    int64_t n = 1 + number / ALL_MODES % 4, count = 10 * n + 13;
     s->texels = grid_random(grid_shape(ATX_F32, 1, 2, SIZES(n, 3)), r);
-    s->sampler.filter = mode == ATX_EXTRAPOLATE ? ATX_LINEAR : number / (MODES * 4);
+    s->sampler.filter = mode == ATX_EXTRAPOLATE ? ATX_LINEAR : number / (ALL_MODES * 4) % FILTERS;
+    if (number >= ALL_MODES * 4 * FILTERS)
+        s->sampler.flat_ends = 1; /* the filter has come round to linear */
     s->sampler.coords = one_in(r, 2) ? ATX_INDEX : ATX_TEXEL;
     s->sampler.address[0] = mode;
     s->sampler.border = 2.5;
@@ -63,7 +64,7 @@ static void seam_case(const target *t, scene *s, rng *r, int number) {
 }
 
 static void gradients_are_right_at_edges_and_seams(const target *t) {
-    for_cases(t, (ADDRESS_MODES + 1) * 4 * FILTERS, seam_case);
+    for_cases(t, ALL_MODES * 4 * (FILTERS + 1), seam_case);
 }
 
 /* Just below the middle knot, the distance from the first one rounds to the whole cell's width. */

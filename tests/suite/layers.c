@@ -361,9 +361,6 @@ static void bad_layers_are_refused(const target *t) {
                                  .per_layer = 1),
                         &out.array, NULL),
                "matrix");
-        REFUSE(atx_adjoint(held.texture, WITHIN(in, .rank = 1, .size = {4}, .channels = 2), numbers,
-                           &out.array, NULL),
-               "layers");
         buffer_check_blank(&out);
     }
     drop_texture(&held);

@@ -109,6 +109,63 @@ static void chunk_case(const target *t, scene *s, rng *r, int number) {
 
 static void chunks_add_up_to_one_call(const target *t) { for_cases(t, 200, chunk_case); }
 
+static void affine_chain_case(const target *t, scene *s, rng *r, int number) {
+    draw_texture(s, r, SMALL);
+    draw_settings(s, r, draw_local_filter(r), NO_KNOTS);
+    draw_output(s, r, draw_result_type(s, r), SMALL);
+    draw_map(s, r, number % 2 ? ATX_MAP_AFFINE : ATX_MAP_PERSPECTIVE);
+    draw_map(s, r, ATX_MAP_AFFINE);
+    for (int i = 0; i < s->steps; i++)
+        s->step[i].stepwise = s->step[i].kind == ATX_MAP_AFFINE && s->sampler.coords == ATX_INDEX &&
+                              step_coords(&s->step[i], ATX_INDEX) == ATX_INDEX;
+    arrange_and_check_chunks(t, s, r);
+}
+
+static void chunks_of_a_chain_of_matrices_add_up_to_one_call(const target *t) {
+    for_cases(t, 120, affine_chain_case);
+}
+
+/* The texels are f64 and within 1 of 0. Beyond the margin, one moves a coefficient by under 4e-12.
+ */
+static void spline_chunk_case(const target *t, scene *s, rng *r, int number) {
+    static const atx_address modes[] = {ATX_CLAMP,  ATX_WRAP, ATX_MIRROR, ATX_MIRROR_101,
+                                        ATX_BORDER, ATX_FILL, ATX_CROP,   ATX_WRAP_101};
+    const int rank = 1 + number / COUNT(modes) % 2;
+    s->texels = grid_random(grid_shape(ATX_F64, 2, rank, SIZES(150, 90)), r);
+    s->sampler = ATX_SAMPLER(.filter = ATX_SPLINE, .coords = ATX_INDEX, .border = 0.5);
+    scene_set_output(s, s->texels.size, ATX_F64);
+    step *m = scene_add(s, ATX_MAP_AFFINE, ATX_INDEX);
+    atx_part output = whole_of(&s->output), source = whole_of(&s->texels);
+    for (int axis = 0; axis < rank; axis++) {
+        const int64_t last = s->output.size[axis] - 9;
+        s->sampler.address[axis] = axis ? PICK(r, modes) : modes[number % COUNT(modes)];
+        m->matrix[axis * (rank + 2)] = 1.05;
+        m->matrix[axis * (rank + 1) + rank] = random_real(r, -4, 0);
+        output.size[axis] = 9;
+        output.offset[axis] = one_in(r, 2) ? random_int(r, 0, last) : random_int(r, 0, 1) * last;
+    }
+    s->texel_storage.wrapped = one_in(r, 2);
+    scene_describe(s);
+    rig handles;
+    if (rig_open(&handles, t, s) && find_bounds(&handles, &output, &source)) {
+        if (s->sampler.address[0] != ATX_WRAP && s->sampler.address[0] != ATX_WRAP_101)
+            CHECK_TRUE(source.size[0] <= 14 + 2 * 20);
+        grid whole = rig_run(&handles, NULL), shape = grid_shape(ATX_F64, 2, rank, output.size);
+        grid got = run_on_part(&handles, &source, &output, shape);
+        grid expected = whole.bytes ? grid_crop(&whole, output.offset, output.size) : shape;
+        for (int64_t i = 0; got.bytes && expected.bytes && i < grid_values(&got); i++)
+            CHECK_NEAR(grid_get(&got, i), grid_get(&expected, i), 1e-11);
+        grid_free(&whole);
+        grid_free(&got);
+        grid_free(&expected);
+    }
+    rig_close(&handles);
+}
+
+static void a_chunk_of_a_spline_is_that_of_the_whole_to_its_margin(const target *t) {
+    for_cases(t, 96, spline_chunk_case);
+}
+
 static void table_chunk_case(const target *t, scene *s, rng *r, int number) {
     draw_table(s, r, RANKS + 1 + number % 3, draw_local_filter(r), NO_KNOTS);
     draw_output(s, r, draw_result_type(s, r), SMALL);
@@ -210,6 +267,32 @@ static void tight_case(const target *t, scene *s, rng *r, int number) {
 
 static void bounds_of_matrices_are_tight(const target *t) { for_cases(t, 120, tight_case); }
 
+static void check_span(const atx_map *map, atx_sampler sampler, int64_t offset, int64_t size) {
+    const atx_part output = ATX_PART(.rank = 1, .offset = {100}, .size = {10}, .whole = {500});
+    atx_part source = ATX_PART(.rank = 1, .whole = {1000});
+    sampler.coords = ATX_INDEX;
+    context_set("%s and %s", atx_filter_name(sampler.filter), atx_address_name(sampler.address[0]));
+    CHECK_OK(atx_map_bounds(map, &sampler, &output, &source));
+    CHECK_EQUAL(source.offset[0], offset);
+    CHECK_EQUAL(source.size[0], size);
+}
+
+static void bounds_follow_chains_splines_and_end_centres(const target *t) {
+    (void)t;
+    const atx_map shift = ATX_MAP(.kind = ATX_MAP_AFFINE, .matrix = VALUES(1, 0.5), .stepwise = 1);
+    const atx_map chain = ATX_MAP(.kind = ATX_MAP_AFFINE, .matrix = VALUES(2, 0), .next = &shift);
+    check_span(&chain, ATX_SAMPLER(.filter = ATX_LINEAR), 200, 20);
+    check_span(&chain, ATX_SAMPLER(.filter = ATX_BSPLINE), 199, 22);
+    check_span(&chain, ATX_SAMPLER(.filter = ATX_SPLINE), 179, 62);
+    check_span(&chain, ATX_SAMPLER(.address = {ATX_WRAP_101}), 200, 20);
+    const atx_map back = ATX_MAP(.kind = ATX_MAP_AFFINE, .matrix = VALUES(1, -108.5));
+    check_span(&back, ATX_SAMPLER(.address = {ATX_CROP}), 0, 2);
+    check_span(&back, ATX_SAMPLER(.address = {ATX_WRAP_101}), 0, 1000);
+    const atx_map near = ATX_MAP(.kind = ATX_MAP_AFFINE, .matrix = VALUES(1, -89.5));
+    check_span(&near, ATX_SAMPLER(.filter = ATX_SPLINE), 0, 42);
+    check_span(&near, ATX_SAMPLER(.filter = ATX_SPLINE, .address = {ATX_WRAP}), 0, 1000);
+}
+
 static void bounds_of_a_formula_are_the_whole_source(const target *t) {
     (void)t;
     atx_map map = ATX_MAP(.kind = ATX_MAP_FORMULA, .formula = "u + sin(v)/9, v*v");
@@ -265,6 +348,9 @@ static void a_copy_of_a_corner_does_not_cross_the_wrap_seam(const target *t) {
 
 const test part_tests[] = {
     TEST(chunks_add_up_to_one_call, ON_ALL),
+    TEST(chunks_of_a_chain_of_matrices_add_up_to_one_call, ON_ALL),
+    TEST(a_chunk_of_a_spline_is_that_of_the_whole_to_its_margin, ON_ALL),
+    TEST(bounds_follow_chains_splines_and_end_centres, ONCE),
     TEST(chunks_of_a_table_add_up_to_one_call, ON_ALL),
     TEST(a_tap_outside_a_source_part_reads_its_nearest_texel, ON_ALL),
     TEST(bounds_of_matrices_are_tight, ONCE),

@@ -199,6 +199,11 @@ static void what_the_unit_cannot_do_is_refused(const target *t) {
     check_refused(t, flat, 1, ATX_SAMPLER(.coords = ATX_NORMALIZED, .address = {ATX_MIRROR_101}),
                   "mirror-101");
     check_refused(t, flat, 1, ATX_SAMPLER(.address = {ATX_FILL}), "fill");
+    check_refused(t, flat, 1, ATX_SAMPLER(.address = {ATX_CROP}), "crop");
+    check_refused(t, flat, 1, ATX_SAMPLER(.coords = ATX_NORMALIZED, .address = {ATX_WRAP_101}),
+                  "wrap-101");
+    check_refused(t, flat, 1, ATX_SAMPLER(.filter = ATX_NEAREST, .ties = ATX_TIES_EVEN), "ties");
+    check_refused(t, flat, 1, ATX_SAMPLER(.nan_is_outside = 1), "nan_is_outside");
     check_refused(t, flat, 2, usual, "mip levels");
     check_refused(t, ATX_ARRAY(.rank = 4, .size = {2, 2, 2, 2}), 1, usual, "rank 4");
     check_refused(t, ATX_ARRAY(.rank = 1, .size = {4}, .channels = 5), 1, usual, "channels 5");

@@ -138,6 +138,19 @@ static void draw_grid(scene *s, rng *r, bool with_knots) {
     }
 }
 
+/* What a resize or a texture unit refuses. */
+static void draw_rules(scene *s, rng *r) {
+    atx_sampler *sampler = &s->sampler;
+    bool at_centres = one_in(r, 4);
+    for (int axis = 0; at_centres && axis < s->texels.rank; axis++)
+        if (!one_in(r, 3))
+            sampler->address[axis] = one_in(r, 2) ? ATX_CROP : ATX_WRAP_101;
+    if (sampler->filter == ATX_NEAREST && one_in(r, 2))
+        sampler->ties = (atx_ties)random_int(r, 1, TIE_RULES - 1);
+    sampler->nan_is_outside = one_in(r, 4);
+    sampler->flat_ends = sampler->filter == ATX_LINEAR && one_in(r, 4);
+}
+
 void draw_settings(scene *s, rng *r, atx_filter filter, knots_choice knots) {
     static const double keys_a[] = {0, -0.75, -0.75, -1, -0.0, -0.3, -2, 0.5};
     s->sampler.filter = filter;
@@ -149,6 +162,7 @@ void draw_settings(scene *s, rng *r, atx_filter filter, knots_choice knots) {
             if (all || one_in(r, 2))
                 s->sampler.address[axis] = ATX_EXTRAPOLATE;
     }
+    draw_rules(s, r);
     if (one_in(r, 4))
         draw_grid(s, r, knots == MAYBE_KNOTS && !is_cubic(filter) && one_in(r, 2));
 }

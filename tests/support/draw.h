@@ -30,7 +30,7 @@ atx_filter draw_exact_filter(rng *r);
 /* Any filter but `spline`, which needs all the texels and its own storage. */
 atx_filter draw_local_filter(rng *r);
 /* Gives a drawn sampler this filter, and at times whatever else goes with it: keys_a, extrapolate,
- * an even grid, and knots if they are allowed. */
+ * crop, wrap-101, the rules for ties, NaN and ends, an even grid, and knots if they are allowed. */
 typedef enum knots_choice { NO_KNOTS, MAYBE_KNOTS } knots_choice;
 void draw_settings(scene *s, rng *r, atx_filter filter, knots_choice knots);
 /* Texels of a rank above RANKS, mostly f32 or f64, and a sampler with that filter. */

@@ -9,8 +9,9 @@
 #include "support/random.h"
 
 /* What the library has, and so what the random cases draw from. Every filter takes the first
- * ADDRESS_MODES modes. The first RANKS ranks take every map, and a higher one makes a table. */
-enum { TYPES = 14, FILTERS = 6, ADDRESS_MODES = 6, RANKS = 3 };
+ * ADDRESS_MODES modes in every call. The first RANKS ranks take every map, and a higher one makes a
+ * table. */
+enum { TYPES = 14, FILTERS = 6, ADDRESS_MODES = 6, ALL_MODES = 9, TIE_RULES = 5, RANKS = 3 };
 
 typedef struct type_facts {
     const char *name;

@@ -114,6 +114,10 @@ static void describe_texture(const grid *texels, storage how, const atx_sampler 
         context_add(" %s", atx_address_name(sampler->address[axis]));
     if (sampler->filter == ATX_KEYS)
         context_add(", a %g", sampler->keys_a);
+    if (sampler->ties)
+        context_add(", ties %s", atx_ties_name(sampler->ties));
+    context_add("%s%s", sampler->nan_is_outside ? ", NaN outside" : "",
+                sampler->flat_ends ? ", flat ends" : "");
     if (sampler->coords == ATX_GRID)
         describe_grid(texels, sampler);
     context_add(sampler->channel_border ? ", channel borders" : ", border");
@@ -129,7 +133,7 @@ static void describe_step(const scene *s, const step *m) {
     int rank = scene_rank(s);
     int rows = m->kind == ATX_MAP_AFFINE ? rank : m->kind == ATX_MAP_PERSPECTIVE ? rank + 1 : 0;
     context_add("\n    map     %s in %s coords: %s", kinds[m->kind], coords_names[m->coords],
-                m->formula);
+                m->stepwise ? "stepwise " : m->formula);
     for (int i = 0; i < rows * (rank + 1); i++)
         context_add("%.17g%s", m->matrix[i], i % (rank + 1) == rank ? "; " : " ");
     if (m->field.bytes)
@@ -262,6 +266,7 @@ bool rig_open(rig *r, const target *t, const scene *s) {
                             .next = i + 1 < s->steps ? &r->map[i + 1] : NULL);
         if (m->kind == ATX_MAP_AFFINE || m->kind == ATX_MAP_PERSPECTIVE)
             r->map[i].matrix = s->layer_matrices[i] ? s->layer_matrices[i] : m->matrix;
+        r->map[i].stepwise = m->stepwise;
         r->map[i].per_layer = s->layer_matrices[i] != NULL;
         if (m->kind == ATX_MAP_FORMULA)
             r->map[i].formula = m->formula;

@@ -46,6 +46,9 @@ bool csv_open(input_file *file, csv_reader *reader);
 /* Moves to the next row that is neither blank nor a comment. At the end, `count` is 0. */
 bool csv_next_row(csv_reader *reader);
 
+/* The same with no message: any `problem` is left to the caller. */
+void csv_split_row(csv_reader *reader);
+
 typedef struct csv_numeral {
     double value;
     char text[401]; /* with a decimal point, and in ASCII */
@@ -66,7 +69,10 @@ bool csv_check_decimals(const csv_reader *reader);
 /* Whether a cell is a value, even a mistyped or missing one, and so cannot be a heading. */
 bool csv_is_value(csv_cell cell);
 
-/* Whether the current row has no value in it. */
+/* Whether the current row has cells of just "x" and "y". */
+bool csv_names_x_and_y(const csv_reader *reader);
+
+/* Whether it has, or has no value in it. */
 bool csv_is_heading_row(const csv_reader *reader);
 
 /* From the start, moves to a heading row if the rows above it are titles that hold a number, such

@@ -67,6 +67,8 @@ bool csv_is_value(csv_cell cell) {
 }
 
 bool csv_is_heading_row(const csv_reader *reader) {
+    if (csv_names_x_and_y(reader))
+        return true;
     for (size_t i = 0; i < reader->count; i++)
         if (csv_is_value(reader->cells[i]))
             return false;

@@ -112,7 +112,7 @@ static void split_line(csv_reader *reader) {
         advance(reader);
 }
 
-static void split_row(csv_reader *reader) {
+void csv_split_row(csv_reader *reader) {
     reader->count = 0;
     reader->problem = NULL;
     reader->start = reader->next;
@@ -122,7 +122,7 @@ static void split_row(csv_reader *reader) {
 }
 
 bool csv_next_row(csv_reader *reader) {
-    split_row(reader);
+    csv_split_row(reader);
     return !reader->problem || FAIL("%s:%zu: %s", reader->path, reader->line, reader->problem);
 }
 
@@ -148,25 +148,57 @@ static bool may_be_title(const csv_reader *reader) {
     return numbers < 2 && numbers < filled;
 }
 
-static bool names_x(const csv_reader *reader) {
-    for (size_t i = 0; i < reader->count; i++)
-        if (csv_is_word(reader->cells[i], "x"))
-            return true;
-    return false;
+static size_t column_named(const csv_reader *reader, const char *name) {
+    size_t column = 0;
+    while (column < reader->count && !csv_is_word(reader->cells[column], name))
+        column++;
+    return column;
+}
+
+bool csv_names_x_and_y(const csv_reader *reader) {
+    return column_named(reader, "x") < reader->count && column_named(reader, "y") < reader->count;
+}
+
+static bool has_number(const csv_reader *reader, size_t column) {
+    csv_numeral number;
+    return column < reader->count && csv_parse_number(reader->cells[column], &number);
+}
+
+/* Above a header that names x and y, only a row with numbers in both columns may be a point. */
+static bool skip_to_named_header(csv_reader *reader) {
+    const char *start = reader->next;
+    int titles = 0;
+    for (csv_split_row(reader); !csv_names_x_and_y(reader); csv_split_row(reader))
+        if (++titles == MOST_TITLES)
+            return false;
+    const size_t x = column_named(reader, "x"), y = column_named(reader, "y"),
+                 width = reader->count;
+    reader->next = start;
+    reader->next_line = 1;
+    for (; titles > 0; titles--) {
+        csv_split_row(reader);
+        if (has_number(reader, x) && has_number(reader, y) && reader->count >= width)
+            return false;
+    }
+    return true;
 }
 
 void csv_skip_titles(csv_reader *reader) {
     const char *start = reader->next;
     size_t line = reader->next_line, widest = 0;
+    if (skip_to_named_header(reader))
+        return;
+    reader->next = start;
+    reader->next_line = line;
     for (int row = 0; row < MOST_TITLES; row++) {
-        split_row(reader);
+        csv_split_row(reader);
         if (reader->count == 0 || reader->problem)
             break;
         if (!csv_is_heading_row(reader)) {
             if (!may_be_title(reader))
                 break;
             widest = reader->count > widest ? reader->count : widest;
-        } else if (widest > 0 && (reader->count > widest || names_x(reader))) {
+        } else if (widest > 0 && reader->count > widest) {
             start = reader->start;
             line = reader->start_line;
             widest = 0;
@@ -224,16 +256,18 @@ static void restart(csv_reader *reader, const char *text, char delimiter) {
 static size_t count_first_numbers(csv_reader *reader) {
     size_t numbers = 0;
     for (int row = 0; row < ROWS_TO_SNIFF; row++) {
-        split_row(reader);
+        csv_split_row(reader);
         csv_numeral value;
+        if (csv_names_x_and_y(reader))
+            return SIZE_MAX;
         for (size_t i = 0; i < reader->count; i++)
             numbers += csv_parse_number(reader->cells[i], &value);
     }
     return numbers;
 }
 
-/* The delimiter is the one that yields the most numbers. A tie goes to the earlier, so that
- * "1,5;2,5" is two numbers with decimal commas. */
+/* The delimiter is the one that yields a header of x and y, or else the most numbers. A tie goes to
+ * the earlier, so that "1,5;2,5" is two numbers with decimal commas. */
 static char sniff_delimiter(csv_reader *reader, const char *text) {
     char best = ',';
     size_t most = 0;

@@ -23,6 +23,7 @@ enum { EXTENDER_BYTES = 4 }; /* zeros, which say that no extension follows */
     ONE(qoffset_y, float)                                                                          \
     ONE(qoffset_z, float)                                                                          \
     LIST(dim, short)                                                                               \
+    LIST(intent_name, char)                                                                        \
     LIST(pixdim, float)                                                                            \
     LIST(srow_x, float)                                                                            \
     LIST(srow_y, float)                                                                            \

@@ -11,6 +11,9 @@
 /* The places in `dim` and `pixdim`, after the count and the three axes of space. */
 enum { DIM_TIME = 4, DIM_VECTOR = 5, MOST_DIMS = 7 };
 
+/* ITK reads vectors only under the plain intent, so this name marks those that are colours. */
+#define COLOUR_INTENT_NAME "colour"
+
 typedef struct volume_header {
     nifti_2_header fields; /* sizeof_hdr gives the version */
     bool swapped;          /* in its file */

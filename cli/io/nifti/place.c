@@ -13,6 +13,7 @@ static double millimetres(const nifti_2_header *fields) {
 /* The fourth axis may be a frequency instead. */
 static double seconds(const nifti_2_header *fields) {
     switch (XYZT_TO_TIME(fields->xyzt_units)) {
+    case NIFTI_UNITS_UNKNOWN: return fields->pixdim[DIM_TIME] != 1; /* 1 is the usual filler */
     case NIFTI_UNITS_SEC: return 1;
     case NIFTI_UNITS_MSEC: return 1e-3;
     case NIFTI_UNITS_USEC: return 1e-6;

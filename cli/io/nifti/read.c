@@ -32,7 +32,11 @@ static bool read_sizes(const nifti_2_header *fields, const char *path, grid *val
     return true;
 }
 
-static channel_kind kind_of_vectors(int intent, int64_t channels) {
+static channel_kind kind_of_vectors(const nifti_2_header *fields, int64_t channels) {
+    const int intent = fields->intent_code;
+    if (channels <= 4 &&
+        memcmp(fields->intent_name, COLOUR_INTENT_NAME, sizeof COLOUR_INTENT_NAME) == 0)
+        return CHANNELS_COLOUR;
     if (intent == NIFTI_INTENT_DISPVECT && (channels == 2 || channels == 3))
         return CHANNELS_RAS_VECTORS;
     const bool is_colour = (intent == NIFTI_INTENT_RGB_VECTOR && channels == 3) ||
@@ -49,7 +53,7 @@ static bool read_type(const nifti_2_header *fields, const char *path, grid *valu
         return FAIL("%s: its voxels are %s%s, which are not read; save them as float32", path,
                     voxel ? "vectors of " : "", nifti_datatype_string(fields->datatype));
     const bool is_rgb = voxel->channels >= 3;
-    values->kind = is_rgb ? CHANNELS_COLOUR : kind_of_vectors(fields->intent_code, array->channels);
+    values->kind = is_rgb ? CHANNELS_COLOUR : kind_of_vectors(fields, array->channels);
     array->type = voxel->type;
     array->channels *= voxel->channels;
     rest->channel_place = voxel->channels > 1 ? 0 : array->rank;

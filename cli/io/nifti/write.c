@@ -49,6 +49,8 @@ static nifti_2_header fields_of(const write_target *target, const grid *shape) {
     if (vector_length(shape) > 1) {
         fields.dim[0] = DIM_VECTOR;
         fields.dim[DIM_VECTOR] = array->channels;
+        if (shape->kind == CHANNELS_COLOUR)
+            memcpy(fields.intent_name, COLOUR_INTENT_NAME, sizeof COLOUR_INTENT_NAME);
         fields.intent_code =
             shape->kind == CHANNELS_RAS_VECTORS ? NIFTI_INTENT_DISPVECT : NIFTI_INTENT_VECTOR;
     }

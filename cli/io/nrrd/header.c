@@ -60,20 +60,13 @@ static bool read_data_names(sorting *s, const char *text) {
 }
 
 static bool describes_array(int field) {
-    static const int used[] = {nrrdField_type,
-                               nrrdField_block_size,
-                               nrrdField_dimension,
-                               nrrdField_sizes,
-                               nrrdField_kinds,
-                               nrrdField_spacings,
-                               nrrdField_units,
-                               nrrdField_space,
-                               nrrdField_space_dimension,
-                               nrrdField_space_directions,
-                               nrrdField_space_origin,
-                               nrrdField_space_units,
-                               nrrdField_endian,
-                               nrrdField_encoding};
+    static const int used[] = {
+        nrrdField_type,         nrrdField_block_size,      nrrdField_dimension,
+        nrrdField_sizes,        nrrdField_kinds,           nrrdField_spacings,
+        nrrdField_axis_mins,    nrrdField_centers,         nrrdField_units,
+        nrrdField_space,        nrrdField_space_dimension, nrrdField_space_directions,
+        nrrdField_space_origin, nrrdField_space_units,     nrrdField_endian,
+        nrrdField_encoding};
     for (size_t i = 0; i < sizeof used / sizeof *used; i++)
         if (used[i] == field)
             return true;

@@ -70,18 +70,27 @@ static bool place_by_directions(const Nrrd *fields, const NrrdAxisInfo *const *a
                        : geometry_set(place, GEOMETRY_WORLD, map);
 }
 
-static void place_by_spacings(const NrrdAxisInfo *const *axes, int count, geometry *place) {
-    double spacing[WORLD_AXES] = {1, 1, 1};
-    bool is_given = false;
+/* As in ITK, the axes lie along those of the space, and an axis's minimum is the edge of a cell. */
+static void place_by_spacings(const Nrrd *fields, const NrrdAxisInfo *const *axes, int count,
+                              geometry *place) {
+    affine map = affine_scaling(1, 1, 1);
+    bool is_spaced = false, is_placed = false;
     for (int c = 0; c < count; c++) {
-        const double unit = unit_millimetres(axes[c]->units, 1);
-        if (!isnan(axes[c]->spacing)) {
-            spacing[c] = fabs(axes[c]->spacing) * (unit > 0 ? unit : 1);
-            is_given = true;
-        }
+        const NrrdAxisInfo *axis = axes[c];
+        const double named = unit_millimetres(axis->units, 1), unit = named > 0 ? named : 1;
+        const double spacing = isnan(axis->spacing) ? 1 : axis->spacing;
+        const double origin = isnan(fields->spaceOrigin[c])
+                                  ? axis->min + (axis->center == nrrdCenterNode ? 0 : spacing / 2)
+                                  : fields->spaceOrigin[c];
+        is_spaced |= !isnan(axis->spacing);
+        is_placed |= !isnan(origin) || spacing < 0;
+        map.m[c][c] = spacing * unit;
+        map.m[c][WORLD_AXES] = isnan(origin) ? 0 : origin * unit;
     }
-    if (is_given)
-        geometry_set(place, GEOMETRY_SPACING, affine_scaling(spacing[0], spacing[1], spacing[2]));
+    if (is_placed)
+        geometry_set(place, GEOMETRY_WORLD, affine_product(to_ras(fields), map));
+    else if (is_spaced)
+        geometry_set(place, GEOMETRY_SPACING, map);
 }
 
 /* ITK writes a series as four axes, in a space of four dimensions. */
@@ -102,7 +111,7 @@ static void read_geometry(const nrrd_header *head, const char *path,
     const int rank = values->array.rank - values->layered;
     const int count = rank < WORLD_AXES ? rank : WORLD_AXES;
     if (!has_directions(head->fields))
-        place_by_spacings(axes, count, &values->place);
+        place_by_spacings(head->fields, axes, count, &values->place);
     else if (place_by_directions(head->fields, axes, count, &values->place))
         values->place.space = head->space;
     else

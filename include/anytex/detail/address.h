@@ -31,18 +31,55 @@ ATX_FN atx_int ATX_R(nearest_texel)(atx_spot spot) {
     return ATX_I(select)(atx_le(atx_splat(0.5), spot.frac), spot.cell + 1, spot.cell);
 }
 
+/* The texel in 0 .. size - 1 that stands for any other, or ATX_OUTSIDE. */
+ATX_FN atx_int ATX_R(address_texel)(atx_int texel, const atx_axis *axis) {
+    if (axis->address == ATX_CLAMP || axis->address == ATX_EXTRAPOLATE)
+        return ATX_I(min)(ATX_I(max)(texel, ATX_I(splat)(0)), ATX_I(splat)(axis->size - 1));
+    if (!atx_address_repeats(axis->address))
+        return ATX_I(select)(ATX_I(within)(texel, axis->size), texel, ATX_I(splat)(ATX_OUTSIDE));
+    texel = ATX_I(modulo)(texel, atx_axis_period(axis));
+    return ATX_I(select)(texel < axis->size, texel, atx_axis_mirror(axis) - texel);
+}
+
+/* The texel for a position midway from `cell` to the next. SciPy does not fold the cell that
+ * follows the last centre, so there folded-up is plain up. */
+ATX_FN atx_int ATX_R(tied_texel)(atx_int cell, const atx_axis *axis) {
+    const atx_ties ties = axis->rules & ATX_RULE_TIES;
+    const int folds = axis->address == ATX_MIRROR || axis->address == ATX_MIRROR_101;
+    const atx_int lower = ATX_R(address_texel)(cell, axis),
+                  upper = ATX_R(address_texel)(cell + 1, axis);
+    if (ties == ATX_TIES_FOLDED_UP && folds)
+        return ATX_I(select)((cell >= 0) & (lower == axis->size - 1) &
+                                 ATX_I(splat)(-(axis->address == ATX_MIRROR_101)),
+                             upper, ATX_I(max)(lower, upper));
+    if (ties == ATX_TIES_EVEN || ties == ATX_TIES_FOLDED_EVEN)
+        return ATX_I(select)(((ties == ATX_TIES_EVEN || !folds ? cell : lower) & 1) == 0, lower,
+                             upper);
+    return ties == ATX_TIES_DOWN ? lower : upper;
+}
+
 /* The cell becomes the nearest texel, in 0 .. size - 1, or ATX_OUTSIDE. */
 ATX_FN atx_spot ATX_R(settle_nearest)(atx_spot spot, const atx_axis *axis) {
-    atx_int texel = ATX_R(nearest_texel)(spot);
-    if (axis->address == ATX_CLAMP || axis->address == ATX_EXTRAPOLATE) {
-        texel = ATX_I(min)(ATX_I(max)(texel, ATX_I(splat)(0)), ATX_I(splat)(axis->size - 1));
-    } else if (atx_address_repeats(axis->address)) {
-        texel = ATX_I(modulo)(texel, atx_axis_period(axis));
-        texel = ATX_I(select)(texel < axis->size, texel, atx_axis_mirror(axis) - texel);
-    } else {
-        texel = ATX_I(select)(ATX_I(within)(texel, axis->size), texel, ATX_I(splat)(ATX_OUTSIDE));
-    }
-    spot.cell = texel;
+    const atx_int texel = ATX_R(address_texel)(ATX_R(nearest_texel)(spot), axis);
+    const atx_int tied = atx_eq(spot.frac, atx_splat(0.5));
+    spot.cell = axis->rules & ATX_RULE_TIES && ATX_I(any)(tied)
+                    ? ATX_I(select)(tied, ATX_R(tied_texel)(spot.cell, axis), texel)
+                    : texel;
+    return spot;
+}
+
+/* A mask: the spot lies before the first centre or after the last. */
+ATX_FN atx_int ATX_R(is_beyond_centres)(atx_spot spot, atx_i32 size) {
+    return (ATX_I(within)(spot.cell, size) == 0) |
+           ((spot.cell == size - 1) & atx_lt(atx_splat(0), spot.frac));
+}
+
+/* Under wrap-101, a whole number of periods below 0 is the last centre, and above it the first. */
+ATX_FN atx_spot ATX_R(wrap_between_centres)(atx_spot spot, atx_i32 size) {
+    const atx_int cell = ATX_I(modulo)(spot.cell, atx_i32_max(size - 1, 1));
+    const atx_int at_last =
+        atx_eq(spot.frac, atx_splat(0)) & (cell == 0) & (spot.cell != 0) & (spot.cell < size);
+    spot.cell = ATX_I(select)(at_last, ATX_I(splat)(size - 1), cell);
     return spot;
 }
 

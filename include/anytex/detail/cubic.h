@@ -84,8 +84,13 @@ ATX_FN atx_spot ATX_R(settle_cubic)(atx_spot spot, const atx_axis *axis, atx_fil
 }
 
 ATX_FN atx_spot ATX_R(settle)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
-    if (atx_filter_is_cubic(filter))
-        return ATX_R(settle_cubic)(spot, axis, filter);
-    return filter == ATX_NEAREST ? ATX_R(settle_nearest)(spot, axis)
-                                 : ATX_R(settle_linear)(spot, axis);
+    if (axis->rules & ATX_RULE_WRAPS)
+        spot = ATX_R(wrap_between_centres)(spot, axis->size);
+    atx_spot settled = atx_filter_is_cubic(filter) ? ATX_R(settle_cubic)(spot, axis, filter)
+                       : filter == ATX_NEAREST     ? ATX_R(settle_nearest)(spot, axis)
+                                                   : ATX_R(settle_linear)(spot, axis);
+    if (axis->rules & ATX_RULE_CROPS)
+        settled.cell = ATX_I(select)(ATX_R(is_beyond_centres)(spot, axis->size),
+                                     ATX_I(splat)(ATX_OUTSIDE), settled.cell);
+    return settled;
 }

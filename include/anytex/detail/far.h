@@ -16,9 +16,13 @@ ATX_FN atx_i64 atx_far_modulo(atx_f64 whole, atx_i32 period) {
 
 /* Splits anchor + x, with the cell moved to one that the axis's address mode treats alike. */
 ATX_COLD atx_f64_spot atx_split_far(atx_f64 x, atx_coords coords, atx_i32 anchor, atx_axis axis) {
-    const int repeats = atx_address_repeats(axis.address);
+    const int repeats = atx_address_repeats(axis.address) && !atx_axis_has_outside(&axis);
     const int extrapolates = axis.address == ATX_EXTRAPOLATE;
     atx_f64_spot spot = {0, 0};
+    if (atx_f64_is_nan(x) && axis.rules & ATX_RULE_NAN_IS_OUTSIDE) {
+        spot.cell = ATX_OUTSIDE;
+        return spot;
+    }
     if (atx_f64_is_nan(x) || ((repeats || extrapolates) && !atx_f64_is_finite(x))) {
         spot.frac = atx_f64_sub(x, x);
         return spot;

@@ -105,14 +105,14 @@ ATX_FN int ATX_R(all_interior)(const atx_view *view, int rank, const atx_spot *s
 
 /* One copy of the address modes serves every axis and every caller. */
 ATX_APART atx_spot ATX_R(settle_apart)(atx_spot spot, atx_i32 size, atx_address address,
-                                       atx_filter filter) {
-    const atx_axis axis = {0, size, 0, size, 0, address, 0};
+                                       atx_i32 rules, atx_filter filter) {
+    const atx_axis axis = {0, size, 0, size, 0, address, 0, rules, 0};
     return ATX_R(settle)(spot, &axis, filter);
 }
 
 ATX_FN atx_spot ATX_R(settle_axis)(atx_spot spot, const atx_axis *axis, atx_filter filter) {
     if (ATX_UNLIKELY(!ATX_R(is_interior)(spot, axis) || (filter == ATX_NEAREST && axis->size == 1)))
-        return ATX_R(settle_apart)(spot, axis->size, axis->address, filter);
+        return ATX_R(settle_apart)(spot, axis->size, axis->address, axis->rules, filter);
     if (filter == ATX_NEAREST)
         spot.cell = ATX_R(nearest_texel)(spot);
     return spot;
@@ -128,7 +128,8 @@ ATX_FN int atx_settle_index(const atx_view *view, int rank, atx_i32 *index) {
         if (a >= rank || ATX_LIKELY(atx_i32_within(index[a], axis->size)))
             continue;
         const atx_f32_spot spot = {index[a], 0};
-        index[a] = atx_f32_settle_apart(spot, axis->size, axis->address, ATX_NEAREST).cell;
+        index[a] =
+            atx_f32_settle_apart(spot, axis->size, axis->address, axis->rules, ATX_NEAREST).cell;
         stored &= index[a] != ATX_OUTSIDE;
     }
     return stored;

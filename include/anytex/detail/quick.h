@@ -24,7 +24,7 @@ ATX_FN int atx_quick_normalized(const atx_axis *axis, float x, atx_f32_spot *spo
     const int interior = atx_f32_is_interior(*spot, axis);
     if (ATX_ON_DEVICE || ATX_UNLIKELY(!interior))
         *spot = atx_f32_clamp_spot(*spot, axis->size);
-    return near & (interior | (axis->address == ATX_CLAMP));
+    return near & (interior | (axis->address == ATX_CLAMP && axis->cells > 0));
 }
 
 /* The spots of a position that is interior, or that clamps. */

@@ -40,13 +40,16 @@ ATX_FN atx_spot ATX_R(split_near)(atx_real x, atx_coords coords, atx_i32 size) {
     return spot;
 }
 
-/* A spot that was split in float64, for a blend of this width. */
+/* A spot that was split in float64, for a blend of this width. Rounding makes no new tie. */
 #if ATX_BITS == 64
 ATX_FN atx_spot ATX_R(from_wide_spot)(atx_spot spot) { return spot; }
 
 ATX_FN ATX_R32(spot) ATX_R32(from_wide_spot)(atx_spot wide) {
     const atx_real below_half = atx_at_most(wide.frac, atx_splat(0.5 - 0x1p-25));
-    const atx_real frac = atx_select(atx_lt(wide.frac, atx_splat(0.5)), below_half, wide.frac);
+    const atx_real above_half = atx_at_least(wide.frac, atx_splat(0.5 + 0x1p-24));
+    const atx_real frac =
+        atx_select(atx_lt(wide.frac, atx_splat(0.5)), below_half,
+                   atx_select(atx_lt(atx_splat(0.5), wide.frac), above_half, wide.frac));
     const ATX_R32(spot) spot = {wide.cell, ATX_R(to_f32)(frac)};
     return spot;
 }

@@ -72,7 +72,7 @@ ATX_FN atx_real ATX_R(read_numbered_tap)(const atx_view *view, const atx_more_ax
 ATX_APART atx_taps ATX_R(taps_apart)(atx_spot spot, atx_i32 size, atx_i32 first, atx_i32 count,
                                      atx_address address, atx_filter filter, atx_real keys_a,
                                      int with_slopes) {
-    const atx_axis axis = {0, size, first, count, 0, address, 0};
+    const atx_axis axis = {0, size, first, count, 0, address, 0, 0, 0};
     atx_taps taps;
     ATX_R(find_taps)(&taps, spot, &axis, filter, keys_a, with_slopes);
     return taps;

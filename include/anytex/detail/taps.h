@@ -14,10 +14,8 @@ typedef struct atx_taps {
 
 /* The stored texel that stands for any texel within a period or the margin. */
 ATX_FN atx_int ATX_R(stored_index)(atx_int texel, const atx_axis *axis) {
-    if (atx_address_repeats(axis->address)) {
-        const atx_spot centre = {texel, atx_splat(0)};
-        texel = ATX_R(settle_nearest)(centre, axis).cell;
-    }
+    if (atx_address_repeats(axis->address))
+        texel = ATX_R(address_texel)(texel, axis);
     texel = ATX_I(max)(texel - atx_axis_first(axis), ATX_I(splat)(0));
     return ATX_I(min)(texel, ATX_I(splat)(axis->count - 1));
 }
@@ -64,7 +62,8 @@ ATX_FN void ATX_R(extend_spline)(atx_taps *taps, atx_int cell, const atx_axis *a
     const atx_int beyond = end == 0 ? cell < 1 : cell > last - 2;
     ATX_R(move_weights)(taps->weight, share, beyond, end);
     const atx_i32 next = end == 0 ? atx_i32_min(1, last) : atx_i32_max(last - 1, 0);
-    taps->index[end] = ATX_I(select)(beyond, ATX_I(splat)(next), taps->index[end]);
+    taps->index[end] =
+        ATX_I(select)(beyond, ATX_R(stored_index)(ATX_I(splat)(next), axis), taps->index[end]);
     taps->is_border[end] = has_border ? beyond : ATX_I(splat)(0);
 }
 
@@ -130,9 +129,10 @@ ATX_FN atx_real ATX_R(direction)(atx_spot spot, const atx_axis *axis, atx_filter
     }
     if (axis->address != ATX_MIRROR && axis->address != ATX_MIRROR_101)
         return one;
-    const atx_spot here = {spot.cell, zero}, there = {spot.cell + 1, zero};
-    return ATX_R(from_int)(ATX_R(settle_nearest)(there, axis).cell -
-                           ATX_R(settle_nearest)(here, axis).cell);
+    if (axis->rules & (ATX_RULE_CROPS | ATX_RULE_WRAPS))
+        return one;
+    return ATX_R(from_int)(ATX_R(address_texel)(spot.cell + 1, axis) -
+                           ATX_R(address_texel)(spot.cell, axis));
 }
 
 /* A slope by the settled spot, times that spot's rate per unit of position. */
@@ -145,6 +145,13 @@ ATX_FN atx_real ATX_R(scale_slope)(atx_real slope, atx_real rate) {
 ATX_FN atx_real ATX_R(settled_rate)(atx_spot spot, const atx_axis *axis, atx_filter filter,
                                     atx_coords coords, atx_real rate) {
     const atx_scalar slack = coords == ATX_GRID ? (atx_scalar)0x1p-10 : 0;
+    if (axis->rules & ATX_RULE_FLAT_ENDS) {
+        const atx_spot settled = ATX_R(settle_linear)(spot, axis);
+        const atx_int flat =
+            ((settled.cell == 0) & atx_eq(settled.frac, atx_splat(0))) |
+            ((settled.cell == axis->size - 2) & atx_eq(settled.frac, atx_splat(1)));
+        rate = atx_select(flat, atx_splat(0), rate);
+    }
     return ATX_R(scale_slope)(rate, ATX_R(direction)(spot, axis, filter, slack));
 }
 

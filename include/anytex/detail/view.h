@@ -31,6 +31,16 @@ ATX_FN int atx_filter_taps(atx_filter filter) {
     return filter == ATX_NEAREST ? 1 : filter == ATX_LINEAR ? 2 : 4;
 }
 
+/* An axis's rules: its atx_ties, and these. Under crop and wrap-101 its address is mirror-101,
+ * which its taps follow, and the rule acts on the position first. */
+enum {
+    ATX_RULE_TIES = 7,
+    ATX_RULE_CROPS = 8,
+    ATX_RULE_WRAPS = 16,
+    ATX_RULE_NAN_IS_OUTSIDE = 32,
+    ATX_RULE_FLAT_ENDS = 64
+};
+
 /* Address modes and coordinates refer to `size` texels, of which the storage holds `count`,
  * starting at `first`. */
 typedef struct atx_axis {
@@ -41,7 +51,13 @@ typedef struct atx_axis {
     atx_i32 cells; /* how many cells from `first` on are interior: they need no address mode */
     atx_address address;
     atx_f32 scale; /* texels in one unit of the sampler's coordinates */
+    atx_i32 rules, reserved;
 } atx_axis;
+
+/* Whether a position far enough beyond the axis gives the border alone. */
+ATX_FN int atx_axis_has_outside(const atx_axis *axis) {
+    return axis->address == ATX_BORDER || axis->address == ATX_FILL || axis->rules & ATX_RULE_CROPS;
+}
 
 /* A user's kernel meets whole textures only, and writable storage. The library's own kernels meet
  * parts, and words. Neither has code for the other's cases. */

@@ -60,8 +60,7 @@ static whereabouts whereabouts_of(const atx_job *job, const block *b) {
         const atx_i64 top = row_term(job, b, 0, a), bottom = row_term(job, b, b->rows - 1, a);
         const atx_i64 low = ((left < right ? left : right) + (top < bottom ? top : bottom)) >> 32;
         const atx_i64 high = ((left < right ? right : left) + (top < bottom ? bottom : top)) >> 32;
-        if ((axis->address == ATX_BORDER || axis->address == ATX_FILL) &&
-            (high < -margin || low > axis->size - 2 + margin))
+        if (atx_axis_has_outside(axis) && (high < -margin || low > axis->size - 2 + margin))
             return OUTSIDE;
         if (low < axis->first || high >= axis->first + axis->cells)
             found = ELSEWHERE;

@@ -95,7 +95,7 @@ STAGE void locate_wide(workspace *w, const atx_task *task, const block *b) {
     } else {
         run_chain(w, task, b, 0, 0);
         for (int a = 0; a < job->source.form.rank; a++)
-            for (int v = 0; v < b->vectors; v++)
+            for (int v = 0; v < b->vectors && task->chain->slack[a] >= 0; v++)
                 position[a].vector[v] = atx_vf64_snap(position[a].vector[v], task->chain->slack[a]);
     }
     const bool wide = job->wide && !job->source.unit.is_asked;

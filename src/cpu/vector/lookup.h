@@ -34,6 +34,7 @@ ATX_FN atx_voffsets run_layers(const point_run *run, int v) {
 typedef struct {
     atx_spot spots[RUN_VECTORS][ATX_MAX_RANK];
     atx_real rates[RUN_VECTORS][ATX_MAX_RANK];
+    atx_real totals[RUN_VECTORS][ATX_MAX_RANK]; /* of the slopes, in a look-up that weighs them */
 } lanes_places;
 
 #define lanes_run ATX_R(run_axis)
@@ -45,7 +46,9 @@ typedef union {
 /* Four or more adjacent components of this width, four at a time. The last four may overlap. */
 ATX_FN void ATX_R(load_packed_run)(const point_run *run, int rank, lanes_run *x) {
     const atx_grid *points = &run->lookup->points;
-    const char *first = run_address(points, run, 0);
+    const bool backwards = points->channel_stride < 0;
+    const char *first =
+        run_address(points, run, 0) + (backwards ? rank - 1 : 0) * points->channel_stride;
     for (int v = 0; v < run->vectors; v++) {
         const atx_int point =
             atx_vi32_min(atx_vi32_lanes() + v * ATX_WIDTH, atx_vi32_splat(run->count - 1));
@@ -58,8 +61,19 @@ ATX_FN void ATX_R(load_packed_run)(const point_run *run, int rank, lanes_run *x)
             ATX_R(load_adjacent)(first + a * sizeof(atx_scalar), each, 4, four);
             ATX_UNROLL
             for (int i = 0; i < 4; i++)
-                x[a + i].vector[v] = four[i];
+                x[backwards ? rank - 1 - a - i : a + i].vector[v] = four[i];
         }
+    }
+}
+
+ATX_FN void ATX_R(load_interleaved_run)(const point_run *run, int axes, lanes_run *x) {
+    for (int v = 0; v < RUN_VECTORS; v++) {
+        atx_vf32 components[ATX_VIEW_RANK];
+        const char *at = run_address(&run->lookup->points, run, v * ATX_WIDTH);
+        WITH_RANK(axes,
+                  load_components(at, rank, run->lookup->points.channel_stride < 0, components));
+        for (int a = 0; a < axes; a++)
+            x[a].vector[v] = ATX_R(from_f32)(components[a]);
     }
 }
 
@@ -69,8 +83,13 @@ STAGE void ATX_R(load_points)(const point_run *run, lanes_run *x) {
     const atx_i64 stride = points->stride[0];
     const int rank = run->lookup->source.form.rank;
     if (rank >= 4 && points->type == ATX_BY_WIDTH(ATX_F32, ATX_F64) &&
-        points->channel_stride == sizeof(atx_scalar) && stride == (atx_i32)stride) {
+        llabs(points->channel_stride) == sizeof(atx_scalar) && stride == (atx_i32)stride) {
         ATX_R(load_packed_run)(run, rank, x);
+        return;
+    }
+    if (rank <= ATX_VIEW_RANK && run->count == RUN && points->type == ATX_F32 &&
+        llabs(points->channel_stride) == sizeof(float) && stride == (atx_i64)sizeof(float) * rank) {
+        ATX_R(load_interleaved_run)(run, rank, x);
         return;
     }
     for (int a = 0; a < rank; a++) {
@@ -157,12 +176,20 @@ STAGE void ATX_R(settle_run)(const sum_plan *plan, const point_run *run, int a,
     const atx_filter filter = plan->view->form.filter;
     for (int v = 0; v < run->vectors; v++) {
         atx_spot *spot = &places->spots[v][a];
-        if (plan->with_slopes)
+        const bool interior =
+            filter != ATX_NEAREST && atx_vi32_all(ATX_R(is_interior)(*spot, axis));
+        if (plan->with_slopes && (!interior || axis->size == 1 || axis->rules & ATX_RULE_FLAT_ENDS))
             places->rates[v][a] =
                 ATX_R(settled_rate)(*spot, axis, filter, run->lookup->coords, places->rates[v][a]);
-        if (filter == ATX_NEAREST || !atx_vi32_all(ATX_R(is_interior)(*spot, axis)))
+        if (!interior)
             *spot = ATX_R(settle)(*spot, axis, filter);
     }
+}
+
+ATX_FN void ATX_R(put_apart)(char *to, atx_i64 stride, const atx_real *values) {
+    ATX_UNROLL
+    for (int i = 0; i < ATX_WIDTH; i++)
+        memcpy(to + i * stride, (const atx_scalar *)values + i, sizeof(atx_scalar));
 }
 
 /* Writes one channel of a vector's points. */
@@ -174,6 +201,8 @@ STAGE void ATX_R(put_lanes)(const atx_grid *grid, const point_run *run, int v, a
     if (grid->type == ATX_BY_WIDTH(ATX_F32, ATX_F64)) {
         if (count == ATX_WIDTH && grid->stride[0] == sizeof(atx_scalar))
             memcpy(to, values, sizeof *values);
+        else if (count == ATX_WIDTH)
+            ATX_R(put_apart)(to, grid->stride[0], values);
         else
             atx_copy_run(to, grid->stride[0], (const char *)values, bytes, count, bytes);
         return;
@@ -182,10 +211,39 @@ STAGE void ATX_R(put_lanes)(const atx_grid *grid, const point_run *run, int v, a
     atx_copy_run(to, grid->stride[0], (const char *)&words, sizeof(atx_i32), count, bytes);
 }
 
+ATX_FN atx_real ATX_R(load_weights)(const point_run *run, int v, int channel) {
+    const atx_grid *grid = &run->lookup->values;
+    const char *at = run_address(grid, run, v * ATX_WIDTH) + channel * grid->channel_stride;
+    const int count = atx_i32_min(run->count - v * ATX_WIDTH, ATX_WIDTH);
+    lanes_run weights;
+    if (count == ATX_WIDTH && grid->type == ATX_BY_WIDTH(ATX_F32, ATX_F64) &&
+        grid->stride[0] == sizeof(atx_scalar))
+        memcpy(weights.lane, at, sizeof(atx_real));
+    else
+        for (int i = 0; i < ATX_WIDTH; i++)
+            weights.lane[i] = ATX_JOIN(atx_, f, ATX_BITS, _load_weight)(
+                at + atx_i32_min(i, count - 1) * grid->stride[0], grid->type);
+    return weights.vector[0];
+}
+
+/* Writes a channel's slope along one axis, or adds it to the total, which the last one writes. */
+ATX_FN void ATX_R(put_slope)(const point_run *run, int v, lanes_places *places, int channel, int a,
+                             atx_real weights, atx_real slope) {
+    const atx_lookup *l = run->lookup;
+    if (l->weighs)
+        slope = places->totals[v][a] =
+            atx_fma(weights, slope, channel > 0 ? places->totals[v][a] : atx_splat(0));
+    if (!l->weighs || channel + 1 == l->source.outputs)
+        ATX_R(put_lanes)
+    (&l->slopes, run, v, (atx_i64)(l->weighs ? 0 : channel) * l->source.form.rank + a, &slope);
+}
+
 /* `sums` is NULL for a channel that is a constant. */
-static void ATX_R(put_slopes)(const point_run *run, int v, const lanes_places *places, int channel,
+static void ATX_R(put_slopes)(const point_run *run, int v, lanes_places *places, int channel,
                               const lanes_sums *sums) {
     const int rank = run->lookup->source.form.rank;
+    const atx_real weights =
+        run->lookup->weighs ? ATX_R(load_weights)(run, v, channel) : atx_splat(0);
     const atx_int outside = ATX_R(is_outside)(places->spots[v], rank),
                   invalid = ATX_R(is_invalid)(places->spots[v], rank);
     for (int a = 0; a < rank; a++) {
@@ -195,12 +253,12 @@ static void ATX_R(put_slopes)(const point_run *run, int v, const lanes_places *p
                 atx_select(invalid, sums->part[0],
                            atx_select(outside, slope,
                                       ATX_R(scale_slope)(sums->part[1 + a], places->rates[v][a])));
-        ATX_R(put_lanes)(&run->lookup->slopes, run, v, (atx_i64)channel * rank + a, &slope);
+        ATX_R(put_slope)(run, v, places, channel, a, weights, slope);
     }
 }
 
 /* Writes the outputs that come from a chunk's sums. The first chunk writes the constant ones. */
-static void ATX_R(put_outputs)(const point_run *run, int v, const lanes_places *places, chunk c,
+static void ATX_R(put_outputs)(const point_run *run, int v, lanes_places *places, chunk c,
                                const lanes_sums *sums) {
     const atx_lookup *l = run->lookup;
     const atx_view *view = &l->source;
@@ -212,7 +270,7 @@ static void ATX_R(put_outputs)(const point_run *run, int v, const lanes_places *
         const lanes_sums *own = channel < 0 ? NULL : &sums[channel - c.first];
         const atx_real value =
             own ? own->part[0] : atx_splat(atx_swizzle_constant(channel, view->opaque));
-        if (l->values.data)
+        if (l->values.data && !l->weighs)
             ATX_R(put_lanes)(&l->values, run, v, output, &value);
         if (l->slopes.data)
             ATX_R(put_slopes)(run, v, places, output, own);

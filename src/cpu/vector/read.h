@@ -56,7 +56,7 @@ STAGE void ATX_R(settle_cubic_each)(footprint *f, lanes_work *w, const atx_view 
         bool moved = false;
         for (int a = 0; a < rank; a++)
             if (!atx_vi32_all(ATX_R(is_interior)(spots[a], &view->axis[a]))) {
-                spots[a] = ATX_R(settle_cubic)(spots[a], &view->axis[a], view->form.filter);
+                spots[a] = ATX_R(settle)(spots[a], &view->axis[a], view->form.filter);
                 moved = true;
             }
         if (moved && atx_vi32_all(ATX_R(is_outside)(spots, rank) & ~ATX_R(is_invalid)(spots, rank)))

@@ -1,5 +1,15 @@
 /* Template: loads a block's points, and splits positions into spots. */
 
+#if ATX_BITS == 32
+/* A vector of packed points. `at` is the first one's x, which may be its last component. */
+ATX_FN void load_components(const char *at, int rank, bool backwards, atx_vf32 *components) {
+    atx_vf32_load_interleaved(backwards ? at - sizeof(float) * (rank - 1) : at, rank, components);
+    const atx_vf32 first = components[0], last = components[rank - 1];
+    components[0] = backwards ? last : first;
+    components[rank - 1] = backwards ? first : last;
+}
+#endif
+
 /* Lanes `from` and on of one row, a component at a time. */
 ATX_FN void ATX_R(load_rest)(lanes_plane *planes, const atx_grid *grid, const block *b, int row,
                              int from, int rank) {
@@ -22,8 +32,11 @@ ATX_FN void ATX_R(load_each)(lanes_plane *planes, const char **wanted, const atx
                              const block *b, int rank) {
     const atx_i64 stride = grid->stride[0], size = sizeof(float);
     const bool planar = stride == size,
-               packed = stride == size * rank && grid->channel_stride == size;
+               packed = stride == size * rank && llabs(grid->channel_stride) == size;
+    const bool backwards = grid->channel_stride < 0;
     const int whole = grid->type == ATX_F32 && (planar || packed) ? b->width / ATX_WIDTH : 0;
+    const bool planar_f64 = ATX_BITS == 64 && grid->type == ATX_F64 && stride == sizeof(double);
+    const int wide = planar_f64 ? b->width / ATX_WIDTH : 0;
     for (int a = 0; a < rank; a++)
         planes[a].varies = BY_BOTH;
     const atx_i64 ahead = b->rows > 1 ? b->rows * grid->stride[1] : b->width * stride;
@@ -37,14 +50,17 @@ ATX_FN void ATX_R(load_each)(lanes_plane *planes, const char **wanted, const atx
                 for (int a = 0; a < rank; a++)
                     atx_vf32_load_interleaved(at + a * grid->channel_stride, 1, &components[a]);
             } else {
-                atx_vf32_load_interleaved(at, rank, components);
+                load_components(at, rank, backwards, components);
             }
             ATX_UNROLL
             for (int a = 0; a < rank; a++)
                 planes[a].vector[v] = ATX_R(from_f32)(components[a]);
         }
-        if (whole < b->across)
-            ATX_R(load_rest)(planes, grid, b, row, whole * ATX_WIDTH, rank);
+        for (int a = 0; a < rank && wide > 0; a++)
+            memcpy(&planes[a].vector[(atx_i64)row * b->across], at + a * grid->channel_stride,
+                   sizeof(atx_real) * wide);
+        if (whole + wide < b->across)
+            ATX_R(load_rest)(planes, grid, b, row, (whole + wide) * ATX_WIDTH, rank);
     }
 }
 

@@ -222,6 +222,40 @@ STAGE bool ATX_R(sum_leaf_quickly)(const sum_plan *plan, const atx_int *words,
     return atx_vi32_all(ATX_R(is_finite)(total));
 }
 
+/* The same with slopes, for a linear leaf of the blend's own type that holds every axis. */
+ATX_FN bool ATX_R(sum_linear_parts)(const atx_int *words, const lanes_axis *along, chunk c,
+                                    int rank, lanes_sums *sums) {
+    atx_real taps[ATX_VIEW_TAPS], steps[ATX_VIEW_TAPS / 2], total = atx_splat(0);
+    for (int i = 0; i < c.channels; i++) {
+        ATX_UNROLL
+        for (int tap = 0; tap < 1 << rank; tap++)
+            taps[tap] = ATX_R(unpack)(words + tap, words + tap + LEAF_TAPS, i * ATX_BITS / 8,
+                                      ATX_BY_WIDTH(ATX_F32, ATX_F64), 0);
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++) {
+            const int count = 1 << (rank - 1 - a);
+            ATX_UNROLL
+            for (atx_i64 j = 0; j < count; j++) {
+                steps[j] = atx_sub(taps[2 * j + 1], taps[2 * j]);
+                taps[j] = ATX_R(lerp)(taps[2 * j], taps[2 * j + 1], along[a].taps.frac);
+            }
+            sums[i].part[1 + a] = ATX_R(sum_axes)(steps, count, along, a + 1, rank, 2, 0);
+            total = atx_add(total, sums[i].part[1 + a]);
+        }
+        sums[i].part[0] = taps[0];
+        total = atx_add(total, taps[0]);
+    }
+    return atx_vi32_all(ATX_R(is_finite)(total));
+}
+
+ATX_FN bool ATX_R(sum_slopes_quickly)(const sum_plan *plan, const atx_int *words,
+                                      const lanes_axis *along, chunk c, lanes_sums *sums) {
+    if (plan->taps != 2 || plan->rank > ATX_VIEW_RANK ||
+        plan->view->form.type != ATX_BY_WIDTH(ATX_F32, ATX_F64))
+        return false;
+    WITH_RANK(plan->rank, return ATX_R(sum_linear_parts)(words, along, c, rank, sums));
+}
+
 /* ---- Any leaf ---- */
 
 /* Gives each tap its own offsets. is_border[0] starts with what the higher axes say. */
@@ -258,7 +292,8 @@ STAGE void ATX_R(sum_leaf)(const sum_plan *plan, const lanes_axis *along, const 
     if (first) {
         const atx_voffsets offsets = atx_voffsets_add(*first, *further);
         fetch_leaf(plan, &offsets, c, words);
-        if (!plan->with_slopes && ATX_R(sum_leaf_quickly)(plan, words, along, c, sums))
+        if (plan->with_slopes ? ATX_R(sum_slopes_quickly)(plan, words, along, c, sums)
+                              : ATX_R(sum_leaf_quickly)(plan, words, along, c, sums))
             return;
     } else {
         is_border[0] = *beyond;

@@ -1,0 +1,42 @@
+# The Python package: one extension for Python 3.11 and later, with the library inside it.
+
+if(ANYTEX_TEST_PYTHON AND IS_ABSOLUTE ${ANYTEX_TEST_PYTHON})
+  set(Python_EXECUTABLE ${ANYTEX_TEST_PYTHON})
+endif()
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND AND SKBUILD)
+  message(FATAL_ERROR "Anytex needs Python 3.11 or later with its headers (python3-dev on Debian)")
+elseif(NOT Python_FOUND)
+  message(STATUS "Anytex: building without the Python package, which needs Python 3.11 and its headers")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS extension/*.c)
+add_library(anytex_python MODULE ${sources})
+target_include_directories(anytex_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+target_compile_definitions(anytex_python PRIVATE Py_LIMITED_API=0x030B0000)
+target_link_libraries(anytex_python PRIVATE anytex_static)
+target_link_options(anytex_python PRIVATE LINKER:--exclude-libs,ALL)
+set(package ${PROJECT_BINARY_DIR}/site/anytex)
+set_target_properties(anytex_python PROPERTIES
+  OUTPUT_NAME _core PREFIX "" SUFFIX .abi3.so C_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${package})
+
+if(SKBUILD)
+  install(TARGETS anytex_python DESTINATION anytex COMPONENT wheel)
+  install(TARGETS anytex_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION anytex COMPONENT wheel)
+  return()
+endif()
+
+# With <build>/site on PYTHONPATH, the package runs from its source.
+file(GLOB modules CONFIGURE_DEPENDS anytex/*.py)
+file(MAKE_DIRECTORY ${package})
+foreach(path IN LISTS modules ITEMS ${PROJECT_SOURCE_DIR}/include)
+  get_filename_component(name ${path} NAME)
+  file(CREATE_LINK ${path} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(ANYTEX_TESTS)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/python tests)
+endif()

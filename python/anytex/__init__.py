@@ -1,0 +1,28 @@
+"""Textures for compute code: arrays read at fractional positions, on CPUs and GPUs.
+
+`Texture` is the library's own interface. The modules `ndimage`, `interpolate`, `torch` and `cv`
+stand in for those of SciPy, PyTorch and OpenCV, and `dask` is for arrays larger than memory.
+"""
+
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from . import _core
+from ._devices import Device, devices
+from ._maps import Map, Part
+from ._texture import Texture, TextureInfo
+
+__all__ = ["Device", "Map", "Part", "Texture", "TextureInfo", "devices", "get_include"]
+__version__: str = _core.VERSION
+
+
+def get_include() -> str:
+    """The folder that holds `anytex/kernel.h` and the other headers, for a compiler's `-I`."""
+    return str(Path(__file__).parent / "include")
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name in ("cv", "dask", "interpolate", "ndimage", "torch"):
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

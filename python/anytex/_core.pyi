@@ -1,0 +1,136 @@
+# The extension. Its sizes, offsets and lists of axes are x first, as in C.
+
+from typing import Any, NewType, TypeAlias
+
+ArrayHandle = NewType("ArrayHandle", object)
+DeviceHandle = NewType("DeviceHandle", object)
+ImageHandle = NewType("ImageHandle", object)
+OptionsHandle = NewType("OptionsHandle", object)
+SamplerHandle = NewType("SamplerHandle", object)
+TextureHandle = NewType("TextureHandle", object)
+
+_Sizes: TypeAlias = tuple[int, ...]
+_Part: TypeAlias = tuple[_Sizes, _Sizes, _Sizes]
+_Maps: TypeAlias = tuple[tuple[Any, ...], ...]
+_Options: TypeAlias = OptionsHandle | None
+
+VERSION: str
+ADDRESSES: dict[str, int]
+COORDS: dict[str, int]
+FILTERS: dict[str, int]
+ORDERS: dict[str, int]
+PRECISIONS: dict[str, int]
+TIES: dict[str, int]
+TYPES: dict[str, int]
+
+def array(
+    source: object,
+    channel_axis: int | None = ...,
+    flips_channels: bool = ...,
+    layer_axis: int | None = ...,
+    type: int = ...,
+    order: int = ...,
+    /,
+) -> ArrayHandle: ...
+def layer_of(whole: ArrayHandle, index: int, /) -> ArrayHandle: ...
+def as_channels(first: ArrayHandle, second: ArrayHandle, /) -> ArrayHandle: ...
+def same_memory(one: ArrayHandle, other: ArrayHandle, /) -> bool: ...
+def sampler(
+    filter: int,
+    axes: tuple[tuple[Any, ...], ...],
+    coords: int = ...,
+    border: float | tuple[float, ...] = ...,
+    precision: int = ...,
+    keys_a: float = ...,
+    anisotropy: int = ...,
+    ties: int = ...,
+    nan_is_outside: bool = ...,
+    flat_ends: bool = ...,
+) -> SamplerHandle: ...
+def options(
+    stream: int = ...,
+    threads: int = ...,
+    deterministic: bool = ...,
+    aliased: bool = ...,
+    antialias: bool = ...,
+    source_part: _Part | None = ...,
+    output_part: _Part | None = ...,
+) -> OptionsHandle: ...
+def device(name: str, /) -> tuple[DeviceHandle, str]: ...
+def describe_device(index: int, /) -> tuple[str, bool, str, int] | None: ...
+def image(
+    device: DeviceHandle,
+    texels: ArrayHandle,
+    options: _Options = ...,
+    stream_ordered: bool = ...,
+    copies: bool = ...,
+    precision: int = ...,
+    writable: bool = ...,
+    levels: int | tuple[ArrayHandle, ...] = ...,
+    /,
+) -> ImageHandle: ...
+def level(image: ImageHandle, number: int, /) -> ImageHandle: ...
+def texture(image: ImageHandle, sampler: SamplerHandle, /) -> TextureHandle: ...
+def update(
+    image: ImageHandle, offset: _Sizes, texels: ArrayHandle | None, options: _Options, /
+) -> None: ...
+def read_back(
+    image: ImageHandle, offset: _Sizes, texels: ArrayHandle, options: _Options, /
+) -> None: ...
+def describe_texture(texture: TextureHandle, /) -> tuple[str, str, str, bool, int, int, int]: ...
+def view(texture: TextureHandle, /) -> bytes: ...
+def surface(image: ImageHandle, /) -> bytes: ...
+def cuda_texture_object(texture: TextureHandle, /) -> int: ...
+def sample(
+    texture: TextureHandle, points: ArrayHandle, values: ArrayHandle, options: _Options, /
+) -> None: ...
+def sample_lod(
+    texture: TextureHandle,
+    points: ArrayHandle,
+    lods: ArrayHandle,
+    values: ArrayHandle,
+    options: _Options,
+    /,
+) -> None: ...
+def sample_grad(
+    texture: TextureHandle,
+    points: ArrayHandle,
+    derivatives: ArrayHandle,
+    values: ArrayHandle,
+    options: _Options,
+    /,
+) -> None: ...
+def gradient(
+    texture: TextureHandle,
+    points: ArrayHandle,
+    values: ArrayHandle | None,
+    jacobian: ArrayHandle,
+    options: _Options,
+    /,
+) -> None: ...
+def adjoint(
+    texture: TextureHandle,
+    points: ArrayHandle,
+    values: ArrayHandle,
+    texels: ArrayHandle,
+    options: _Options,
+    /,
+) -> None: ...
+def point_adjoint(
+    texture: TextureHandle,
+    points: ArrayHandle,
+    values: ArrayHandle,
+    gradients: ArrayHandle,
+    options: _Options,
+    /,
+) -> None: ...
+def warp(
+    texture: TextureHandle, maps: _Maps, output: ArrayHandle, options: _Options, /
+) -> None: ...
+def resize(texture: TextureHandle, output: ArrayHandle, options: _Options, /) -> None: ...
+def prefilter(
+    image: ImageHandle, sampler: SamplerHandle, output: ArrayHandle, options: _Options, /
+) -> None: ...
+def map_bounds(
+    maps: _Maps, sampler: SamplerHandle, output: _Part, source: _Part, /
+) -> tuple[_Sizes, _Sizes]: ...

@@ -1,0 +1,169 @@
+"""How an array's axes and type become a texture's."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from . import _core
+from ._arrays import Array, Home, Shape
+
+T = TypeVar("T")
+
+MOST_AXES = 8
+PLAIN = {"float32": "f32", "float64": "f64", "float16": "f16", "bfloat16": "bf16", "bool": "u8"} | {
+    f"{kind}{bits}": f"{kind[0]}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32)
+}
+NORMALIZED = {"uint8": "unorm8", "int8": "snorm8", "uint16": "unorm16", "int16": "snorm16"}
+# The type that stores each, and the channels of one that is packed.
+FORMATS = {
+    "srgb8": ("uint8", 0),
+    "bf16": ("uint16", 0),
+    "unorm565": ("uint16", 3),
+    "unorm555": ("uint16", 3),
+    "unorm101010": ("uint32", 3),
+    "unorm1010102": ("uint32", 4),
+    "unorm2101010": ("uint32", 4),
+}
+
+
+def choose(table: dict[str, T], name: Any, what: str) -> T:
+    if not isinstance(name, str):
+        raise TypeError(f"{what} must be a name, not {name!r}")
+    if name not in table:
+        names = ", ".join(repr(each) for each in table if each != "default")
+        raise ValueError(f"{what} is {name!r}; use one of {names}")
+    return table[name]
+
+
+def check_dtype(dtype: str, what: str) -> None:
+    if dtype not in PLAIN:
+        raise TypeError(f"{what} is {dtype}; use floats of up to 64 bits, or integers of up to 32")
+
+
+def _axis(given: int | None, ndim: int, name: str) -> int | None:
+    if given is not None and not -ndim <= operator.index(given) < ndim:
+        raise ValueError(f"{name} is {given}, and the array has {ndim} axes")
+    return None if given is None else operator.index(given) % ndim
+
+
+@dataclass
+class Layout:
+    """`shape` is the whole array's, and `size` that of the axes which are filtered."""
+
+    shape: Shape
+    dtype: str
+    channel_axis: int | None = None
+    layer_axis: int | None = None
+    normalize: bool = False
+    format: str | None = None
+    order: str | None = None
+    size: Shape = field(init=False)
+    axes: Shape = field(init=False)
+    layers: int = field(init=False)
+    channels: Shape = field(init=False)  # what a sample adds to the points' shape
+
+    def __post_init__(self) -> None:
+        ndim = len(self.shape)
+        self.channel_axis = _axis(self.channel_axis, ndim, "channel_axis")
+        self.layer_axis = _axis(self.layer_axis, ndim, "layer_axis")
+        if self.channel_axis is not None and self.channel_axis == self.layer_axis:
+            raise ValueError(f"channel_axis and layer_axis are both {self.layer_axis}")
+        self.axes = tuple(a for a in range(ndim) if a not in (self.channel_axis, self.layer_axis))
+        self.size = tuple(self.shape[a] for a in self.axes)
+        if not 1 <= len(self.axes) <= MOST_AXES or 0 in self.shape:
+            raise ValueError(
+                f"the array's shape is {self.shape}; it needs 1 to {MOST_AXES} axes beside any "
+                "channels and layers, and none may be empty"
+            )
+        self.layers = 0 if self.layer_axis is None else self.shape[self.layer_axis]
+        check_dtype(self.dtype, "the array's type")
+        stored, packed = choose(FORMATS, self.format, "format") if self.format else (self.dtype, 0)
+        if stored != self.dtype:
+            raise TypeError(f"format {self.format!r} is stored as {stored}, not {self.dtype}")
+        if self.normalize and self.dtype in ("int32", "uint32") and not packed:
+            raise TypeError(f"normalize takes integers of 8 or 16 bits, not {self.dtype}")
+        own = () if self.channel_axis is None else (self.shape[self.channel_axis],)
+        self.channels = (4,) if self.order else (packed,) if packed else own
+        self._order = choose(_core.ORDERS, self.order, "order") if self.order else 0
+
+    @property
+    def blend_dtype(self) -> str:
+        wide = self.dtype in ("float64", "int32", "uint32") and not self.format
+        return "float64" if wide else "float32"
+
+    def type_of_values(self, dtype: str) -> int:
+        """Integers of a result stand for what the texels' do."""
+        if self.format == "srgb8" and dtype == "uint8":
+            return _core.TYPES["srgb8"]
+        scaled = self.normalize or self.format not in (None, "bf16")
+        return _core.TYPES[NORMALIZED[dtype]] if scaled and dtype in NORMALIZED else -1
+
+    def texels(self, array: Array, home: Home) -> _core.ArrayHandle:
+        """An array that is laid out and stored as the texture's own."""
+        kind = _core.TYPES[self.format] if self.format else self.type_of_values(self.dtype)
+        return _core.array(
+            home.export(array), self.channel_axis, False, self.layer_axis, kind, self._order
+        )
+
+    def with_size(self, size: Sequence[int]) -> Shape:
+        shape = list(self.shape)
+        for axis, length in zip(self.axes, size, strict=True):
+            shape[axis] = length
+        return tuple(shape)
+
+    def shape_of_values(self, size: Sequence[int]) -> Shape:
+        """That of a grid of samples. Channels that the texels have no axis for come last."""
+        shape = list(self.with_size(size))
+        if self.channel_axis is None:
+            return (*shape, *self.channels)
+        shape[self.channel_axis] = self.channels[0]
+        return tuple(shape)
+
+    def values(self, array: Array, home: Home) -> _core.ArrayHandle:
+        """An array of such a shape."""
+        axis = -1 if self.channel_axis is None and self.channels else self.channel_axis
+        kind = self.type_of_values(home.dtype_of(array))
+        return _core.array(home.export(array), axis, False, self.layer_axis, kind)
+
+    def read_size(self, given: Any, name: str) -> Shape:
+        """From one length for each filtered axis, or a whole shape."""
+        lengths = tuple(map(operator.index, given if hasattr(given, "__len__") else [given]))
+        if len(lengths) == len(self.shape) != len(self.size):
+            size = tuple(lengths[a] for a in self.axes)
+            lengths = size if self.with_size(size) == lengths else lengths
+        if len(lengths) != len(self.size) or min(lengths) < 0:
+            raise ValueError(
+                f"{name} is {lengths}; give a length for each of {len(self.size)} axes"
+            )
+        return lengths
+
+    def x_first(self, per_axis: Sequence[int]) -> Shape:
+        """From one number for each axis of the array."""
+        layer = () if self.layer_axis is None else (self.layer_axis,)
+        return tuple(per_axis[a] for a in (*reversed(self.axes), *layer))
+
+    def reworded(self, error: ValueError) -> ValueError:
+        """The library's message, with the caller's names and order of axes."""
+        last = len(self.size) - 1
+
+        def turned(found: re.Match[str]) -> str:
+            axis = int(found[2])
+            return f"{found[1]}{last - axis if axis <= last else axis}"
+
+        def index(found: re.Match[str]) -> str:
+            places = dict(
+                zip(self.x_first(range(len(self.shape))), found[1].split(", "), strict=False)
+            )
+            if self.channel_axis is not None:
+                places[self.channel_axis] = found[2]
+            return f"at [{', '.join(places[a] for a in sorted(places))}]"
+
+        text = re.sub(
+            r"((?:address|knots|origin|step|size|offset|whole)\[|axis )(\d)", turned, str(error)
+        )
+        text = re.sub(r"at \(([\d, ]+)\), channel (\d+)", index, text)
+        return ValueError(re.sub(r"\b(sampler|options)\.|\batx_", "", text))

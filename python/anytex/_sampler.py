@@ -1,0 +1,87 @@
+"""The rules for reading a texture, from keywords."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import to_host
+from ._layout import choose
+
+
+def per_axis(given: Any, rank: int, name: str) -> Sequence[Any]:
+    if isinstance(given, str) or not hasattr(given, "__len__"):
+        return [given] * rank
+    if len(given) != rank:
+        raise ValueError(
+            f"{name} has {len(given)} entries; give one, or one for each of {rank} axes"
+        )
+    return list(given)
+
+
+def _numbers(given: Any) -> Any:
+    numbers = np.asarray(to_host(given), float)
+    return tuple(numbers.tolist()) if numbers.ndim else float(numbers)
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """`Texture` documents these."""
+
+    filter: str = "linear"
+    address: str | Sequence[str] = "clamp"
+    border: Any = 0.0
+    coords: str | None = None
+    indexing: str = "ij"
+    precision: str = "full"
+    origin: Any = None
+    step: Any = None
+    knots: Sequence[Any] | None = None
+    keys_a: float | None = None
+    anisotropy: int = 16
+    ties: str = "up"
+    nan_is_outside: bool = False
+    flat_ends: bool = False
+    flips: bool = field(init=False)  # the library's positions are the caller's, reversed
+
+    def __post_init__(self) -> None:
+        object.__setattr__(
+            self, "flips", choose({"ij": True, "xy": False}, self.indexing, "indexing")
+        )
+
+    def _axes(self, rank: int) -> tuple[tuple[Any, ...], ...]:
+        given = (
+            per_axis(getattr(self, name), rank, name)
+            for name in ("address", "origin", "step", "knots")
+        )
+        axes = []
+        for axis, (address, origin, step, knots) in enumerate(zip(*given, strict=True)):
+            if knots is not None and np.ndim(knots) != 1:
+                raise ValueError(f"knots[{axis}] must be a list of numbers, or None")
+            if knots is None and step == 0:
+                raise ValueError(f"step[{axis}] is 0; give the distance between texels")
+            units = (origin or 0, step or 0) if knots is None else (0, 0, _numbers(knots))
+            axes.append((choose(_core.ADDRESSES, address, "address"), *units))
+        return tuple(reversed(axes))
+
+    def handle(self, rank: int) -> _core.SamplerHandle:
+        on_grid = not (self.origin is None and self.step is None and self.knots is None)
+        if operator.index(self.anisotropy) < 1:
+            raise ValueError(f"anisotropy is {self.anisotropy}; give 1 to 64")
+        return _core.sampler(
+            choose(_core.FILTERS, self.filter, "filter"),
+            self._axes(rank),
+            choose(_core.COORDS, self.coords or ("grid" if on_grid else "index"), "coords"),
+            _numbers(self.border),
+            choose(_core.PRECISIONS, self.precision, "precision"),
+            0.0 if self.keys_a is None else self.keys_a or -0.0,  # +0 asks for the default
+            self.anisotropy,
+            choose(_core.TIES, self.ties, "ties"),
+            self.nan_is_outside,
+            self.flat_ends,
+        )

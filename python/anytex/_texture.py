@@ -1,0 +1,317 @@
+"""The Texture class: its making, and what it says of itself. Its batch calls are in _reader.py."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array, Shape, adopt
+from ._devices import devices
+from ._image import Image, options_for
+from ._layout import Layout, choose
+from ._reader import Reader
+from ._sampler import Sampler
+
+
+class TextureInfo(NamedTuple):
+    """The code that reads a texture and why, that of its latest call, and the memory it holds."""
+
+    path: str
+    reason: str
+    last_path: str
+    last_fused: bool
+    levels: int
+    image_bytes: int
+    copy_bytes: int
+
+
+class _Bytes(bytearray):
+    """Keeps alive what it describes."""
+
+    owner: object
+
+
+def _by_value(content: bytes, owner: object) -> np.ndarray[Any, Any]:
+    held = _Bytes(content)
+    held.owner = owner
+    return np.frombuffer(held, np.dtype([("words", np.uint64, len(content) // 8)]))
+
+
+class Texture(Reader):
+    """An array that can be read at fractional positions.
+
+    Parameters
+    ----------
+    array : NumPy, PyTorch or CuPy array, or anything with a buffer or DLPack
+        Floats of 16 to 64 bits, or integers of 8 to 32, on 1 to 8 axes.
+    filter : str
+        "linear", "nearest", "spline", "bspline", "catmull-rom" or "keys"; for `resize`, also
+        "area" or "lanczos".
+    address : str, or one for each axis
+        What lies outside: "clamp", "wrap", "mirror", "mirror-101", "border", "fill",
+        "extrapolate", "crop" or "wrap-101".
+    channel_axis, layer_axis : int, optional
+        Axes that are not filtered. A point gives all the channels, and names one layer.
+    border : float, or one for each channel
+        The value outside, under "border", "fill" and "crop".
+    coords : str, optional
+        "index" (the default), "texel", "normalized", or "grid", which `origin`, `step` and
+        `knots` imply.
+    indexing : str
+        Under "ij" a position is in the array's order, after any layer, so that
+        ``sample([i, j]) == array[i, j]``. "xy" reverses positions, and never shapes or settings.
+    precision : str
+        "full", the same bits on every device; "fast"; or "texture-unit".
+    normalize : bool
+        Integers of 8 and 16 bits, in and out, stand for 0 to 1, or -1 to 1 if signed.
+    device : str, optional
+        "cpu", "cuda:N" or "auto". By default, work runs where the array lives.
+    copy : bool, optional
+        True makes a copy in the fastest layout, which on a GPU uses the texture units. Otherwise
+        the array is read in place, unless `device` is elsewhere, which False then refuses.
+    origin, step : float, or one for each axis
+        Texel i is centred at origin + i * step.
+    knots : one list or None for each axis
+        The centre of each texel, rising or falling.
+    keys_a : float, optional
+        The parameter of "keys", by default -0.5.
+    ties : str
+        Under "nearest": "up", "down", "even", "folded-up" or "folded-even".
+    nan_is_outside, flat_ends : bool
+        A NaN coordinate gives the border; a linear texture has no slope at its end centres.
+    levels : int, "all" or list of arrays
+        Mip levels: how many to generate, counting the array, or those after it.
+    anisotropy : int
+        The most probes along a side of a footprint, when antialiasing.
+    format : str, optional
+        What unsigned integers hold: "srgb8", "bf16", or a packed type such as "unorm565".
+    order : str, optional
+        What the channels are, such as "bgra". Samples are then RGBA.
+    writable : bool
+        Kernels may store to the texels, through `surface`.
+    stream : CUDA stream, optional
+        By default, here and in every method, the current one of the array's library.
+    """
+
+    def __init__(
+        self,
+        array: Array,
+        filter: str = "linear",
+        address: str | Sequence[str] = "clamp",
+        *,
+        channel_axis: int | None = None,
+        layer_axis: int | None = None,
+        border: float | Sequence[float] = 0.0,
+        coords: str | None = None,
+        indexing: str = "ij",
+        precision: str = "full",
+        normalize: bool = False,
+        device: str | None = None,
+        copy: bool | None = None,
+        origin: float | Sequence[float] | None = None,
+        step: float | Sequence[float] | None = None,
+        knots: Sequence[Array | None] | None = None,
+        keys_a: float | None = None,
+        ties: str = "up",
+        nan_is_outside: bool = False,
+        flat_ends: bool = False,
+        levels: int | str | Sequence[Array] = 1,
+        anisotropy: int = 16,
+        format: str | None = None,
+        order: str | None = None,
+        writable: bool = False,
+        stream: Any = None,
+    ) -> None:
+        texels, home = adopt(array)
+        if isinstance(array, (list, tuple)) and texels.dtype.kind in "iu":
+            texels = texels.astype(float)
+        if copy is False and isinstance(array, np.ndarray) and not array.dtype.isnative:
+            raise ValueError("copy is False, and the array is not in this machine's byte order")
+        layout = Layout(
+            tuple(texels.shape),
+            home.dtype_of(texels),
+            channel_axis,
+            layer_axis,
+            normalize,
+            format,
+            order,
+        )
+        sampler = Sampler(
+            filter,
+            address,
+            border,
+            coords,
+            indexing,
+            precision,
+            origin,
+            step,
+            knots,
+            keys_a,
+            anisotropy,
+            ties,
+            nan_is_outside,
+            flat_ends,
+        )
+        hint = choose(_core.PRECISIONS, precision, "precision")
+        try:
+            image = Image(
+                texels,
+                home,
+                layout,
+                None if device is None else str(device),
+                copy,
+                hint,
+                writable,
+                levels,
+                stream,
+            )
+        except ValueError as error:
+            raise layout.reworded(error) from None
+        self._attach(image, sampler)
+
+    def _sharing(self, image: Image, sampler: Sampler) -> Texture:
+        other = Texture.__new__(Texture)
+        other._attach(image, sampler)
+        return other
+
+    def with_sampler(self, **settings: Any) -> Texture:
+        """Another texture on the same texels, with another filter, address, border and so on."""
+        return self._sharing(self._image, replace(self._sampler, **settings))
+
+    def level(self, number: int) -> Texture:
+        """One mip level as a texture of its own, to read, update or sample."""
+        return self._sharing(self._image.level(number), self._sampler)
+
+    def update(
+        self,
+        array: Array | None = None,
+        offset: Sequence[int] | None = None,
+        *,
+        stream: Any = None,
+        threads: int | None = None,
+    ) -> None:
+        """Gives the texture new texels, and refreshes its spline and mip levels.
+
+        A texture with a copy takes `array`, at `offset` if it is a part. For one that reads an
+        array in place, change that and call this with no argument. Given another array, such a
+        texture reads that from then on, and any `view` must be taken again.
+        """
+        image = self._image
+        texels, home = (image.array, image.home) if array is None else adopt(array)
+        options = options_for(home, stream, threads)
+        if texels is None:
+            raise ValueError("the texture has a copy of its texels; give update the new ones")
+        if image.array is not None and offset is not None:
+            raise ValueError(
+                "the texture reads its array in place; write into that and call update(), or make "
+                "the texture with copy=True"
+            )
+        try:
+            if image.array is None:
+                image.write(texels, home, offset, options)
+            elif image.is_view_of(texels, home):
+                _core.update(image.handle, (), None, options)
+            elif tuple(texels.shape) != self.shape:
+                raise ValueError(f"the array's shape is {tuple(texels.shape)}, not {self.shape}")
+            else:
+                other = Texture(texels, **self._settings(), stream=stream)
+                self._attach(other._image, other._sampler, other._handle)
+        except ValueError as error:
+            raise image.layout.reworded(error) from None
+
+    def read(
+        self,
+        offset: Sequence[int] | None = None,
+        shape: Sequence[int] | None = None,
+        *,
+        out: Array | None = None,
+        stream: Any = None,
+    ) -> Array:
+        """A copy of the texels, or of the region of `shape` at `offset`."""
+        home = self._image.home if out is None else adopt(out)[1]
+        if out is None:
+            out = home.empty(tuple(shape or self.shape), self._layout.dtype)
+        self._image.read(out, home, offset, options_for(home, stream, None))
+        return out
+
+    @property
+    def shape(self) -> Shape:
+        """That of the array, with its channels and layers."""
+        return self._layout.shape
+
+    @property
+    def rank(self) -> int:
+        """The number of axes that are filtered."""
+        return len(self._layout.size)
+
+    @property
+    def dtype(self) -> Any:
+        """That of the array, in its own library's terms."""
+        return self._image.home.empty((0,), self._layout.dtype).dtype
+
+    @property
+    def device(self) -> str:
+        """Where work runs, such as "cuda:0"."""
+        return self._image.device
+
+    @property
+    def info(self) -> TextureInfo:
+        """Which code reads the texture and why, and the memory that it holds."""
+        return TextureInfo(*_core.describe_texture(self._handle))
+
+    @property
+    def view(self) -> np.ndarray[Any, Any]:
+        """An `atx_view`, to pass by value to a kernel such as CuPy's `RawKernel`.
+
+        It keeps the texture alive. In a kernel, positions are x first.
+        """
+        return _by_value(_core.view(self._handle), self._handle)
+
+    @property
+    def surface(self) -> np.ndarray[Any, Any]:
+        """The `atx_surface` of a writable texture, likewise."""
+        return _by_value(_core.surface(self._image.handle), self._handle)
+
+    @property
+    def cuda_texture_object(self) -> int:
+        """A `cudaTextureObject_t` over the texels, valid while the texture lives."""
+        return _core.cuda_texture_object(self._handle)
+
+    def _settings(self) -> dict[str, Any]:
+        image, count = self._image, self.info.levels
+        supplied = range(1, count) if image.supplies_levels else ()
+        return {
+            each.name: getattr(part, each.name)
+            for part in (self._sampler, self._layout)
+            for each in fields(part)
+            if each.init and each.name not in ("shape", "dtype")
+        } | {
+            "device": image.device,
+            "writable": image.writable,
+            "levels": [self.level(number).read() for number in supplied] or count,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        owns = self._image.array is None
+        return _restore, (self.read() if owns else self._image.array, owns, self._settings())
+
+    def __copy__(self) -> Texture:
+        return self._sharing(self._image, self._sampler)
+
+    def __repr__(self) -> str:
+        sampler = self._sampler
+        return (
+            f"Texture(shape={self.shape}, dtype={self._layout.dtype}, filter={sampler.filter!r}, "
+            f"address={sampler.address!r}, device={self.device!r})"
+        )
+
+
+def _restore(array: Array, owns: bool, settings: dict[str, Any]) -> Texture:
+    """Where the texture's device is absent, it goes where its array lives."""
+    if settings["device"] != "cpu" and settings["device"] not in [each.name for each in devices()]:
+        settings = settings | {"device": None}
+    return Texture(array, copy=owns or None, **settings)

@@ -1,0 +1,369 @@
+"""Stands in for the interpolation in `scipy.ndimage`, for NumPy and CuPy arrays.
+
+The signatures, defaults and results are SciPy's, at orders 0, 1 and 3. Anything else raises
+NotImplementedError.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import warnings
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from . import _core, _scipy
+from ._arrays import HOST, Array, Home, Shape, adopt, as_floats, to_host
+from ._degrees import cosine_and_sine
+from ._layout import MOST_AXES, PLAIN
+from ._scipy import PLAIN_AXES, Affine, Axes, Rules
+
+__all__ = [
+    "affine_transform",
+    "map_coordinates",
+    "rotate",
+    "shift",
+    "spline_filter",
+    "spline_filter1d",
+    "zoom",
+]
+
+
+def _input(given: Any) -> tuple[Array, Home]:
+    array, home = adopt(given)
+    if home.xp.__name__ == "torch":
+        return HOST.convert(array), HOST
+    return array, home
+
+
+def _check_ranks(*ranks: int) -> None:
+    if min(ranks) < 1:
+        raise RuntimeError("input and output rank must be > 0")
+    if max(ranks) > MOST_AXES:
+        raise NotImplementedError(f"more than {MOST_AXES} axes are not implemented")
+
+
+def _output(output: Any, array: Array, home: Home, shape: Shape) -> Array:
+    if output is None or isinstance(output, (type, np.dtype, str)):
+        return home.empty(
+            shape, array.dtype if output is None else _scipy.result_dtype(output, array.dtype)
+        )
+    output = home.xp.asarray(output) if home is HOST else output
+    if not isinstance(output, home.xp.ndarray):
+        raise TypeError("output must be on the same device as the input")
+    if output.shape != shape:
+        raise RuntimeError("output shape not correct")
+    if array.dtype.kind == "c" and output.dtype.kind != "c":
+        raise RuntimeError("output must have complex dtype")
+    return output
+
+
+def _run(
+    array: Array,
+    home: Home,
+    out: Array,
+    rules: Rules,
+    work: Callable[[Array, Array, Rules], None],
+    is_new: bool,
+) -> Array:
+    """Does the work on real arrays of the library's types, which lie apart."""
+    if out.size == 0:
+        return out
+    if array.dtype.kind == "c":
+        for part in "real", "imag":
+            own = rules._replace(cval=getattr(complex(rules.cval), part))
+            _run(getattr(array, part), home, getattr(out, part), own, work, is_new)
+        return out
+    if array.size == 0:
+        raise NotImplementedError("sampling an empty input is not implemented")
+    array = _scipy.readable(array, home)
+    if not is_new and home.xp.may_share_memory(array, out):
+        array = array.copy()
+    dtype = home.dtype_of(out)
+    if dtype in PLAIN and dtype != "bool" and out.dtype.isnative:
+        work(array, out, rules)
+    else:
+        floats = home.empty(out.shape, "float64")
+        work(array, floats, rules)
+        _scipy.store(floats, out)
+    return out
+
+
+def _sample(array: Array, home: Home, out: Array, rules: Rules, coordinates: Array) -> None:
+    options = home.options()
+    texture = _scipy.texture(array, home, rules, home.dtype_of(out), PLAIN_AXES, options)
+    points = _core.array(home.export(coordinates), 0, True)
+    _core.sample(texture, points, _core.array(home.export(out)), options)
+
+
+def _warp(array: Array, home: Home, out: Array, rules: Rules, affine: Affine, axes: Axes) -> None:
+    """The map is for the axes that are not carried."""
+    chain = affine.chain(rules.jumps and (home is HOST or rules.order == 0))
+    options = home.options()
+    texture = _scipy.texture(array, home, rules, home.dtype_of(out), axes, options)
+    _core.warp(
+        texture, chain, _core.array(home.export(out), axes.channel, False, axes.layer), options
+    )
+
+
+def _each_position(affine: Affine, shape: Shape, home: Home) -> Array:
+    """For a diagonal map that the library cannot round in two steps."""
+    xp, before = home.xp, affine.before or ()
+    lines = [
+        (xp.arange(n) + before[a]) * affine.matrix[a][a] + affine.offset[a]
+        for a, n in enumerate(shape)
+    ]
+    return xp.stack(xp.meshgrid(*lines, indexing="ij", copy=False))
+
+
+def _transform(
+    array: Array, home: Home, output: Any, shape: Shape, rules: Rules, affine: Affine
+) -> Array:
+    def work(array: Array, out: Array, rules: Rules) -> None:
+        if _scipy.needs_skew(rules):
+            array = _scipy.skewed(array, range(array.ndim))
+        if array.ndim != out.ndim:
+            rank = len(affine.offset)
+            array, out = array[(None,) * (rank - array.ndim)], out[(None,) * (rank - out.ndim)]
+        axes = affine.carried(array.shape, out.shape, rules)
+        own = affine if axes is PLAIN_AXES else affine.without(axes)
+        if own.before and rules.jumps and len(own.offset) > _scipy.MOST_LAYERED_AXES:
+            _sample(array, home, out, rules, _each_position(affine, out.shape, home))
+        else:
+            _warp(array, home, out, rules, own, axes)
+
+    return _run(array, home, _output(output, array, home, shape), rules, work, output is None)
+
+
+def map_coordinates(
+    input: Any,
+    coordinates: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Reads `input` at `coordinates`, of shape (input.ndim, ...)."""
+    rules = _scipy.rules_of(order, mode, cval, prefilter)
+    array, home = _input(input)
+    points, place = adopt(coordinates)
+    points = as_floats(points if place is home else home.convert(points), home, "coordinates")
+    _check_ranks(array.ndim, min(points.ndim - 1, 1))
+    if points.shape[0] != array.ndim:
+        raise RuntimeError("invalid shape for coordinate array")
+    out = _output(output, array, home, points.shape[1:])
+    if output is not None and home.xp.may_share_memory(points, out):
+        points = points.copy()
+
+    def work(array: Array, out: Array, rules: Rules) -> None:
+        if _scipy.needs_skew(rules):
+            array = _scipy.skewed(array, range(array.ndim))
+        _sample(array, home, out, rules, points)
+
+    return _run(array, home, out, rules, work, output is None)
+
+
+def affine_transform(
+    input: Any,
+    matrix: Any,
+    offset: Any = 0.0,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Fills each output index k from `input` at ``matrix @ k + offset``."""
+    rules = _scipy.rules_of(order, mode, cval, prefilter)
+    array, home = _input(input)
+    if output_shape is None:
+        output_shape = output.shape if isinstance(output, home.xp.ndarray) else array.shape
+    shape = tuple(output_shape)
+    _check_ranks(array.ndim, len(shape))
+    if home is not HOST:
+        matrix, offset = to_host(matrix), to_host(offset)
+    affine = _scipy.read_affine(matrix, offset, array.ndim, len(shape))
+    return _transform(array, home, output, shape, rules, affine)
+
+
+def shift(
+    input: Any,
+    shift: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Moves `input` by `shift` texels, along every axis or along each."""
+    rules = _scipy.rules_of(order, mode, cval, prefilter)
+    array, home = _input(input)
+    _check_ranks(array.ndim)
+    offset = [-float(each) for each in _scipy.sequence(shift, array.ndim)]
+    affine = Affine(_scipy.diagonal([1.0] * array.ndim), offset)
+    return _transform(array, home, output, array.shape, rules, affine)
+
+
+def zoom(
+    input: Any,
+    zoom: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+    *,
+    grid_mode: bool = False,
+) -> Array:
+    """Scales `input`. The end texels' centres stay in place, or under `grid_mode` their edges."""
+    rules = _scipy.rules_of(order, mode, cval, prefilter)
+    array, home = _input(input)
+    rank = array.ndim
+    _check_ranks(rank)
+    factors = _scipy.sequence(zoom if home is HOST else to_host(zoom), rank)
+    shape = tuple([int(round(n * factor)) for n, factor in zip(array.shape, factors, strict=True)])  # noqa: RUF046
+    if prefilter and factors.count(1) == rank:
+        out = _output(output, array, home, shape)
+        out[...] = array
+        return out
+    if grid_mode and array.dtype.kind == "c":
+        raise NotImplementedError(
+            "grid_mode, which SciPy ignores there, is not implemented for complex numbers"
+        )
+    if grid_mode and mode in ("constant", "wrap"):
+        warnings.warn(
+            f"It is recommended to use mode = grid-{mode} instead of {mode} when grid_mode is "
+            "True.",
+            stacklevel=2,
+        )
+    less, half = (0, 0.5) if grid_mode else (1, 0.0)
+    scales = [
+        (n - less) / (m - less) if m != less else 1.0
+        for n, m in zip(array.shape, shape, strict=True)
+    ]
+    affine = Affine(_scipy.diagonal(scales), [-half] * rank, [half] * rank if grid_mode else None)
+    return _transform(array, home, output, shape, rules, affine)
+
+
+def _plane(axes: Sequence[int], rank: int) -> list[int]:
+    if rank < 2:
+        raise ValueError("input array should be at least 2D")
+    if len(axes) != 2:
+        raise ValueError("axes should contain exactly two values")
+    if not all(float(axis).is_integer() for axis in axes):
+        raise ValueError("axes should contain only integer values")
+    if not all(-rank <= axis < rank for axis in axes) or (axes[0] - axes[1]) % rank == 0:
+        raise ValueError("invalid rotation plane specified")
+    return sorted(int(axis) % rank for axis in axes)
+
+
+def rotate(
+    input: Any,
+    angle: float,
+    axes: Sequence[int] = (1, 0),
+    reshape: bool = True,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Any = 0.0,
+    prefilter: bool = True,
+) -> Array:
+    """Turns `input` by `angle` degrees in the plane of two axes, about its centre."""
+    rules = _scipy.rules_of(order, mode, cval, prefilter)
+    array, home = _input(input)
+    plane = _plane(tuple(axes), array.ndim)
+    c, s = cosine_and_sine(float(angle))
+    height, width = size = [array.shape[axis] for axis in plane]
+    if reshape:
+        size = [
+            math.floor(abs(c) * a + abs(s) * b + 0.5) for a, b in ((height, width), (width, height))
+        ]
+    # NumPy's product, as in SciPy, decides the ties that the centre of an even size makes.
+    centre = (
+        np.array([[c, s], [-s, c]]) @ np.array([(size[0] - 1) / 2, (size[1] - 1) / 2])
+    ).tolist()
+    turn = Affine([[c, s], [-s, c]], [(height - 1) / 2 - centre[0], (width - 1) / 2 - centre[1]])
+    shape = tuple(size[plane.index(a)] if a in plane else n for a, n in enumerate(array.shape))
+
+    def work(array: Array, out: Array, rules: Rules) -> None:
+        if _scipy.needs_skew(rules):
+            array = _scipy.skewed(array, plane)
+        _warp_planes(array, home, out, rules, turn, plane)
+
+    return _run(array, home, _output(output, array, home, shape), rules, work, output is None)
+
+
+def _warp_planes(
+    array: Array, home: Home, out: Array, rules: Rules, affine: Affine, plane: list[int]
+) -> None:
+    """Of the other axes, the last goes as channels and the one before it as layers."""
+    if array.ndim == 2:
+        _warp(array, home, out, rules, affine, PLAIN_AXES)
+        return
+    others = [axis for axis in range(array.ndim) if axis not in plane]
+    channel = [others.pop()] if others[-1] == array.ndim - 1 else []
+    array, out = (each.transpose(*others, *plane, *channel) for each in (array, out))
+    axes = Axes(-1 if channel else None, 0 if others else None)
+    for index in product(*map(range, array.shape[: max(len(others) - 1, 0)])):
+        _warp(array[index], home, out[index], rules, affine, axes)
+
+
+def _filter(input: Any, output: Any, mode: str, axis: int | None) -> Array:
+    rules = _scipy.rules_of(3, mode, 0, True)
+    array, home = _input(input)
+    out = _output(output, array, home, array.shape)
+    if array.ndim == 0:
+        out[...] = array
+        return out
+    _check_ranks(array.ndim)
+    if out.dtype.kind not in "fc":
+        raise NotImplementedError(f"spline coefficients of type {out.dtype} are not implemented")
+    mode = {"nearest": "reflect", "grid-constant": "mirror"}.get(mode, mode)
+
+    def work(array: Array, out: Array, rules: Rules) -> None:
+        if _scipy.ADDRESSES[mode] == "mirror":
+            array = _scipy.skewed(array, range(array.ndim) if axis is None else [axis])
+        wide = home.dtype_of(array) in _scipy.WIDE
+        fits = home.dtype_of(out) == "float64" or (home.dtype_of(out) == "float32" and not wide)
+        direct = fits and (axis is None or out.flags.c_contiguous)
+        target = out if direct else home.empty(out.shape, "float64")
+        if axis is None:
+            _scipy.prefilter(array, home, mode, target, PLAIN_AXES, home.options())
+        else:
+            lines = (math.prod(array.shape[:axis]), array.shape[axis], -1)
+            _scipy.prefilter(
+                array.reshape(lines), home, mode, target.reshape(lines), Axes(2, 0), home.options()
+            )
+        if not direct:
+            out[...] = target
+
+    return _run(array, home, out, rules, work, isinstance(output, type))
+
+
+def spline_filter(
+    input: Any, order: int = 3, output: Any = np.float64, mode: str = "mirror"
+) -> Array:
+    """The coefficients of the cubic spline through `input`."""
+    if order < 2:
+        raise RuntimeError("spline order not supported")
+    _scipy.rules_of(order, mode, 0, True)
+    return _filter(input, output, mode, None)
+
+
+def spline_filter1d(
+    input: Any, order: int = 3, axis: int = -1, output: Any = np.float64, mode: str = "mirror"
+) -> Array:
+    """The same along one axis. Orders 0 and 1 need no filter, and give a copy."""
+    array, home = _input(input)
+    if _scipy.rules_of(order, mode, 0, True).order == 3:
+        if not -array.ndim <= operator.index(axis) < array.ndim:
+            raise ValueError(f"axis {axis} is out of bounds for an array of {array.ndim} axes")
+        return _filter(array, output, mode, axis % array.ndim)
+    out = _output(output, array, home, array.shape)
+    out[...] = array
+    return out

@@ -1,0 +1,155 @@
+/* The batch calls. Each gives up the GIL, and takes it now and then to run signal handlers. */
+#include "extension.h"
+
+#include <time.h>
+
+static const double SECONDS_BETWEEN_CHECKS = 0.05;
+
+typedef struct call {
+    atx_options options;
+    PyThreadState *state;
+    double next_check; /* 0 until the library first asks */
+} call;
+
+static int is_interrupted(void *user) {
+    call *c = user;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    const double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    if (now < c->next_check)
+        return 0;
+    int raised = 0;
+    if (c->next_check > 0) {
+        PyEval_RestoreThread(c->state);
+        raised = PyErr_CheckSignals();
+        c->state = PyEval_SaveThread();
+    }
+    c->next_check = now + SECONDS_BETWEEN_CHECKS;
+    return raised;
+}
+
+static void start(call *c) {
+    c->options.interrupted = is_interrupted;
+    c->options.user = c;
+    c->next_check = 0;
+    c->state = PyEval_SaveThread();
+}
+
+static PyObject *finish(const call *c, atx_status status) {
+    return resume(status, c->state) ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *sample(PyObject *module, PyObject *args) {
+    (void)module;
+    atx_texture *texture;
+    const atx_array *points, *values;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&", to_texture, &texture, to_input, &points, to_output,
+                          &values, to_options, &c.options))
+        return NULL;
+    start(&c);
+    return finish(&c, atx_sample(texture, points, values, &c.options));
+}
+
+typedef atx_status three_array_call(atx_texture *, const atx_array *, const atx_array *,
+                                    const atx_array *, const atx_options *);
+
+static PyObject *with_three_arrays(PyObject *args, three_array_call *function) {
+    atx_texture *texture;
+    const atx_array *points, *second, *output;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&O&", to_texture, &texture, to_input, &points,
+                          function == atx_gradient ? to_output : to_input, &second, to_output,
+                          &output, to_options, &c.options))
+        return NULL;
+    start(&c);
+    return finish(&c, function(texture, points, second, output, &c.options));
+}
+
+#define THREE_ARRAYS(name)                                                                         \
+    static PyObject *name(PyObject *module, PyObject *args) {                                      \
+        (void)module;                                                                              \
+        return with_three_arrays(args, atx_##name);                                                \
+    }
+THREE_ARRAYS(sample_lod)
+THREE_ARRAYS(sample_grad)
+THREE_ARRAYS(gradient)
+THREE_ARRAYS(adjoint)
+THREE_ARRAYS(point_adjoint)
+
+static PyObject *warp(PyObject *module, PyObject *args) {
+    (void)module;
+    atx_texture *texture;
+    PyObject *maps, *result = NULL;
+    const atx_array *output;
+    atx_texture_details details = ATX_TEXTURE_DETAILS();
+    call c;
+    chain read;
+    if (!PyArg_ParseTuple(args, "O&OO&O&", to_texture, &texture, &maps, to_output, &output,
+                          to_options, &c.options) ||
+        !succeeded(atx_texture_info(texture, &details)))
+        return NULL;
+    if (chain_read(maps, details.rank, details.layers, &read)) {
+        start(&c);
+        result = finish(&c, atx_warp(texture, read.map, output, &c.options));
+    }
+    chain_free(&read);
+    return result;
+}
+
+static PyObject *resize(PyObject *module, PyObject *args) {
+    (void)module;
+    atx_texture *texture;
+    const atx_array *output;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&O&O&", to_texture, &texture, to_output, &output, to_options,
+                          &c.options))
+        return NULL;
+    start(&c);
+    return finish(&c, atx_resize(texture, output, &c.options));
+}
+
+static PyObject *prefilter(PyObject *module, PyObject *args) {
+    (void)module;
+    const held_image *held;
+    const atx_sampler *sampler;
+    const atx_array *output;
+    call c;
+    if (!PyArg_ParseTuple(args, "O&O&O&O&", to_image, &held, to_sampler, &sampler, to_output,
+                          &output, to_options, &c.options) ||
+        !sampler_fits(sampler, held->rank, held->size, held->channels))
+        return NULL;
+    start(&c);
+    return finish(&c, atx_prefilter(held->image, sampler, output, &c.options));
+}
+
+static PyObject *map_bounds(PyObject *module, PyObject *args) {
+    (void)module;
+    PyObject *maps;
+    const atx_sampler *sampler;
+    atx_part output, source;
+    chain read;
+    if (!PyArg_ParseTuple(args, "OO&O&O&", &maps, to_sampler, &sampler, to_part, &output, to_part,
+                          &source) ||
+        !sampler_fits(sampler, source.rank, source.whole, 0))
+        return NULL;
+    const bool ok = chain_read(maps, source.rank, 0, &read) &&
+                    succeeded(atx_map_bounds(read.map, sampler, &output, &source));
+    chain_free(&read);
+    if (!ok)
+        return NULL;
+    return Py_BuildValue("NN", tuple_of_integers(source.offset, source.rank),
+                         tuple_of_integers(source.size, source.rank));
+}
+
+PyMethodDef call_functions[] = {POSITIONAL(sample),
+                                POSITIONAL(sample_lod),
+                                POSITIONAL(sample_grad),
+                                POSITIONAL(gradient),
+                                POSITIONAL(adjoint),
+                                POSITIONAL(point_adjoint),
+                                POSITIONAL(warp),
+                                POSITIONAL(resize),
+                                POSITIONAL(prefilter),
+                                POSITIONAL(map_bounds),
+                                {0}};

@@ -1,0 +1,88 @@
+/* anytex._core: the library's handles and descriptors as capsules, and its calls as functions. The
+ * Python package checks what users give it; this checks only what memory safety needs. */
+#ifndef ANYTEX_PYTHON_EXTENSION_H
+#define ANYTEX_PYTHON_EXTENSION_H
+
+#include <Python.h>
+#include <anytex/anytex.h>
+#include <stdbool.h>
+
+#define ARRAY_CAPSULE "anytex.array"
+#define SAMPLER_CAPSULE "anytex.sampler"
+#define OPTIONS_CAPSULE "anytex.options"
+#define DEVICE_CAPSULE "anytex.device"
+#define IMAGE_CAPSULE "anytex.image"
+#define TEXTURE_CAPSULE "anytex.texture"
+
+/* Each file lists its own functions. */
+extern PyMethodDef array_functions[], descriptor_functions[], handle_functions[], call_functions[];
+
+#define POSITIONAL(name)                                                                           \
+    { #name, name, METH_VARARGS, NULL }
+#define KEYWORDS(name)                                                                             \
+    { #name, (PyCFunction)(void (*)(void))(name), METH_VARARGS | METH_KEYWORDS, NULL }
+
+/* A function that returns false or NULL has set an exception. */
+#define RAISE(kind, ...) (PyErr_Format(kind, __VA_ARGS__), false)
+bool succeeded(atx_status status);
+
+/* Runs a library call without the GIL, and is whether it succeeded. */
+#define WITHOUT_GIL(state, call) ((state) = PyEval_SaveThread(), resume(call, state))
+bool resume(atx_status status, PyThreadState *state);
+
+/* A capsule that keeps `owner`, which may be NULL, alive. It calls `release` if this fails. */
+PyObject *new_capsule(const char *name, void *pointer, void (*release)(void *), PyObject *owner);
+
+/* Fills `numbers` from a tuple of at most `most`, and returns how many, or -1. */
+Py_ssize_t read_integers(PyObject *sequence, int64_t *numbers, Py_ssize_t most);
+
+/* A copy of a sequence of numbers, for PyMem_Free. */
+double *copy_floats(PyObject *sequence, Py_ssize_t *count);
+
+PyObject *tuple_of_integers(const int64_t *numbers, int count);
+
+/* ---- Converters for "O&". Those of arrays and options take None for NULL. ---- */
+
+int to_input(PyObject *object, void *array);
+int to_output(PyObject *object, void *array);
+int to_sampler(PyObject *object, void *sampler);
+int to_options(PyObject *object, void *options);
+int to_part(PyObject *object, void *part);
+int to_image(PyObject *object, void *image);
+int to_texture(PyObject *object, void *texture);
+
+/* Whether the last axis of an array that a converter gave counts layers. */
+bool array_is_layered(const atx_array *array);
+
+/* Refuses a sampler whose lists would be read past their ends. */
+bool sampler_fits(const atx_sampler *sampler, int rank, const int64_t *size, int64_t channels);
+
+/* What an image capsule holds. */
+typedef struct held_image {
+    atx_image *image;
+    int32_t rank;
+    int64_t size[ATX_MAX_RANK], channels;
+} held_image;
+
+/* ---- Maps ---- */
+
+typedef struct callback {
+    PyObject *function;
+    int rank;
+    PyObject *error[3]; /* the first exception that it raised */
+} callback;
+
+typedef struct chain {
+    atx_map map[ATX_MAX_CHAIN];
+    callback callback[ATX_MAX_CHAIN];
+    Py_ssize_t count;
+} chain;
+
+/* Reads a tuple of (kind, value[, coords, per_layer, stepwise]), which must outlive the chain. Free
+ * it whether or not this works. */
+bool chain_read(PyObject *maps, int rank, int64_t layers, chain *read);
+
+/* Raises a callback's exception, if there is one. */
+void chain_free(chain *read);
+
+#endif

@@ -1,0 +1,35 @@
+/* The module: its functions, its version, and a dictionary of each kind of name. */
+#include "extension.h"
+
+static bool add_names(PyObject *module, const char *kind, const char *(*name_of)(int)) {
+    PyObject *numbers = PyDict_New();
+    bool ok = numbers;
+    for (int value = 0; ok && name_of(value); value++) {
+        PyObject *number = PyLong_FromLong(value);
+        ok = number && PyDict_SetItemString(numbers, name_of(value), number) == 0;
+        Py_XDECREF(number);
+    }
+    ok = ok && PyModule_AddObjectRef(module, kind, numbers) == 0;
+    Py_XDECREF(numbers);
+    return ok;
+}
+
+PyMODINIT_FUNC PyInit__core(void);
+
+PyMODINIT_FUNC PyInit__core(void) {
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "anytex._core"};
+    PyObject *module = PyModule_Create(&definition);
+    if (module && PyModule_AddFunctions(module, array_functions) == 0 &&
+        PyModule_AddFunctions(module, descriptor_functions) == 0 &&
+        PyModule_AddFunctions(module, handle_functions) == 0 &&
+        PyModule_AddFunctions(module, call_functions) == 0 &&
+        PyModule_AddStringConstant(module, "VERSION", atx_version()) == 0 &&
+        add_names(module, "TYPES", atx_type_name) && add_names(module, "ORDERS", atx_order_name) &&
+        add_names(module, "FILTERS", atx_filter_name) &&
+        add_names(module, "ADDRESSES", atx_address_name) &&
+        add_names(module, "TIES", atx_ties_name) && add_names(module, "COORDS", atx_coords_name) &&
+        add_names(module, "PRECISIONS", atx_precision_name))
+        return module;
+    Py_XDECREF(module);
+    return NULL;
+}

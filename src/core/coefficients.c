@@ -1,0 +1,37 @@
+/* atx_prefilter: a spline's coefficients, in the caller's memory. */
+#include "core/descriptor.h"
+#include "core/formats.h"
+#include "core/sampler.h"
+#include "core/spline.h"
+#include "core/watch.h"
+
+static atx_status read_coefficients(const atx_image *image, const atx_array *given, void *stream,
+                                    atx_array *to) {
+    ATX_TRY(
+        atx_device_read_array(image->device, "coefficients", given, ATX_ROLE_TEXELS, stream, to));
+    ATX_TRY(atx_device_check_wraps(image->device, "coefficients", to));
+    ATX_TRY(atx_check_floats_like("coefficients", to, &image->texels));
+    if (to->type == ATX_F32 && atx_type_is_wide(image->texels.type))
+        return ATX_BAD("coefficients.type is f32; for texels of %s it must be f64",
+                       atx_type_name(image->texels.type));
+    return image->wrapped
+               ? atx_array_check_apart("coefficients", to, "the wrapped image", &image->texels)
+               : ATX_OK;
+}
+
+atx_status atx_prefilter(atx_image *image, const atx_sampler *given, const atx_array *coefficients,
+                         const atx_options *given_options) {
+    ATX_NEED(image, "an image");
+    const atx_array layer = atx_image_layer(image);
+    atx_options options;
+    atx_sampler sampler;
+    atx_array to;
+    double borders[ATX_VIEW_BORDERS];
+    ATX_TRY(atx_options_read(given_options, &options));
+    ATX_TRY(atx_sampler_read_for(given, &layer, 1, &sampler, borders));
+    ATX_TRY(atx_spline_check(image, &sampler));
+    ATX_TRY(read_coefficients(image, coefficients, options.stream, &to));
+    ATX_TRY(atx_watch_check(image, "image", options.stream));
+    const atx_extension extension = atx_extension_of(image, &sampler);
+    return image->device->backend->prefilter(image, &extension, &to, &options);
+}

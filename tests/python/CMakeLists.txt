@@ -1,0 +1,5 @@
+# The Python package's tests.
+
+anytex_add_pytest_files(python "cv2, distributed, hypothesis, scipy, zarr"
+                        PYTHONPATH=${PROJECT_BINARY_DIR}/site)
+set_property(TEST python_packaging python_torch APPEND PROPERTY LABELS slow)

@@ -1,0 +1,23 @@
+"""Makes Hypothesis draw the same cases in every run, and keep nothing on disk."""
+
+import os
+import tempfile
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", tempfile.gettempdir() + "/anytex-hypothesis")
+
+try:
+    from hypothesis import HealthCheck, settings
+except ImportError:
+    pass
+else:
+    settings.register_profile(
+        "seeded",
+        derandomize=True,
+        deadline=None,
+        max_examples=int(os.environ.get("ANYTEX_EXAMPLES", 150)),
+        suppress_health_check=list(HealthCheck),
+    )
+    settings.load_profile("seeded")

@@ -1,0 +1,156 @@
+"""CuPy arrays, in a Texture and in the drop-ins, against the same calls on the CPU."""
+
+import pickle
+
+import anytex
+import numpy as np
+import pytest
+from anytex import Texture, cv, interpolate, ndimage
+from support import assert_close, assert_same, noise, scatter
+
+cupy = pytest.importorskip("cupy")
+pytestmark = pytest.mark.skipif(not cupy.cuda.is_available(), reason="there is no GPU")
+
+MODES = [
+    "constant",
+    "grid-constant",
+    "nearest",
+    "reflect",
+    "grid-mirror",
+    "mirror",
+    "wrap",
+    "grid-wrap",
+]
+MATRIX = np.array([[0.9, 0.3, -1.5], [-0.2, 1.1, 2.0]])
+
+
+def on_both(function, *arrays):
+    """The results from the arrays on the GPU, and on the CPU."""
+    got = function(*map(cupy.asarray, arrays))
+    assert isinstance(got, cupy.ndarray)
+    return got.get(), function(*arrays)
+
+
+@pytest.mark.parametrize("copies", [False, True])
+@pytest.mark.parametrize("filter", ["nearest", "linear", "keys", "spline"])
+def test_every_call_has_the_bits_of_the_cpu(filter, copies):
+    def texture(array):
+        return Texture(array[::-1, ::2], filter, ("wrap", "crop"), channel_axis=-1, copy=copies)
+
+    arrays = noise(30, 80, 3), scatter((30, 40), 20, 25).astype("float32"), noise(20, 25, 3)
+    for call in [
+        lambda a, p, v: texture(a).sample(p),
+        lambda a, p, v: texture(a).warp((20, 25), affine=MATRIX),
+        lambda a, p, v: texture(a).warp(field=p),
+        lambda a, p, v: texture(a).with_sampler(address="mirror").resize((11, 70)),
+        lambda a, p, v: texture(a).gradient(p),
+        lambda a, p, v: texture(a).point_adjoint(p, v),
+        lambda a, p, v: pickle.loads(pickle.dumps(texture(a))).read(),
+    ]:
+        assert_same(*on_both(call, *arrays))
+    assert_close(*on_both(lambda a, p, v: texture(a).adjoint(p, v), *arrays), 1e-4)
+
+
+def test_an_array_is_read_in_place():
+    array = cupy.zeros((4, 5), "float32")
+    texture = Texture(array)
+    array[1, 2] = 8
+    assert (texture.device, texture.info.image_bytes, texture.sample([1.5, 2]).item()) == (
+        "cuda:0",
+        0,
+        4,
+    )
+
+
+def test_work_can_go_to_another_device():
+    array, points = noise(30, 40), scatter((30, 40), 99)
+    expected = Texture(array).sample(points)
+    assert_same(Texture(array, device="cuda:0").sample(points), expected)
+    assert_same(Texture(array, device="cuda:0").sample(cupy.asarray(points)).get(), expected)
+    assert_same(Texture(cupy.asarray(array), device="cpu").sample(points), expected)
+    with pytest.raises(ValueError, match="points is on cuda:0"):
+        Texture(array).sample(cupy.asarray(points))
+
+
+@pytest.mark.parametrize("is_current", [False, True])
+def test_work_is_ordered_in_the_callers_stream(is_current):
+    source = """
+    extern "C" __global__ void late(float *a) {
+        for (int i = 0; i < 300; i++)
+            __nanosleep(1000000);
+        *a = 3;
+    }"""
+    array, stream = cupy.zeros((1, 1), "float32"), cupy.cuda.Stream(non_blocking=True)
+    texture, out = Texture(array), cupy.empty((1, 1), "float32")
+    texture.warp(out=out)
+    cupy.cuda.Device().synchronize()
+    cupy.RawKernel(source, "late")((1,), (1,), (array,), stream=stream)
+    with stream if is_current else cupy.cuda.Stream.null:
+        texture.warp(out=out, stream=None if is_current else stream)
+    assert not stream.done
+    stream.synchronize()
+    assert out.item() == 3
+
+
+@pytest.mark.parametrize("copies", [False, True])
+def test_a_view_goes_into_a_raw_kernel(copies, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path))
+    source = """
+    #include <anytex/kernel.h>
+    extern "C" __global__ void diagonal(atx_view view, float *out) {
+        out[threadIdx.x] = atx_sample2(&view, threadIdx.x * 0.75f, threadIdx.x * 0.25f);
+    }"""
+    array, out = noise(30, 40), cupy.empty(64, "float32")
+    kernel = cupy.RawKernel(
+        source,
+        "diagonal",
+        options=(
+            "-std=c++17",
+            "-I" + anytex.get_include(),
+        ),
+    )
+    view = Texture(cupy.asarray(array), copy=copies).view
+    kernel((1,), (64,), (view, out))
+    assert_same(
+        out.get(),
+        Texture(array).sample(np.arange(64, dtype="f4")[:, None] * np.float32([0.25, 0.75])),
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "uint8", "complex64"])
+@pytest.mark.parametrize("order", [0, 1, 3])
+@pytest.mark.parametrize("mode", MODES)
+def test_ndimage(mode, order, dtype):
+    rules = {"order": order, "mode": mode, "cval": 0.5}
+    for shape in (33, 41), (5, 12, 14):
+        arrays = noise(*shape, dtype=dtype), scatter(shape, 99, reach=30, grain=0.25).T
+        for call in [
+            lambda a, p: ndimage.map_coordinates(a, p, **rules),
+            lambda a, p: ndimage.affine_transform(
+                a, np.eye(a.ndim) + noise(a.ndim, a.ndim) / 3, -2.1, **rules
+            ),
+            lambda a, p: ndimage.shift(a, 2.5, **rules),
+            lambda a, p: ndimage.zoom(a, 1.7, **rules),
+            lambda a, p: ndimage.rotate(a, 30, **rules),
+            lambda a, p: ndimage.spline_filter(a.real % 2, mode=mode),
+        ]:
+            assert_close(*on_both(call, *arrays), 1e-5)
+
+
+@pytest.mark.parametrize("method", ["linear", "nearest"])
+def test_interpn(method):
+    def call(x, y, values, points):
+        return interpolate.interpn((x, y), values, points, method, False)
+
+    assert_same(
+        *on_both(
+            call, np.arange(5.0) ** 2, np.arange(6.0)[::-1], noise(5, 6, 2), scatter((16, 5), 200)
+        )
+    )
+
+
+@pytest.mark.parametrize("filter", [cv.INTER_NEAREST, cv.INTER_LINEAR, cv.INTER_CUBIC])
+def test_cv(filter):
+    arrays = noise(30, 40, 3, dtype="uint8"), scatter((40, 30), 20, 25).astype("float32")
+    assert_same(*on_both(lambda a, p: cv.remap(a, p[..., 0], p[..., 1], filter), *arrays))
+    assert_same(*on_both(lambda a, p: cv.warpAffine(a, MATRIX, (25, 20), flags=filter), *arrays))

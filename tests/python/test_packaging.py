@@ -1,0 +1,87 @@
+"""Each way to install the package, into a new environment outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ROOT
+
+pytest.importorskip("build")
+
+BARE = "-DANYTEX_CUDA=OFF -DANYTEX_FORMATS=OFF"
+PROGRAM = """
+import importlib.metadata, pathlib, sys
+import anytex, anytex.cv, anytex.interpolate, anytex.ndimage
+folder = pathlib.Path(anytex.__file__).parent
+assert folder.is_relative_to(sys.prefix)
+assert importlib.metadata.version("anytex") == anytex.__version__
+assert (folder / "py.typed").exists() and (folder / "_core.pyi").exists()
+assert pathlib.Path(anytex.get_include(), "anytex/kernel.h").exists()
+assert anytex.Texture([[0.0, 1.0], [2.0, 3.0]]).sample([0.5, 0.25]) == 1.25
+print(*sorted(each.name for each in importlib.metadata.distributions()))
+"""
+
+
+def run(*command, cwd, options=""):
+    """The builds are not optimised, which makes them several times quicker."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["CMAKE_ARGS"] = (
+        f"-DCMAKE_C_FLAGS_RELEASE=-DNDEBUG -DANYTEX_CUDA_ARCHITECTURES=90 {options}"
+    )
+    done = subprocess.run(command, cwd=cwd, env=environment, text=True, capture_output=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A repository of the working tree's files."""
+    if not shutil.which("git") or not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    folder = tmp_path_factory.mktemp("source")
+    for name in run("git", "ls-files", "-zco", "--exclude-standard", cwd=ROOT).split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    author = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for words in ["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "test"]:
+        run("git", *words, cwd=folder)
+    return folder
+
+
+def install(what, folder, options):
+    """Checks the package and the command, and gives the command's path."""
+    run(sys.executable, "-m", "venv", "env", cwd=folder)
+    python, command = (folder / "env/bin" / name for name in ("python", "anytex"))
+    run(python, "-m", "pip", "install", what, cwd=folder, options=options)
+    packages = set(run(python, "-c", PROGRAM, cwd=folder).split())
+    assert packages - {"pip", "setuptools"} == {"anytex", "numpy"}
+    np.save(folder / "in.npy", np.float32([[0, 1], [2, 3]]))
+    run(command, "resize", "in.npy", "out.npy", "--size", "1x1", "--filter", "area", cwd=folder)
+    assert np.load(folder / "out.npy").tolist() == [[1.5]]
+    return command
+
+
+def test_a_checkout_installs_with_whatever_the_machine_has(source, tmp_path):
+    command = install(source, tmp_path, "")
+    run(command, "convert", "in.npy", "out.png", cwd=tmp_path)
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_sdist_builds_one_wheel_for_every_python(source, tmp_path):
+    run(sys.executable, "-m", "build", "--outdir", tmp_path, source, cwd=tmp_path, options=BARE)
+    (wheel,) = Path(tmp_path).glob("anytex-*-cp311-abi3-*.whl")
+    install(wheel, tmp_path, BARE)
+
+
+def test_a_git_address_installs_without_nvcc_and_the_formats_libraries(source, tmp_path):
+    command = install(f"git+file://{source}", tmp_path, BARE)
+    refusal = subprocess.run(
+        [command, "convert", "in.npy", "out.png"], cwd=tmp_path, capture_output=True
+    )
+    assert refusal.returncode != 0
+    assert b"libpng" in refusal.stderr
