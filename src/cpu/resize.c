@@ -7,6 +7,7 @@
 
 #define BOXES_PER_THREAD 4
 #define FEWEST_ROWS 16
+#define OUTPUTS_BETWEEN_INTERRUPTIONS (1 << 16)
 #define MOST_PATCHED_TAPS (1 << 20)
 
 _Static_assert(sizeof(atx_f64_patch_memory) <= ATX_SCRATCH_BYTES,
@@ -79,14 +80,17 @@ static void run_sweep_avx2(void *context, int64_t number, void *scratch) {
 }
 
 /* A box lists its weights along x once, so boxes are as tall and as deep as the threads allow. */
-static plan avx2_plan(const atx_resize_job *r, const int64_t *size, int threads) {
+static plan avx2_plan(const atx_resize_job *r, const int64_t *size, int threads,
+                      bool interruptible) {
     const int64_t widest = atx_resize_width_avx2(r);
     if (widest == 0)
         return sweep_plan(r, size, threads, run_sweep_avx2);
     const int64_t across = (size[0] + widest - 1) / widest;
     int64_t box[ATX_JOB_RANK] = {(size[0] + across - 1) / across, size[1], size[2]};
-    while (threads > 1 && atx_pieces_of(size, box).count < (int64_t)BOXES_PER_THREAD * threads &&
-           (box[2] > 1 || box[1] > FEWEST_ROWS)) {
+    const int64_t fewest = atx_i64_max(
+        threads > 1 ? (int64_t)BOXES_PER_THREAD * threads : 1,
+        interruptible ? size[0] * size[1] * size[2] / OUTPUTS_BETWEEN_INTERRUPTIONS : 1);
+    while (atx_pieces_of(size, box).count < fewest && (box[2] > 1 || box[1] > FEWEST_ROWS)) {
         if (box[2] > 1)
             box[2] = (box[2] + 1) / 2;
         else
@@ -96,12 +100,13 @@ static plan avx2_plan(const atx_resize_job *r, const int64_t *size, int threads)
 }
 #endif
 
-static plan plan_for(atx_path path, const atx_resize_job *r, const int64_t *size, int threads) {
+static plan plan_for(atx_path path, const atx_resize_job *r, const int64_t *size, int threads,
+                     bool interruptible) {
 #if ATX_HAVE_AVX2
     if (path == ATX_PATH_AVX2)
-        return avx2_plan(r, size, threads);
+        return avx2_plan(r, size, threads, interruptible);
 #endif
-    (void)path;
+    (void)path, (void)interruptible;
     return portable_plan(r, size, threads);
 }
 
@@ -120,7 +125,7 @@ atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const a
     /* Each of a separable pass's values costs about what a nearest sample does. */
     const atx_form work = {.channels = r->job.source.form.channels, .filter = ATX_NEAREST};
     const int threads = atx_cpu_threads_for(cpu, texels_of(r), &work, options->threads);
-    plan p = plan_for(cpu->path, r, size, threads);
+    plan p = plan_for(cpu->path, r, size, threads, options->interrupted != NULL);
     outcome->path = cpu->path;
     return atx_pool_run(cpu->pool, threads, p.pieces.count, p.work, &p, options);
 }

@@ -139,7 +139,9 @@ static void check_transpose(const target *t, scene *s, rng *r) {
         double size = 0;
         const double forward = inner_product(&sampled, &values, &size);
         const double backward = inner_product(&s->texels, &spread, &size);
-        CHECK_NEAR(backward, forward, fmax(size, 1) * (how.type == ATX_F32 ? 4e-6 : 1e-14));
+        /* The error bound of a cubic sample in float32, which grows beyond three axes. */
+        const double narrow = 4e-6 + 2e-6 * fmax(s->texels.rank - RANKS, 0);
+        CHECK_NEAR(backward, forward, fmax(size, 1) * (how.type == ATX_F32 ? narrow : 1e-14));
     }
     grid_free(&values);
     grid_free(&sampled);

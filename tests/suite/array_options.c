@@ -1,4 +1,5 @@
 /* What a caller says of its memory: atx_array.strided and atx_image_options.stream_ordered. */
+#include "support/capture.h"
 #include "support/driver.h"
 #include "support/judge.h"
 #include "support/refusals.h"

@@ -94,6 +94,7 @@ static void update_case(const target *t, scene *s, rng *r, int number) {
     samplers[1].precision = ATX_FAST;
     samplers[1].filter = ATX_LINEAR;
     samplers[1].keys_a = 0;
+    samplers[1].ties = ATX_TIES_UP;
     rig handles;
     atx_texture *fast = NULL;
     if (rig_open(&handles, t, s) &&

@@ -243,6 +243,8 @@ static void check_tight(const scene *s, const atx_part *output, const atx_part *
             low = fmin(low, fmax(0, fmin(floor(position[axis].value) - reach, last)));
             high = fmax(high, fmax(0, fmin(ceil(position[axis].value) + reach, last)));
         }
+        if (s->sampler.address[axis] == ATX_WRAP_101 && (low == 0 || high == last))
+            continue; /* it may cross the seam */
         CHECK_NEAR(source->offset[axis], low, 2);
         CHECK_NEAR(source->offset[axis] + source->size[axis] - 1, high, 2);
     }

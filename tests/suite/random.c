@@ -115,13 +115,13 @@ static void special_field_case(const target *t, scene *s, rng *r, int number) {
     draw_output(s, r, draw_result_type(s, r), SMALL);
     draw_map(s, r, number % 2 ? ATX_MAP_FIELD : ATX_MAP_DISPLACEMENT);
     grid *field = &s->step[0].field;
-    for (int64_t count = grid_values(field), i = 0; i < count; i += random_int(r, 1, 100))
+    for (int64_t count = grid_values(field), i = 0; i < count; i += random_int(r, 1, 125))
         grid_set(field, i, PICK(r, special));
     arrange_and_check(t, s, r);
 }
 
 static void fields_may_hold_non_finite_positions(const target *t) {
-    for_cases(t, 60, special_field_case);
+    for_cases(t, 75, special_field_case);
 }
 
 static void formula_case(const target *t, scene *s, rng *r, int number) {

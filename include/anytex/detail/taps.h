@@ -148,8 +148,9 @@ ATX_FN atx_real ATX_R(settled_rate)(atx_spot spot, const atx_axis *axis, atx_fil
     if (axis->rules & ATX_RULE_FLAT_ENDS) {
         const atx_spot settled = ATX_R(settle_linear)(spot, axis);
         const atx_int flat =
-            ((settled.cell == 0) & atx_eq(settled.frac, atx_splat(0))) |
-            ((settled.cell == axis->size - 2) & atx_eq(settled.frac, atx_splat(1)));
+            (((settled.cell == 0) | (settled.cell == axis->size - 1)) &
+             atx_eq(settled.frac, atx_splat(0))) |
+            ((settled.cell >= axis->size - 2) & atx_eq(settled.frac, atx_splat(1)));
         rate = atx_select(flat, atx_splat(0), rate);
     }
     return ATX_R(scale_slope)(rate, ATX_R(direction)(spot, axis, filter, slack));
