@@ -112,7 +112,7 @@ class TorchHome(GpuHome):
         return self.xp.utils.dlpack.to_dlpack(array.resolve_neg())
 
     def empty(self, shape: Shape, dtype: str) -> Array:
-        return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=self._device)
+        return unwritten(self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=self._device))
 
     def convert(self, values: Any, dtype: str | None = None) -> Array:
         if not hasattr(values, "__cuda_array_interface__") and not self.xp.is_tensor(values):
@@ -143,6 +143,13 @@ class TorchHome(GpuHome):
             if pointer
             else cuda.default_stream(self._device)
         )
+
+
+def unwritten(tensor: Array) -> Array:
+    """Readies a new tensor to be filled."""
+    if tensor.nbytes >= 1 << 22 and tensor.is_cpu:
+        _core.prefer_huge_pages(tensor.data_ptr(), tensor.nbytes)
+    return tensor
 
 
 HOST = Home()

@@ -18,13 +18,14 @@ from torch.autograd.function import once_differentiable
 from torch.utils.dlpack import to_dlpack
 
 from . import _core
-from ._arrays import torch_home
+from ._arrays import torch_home, unwritten
 
 __all__ = ["grid_sample"]
 
 _FILTERS = {"bilinear": "linear", "nearest": "nearest", "bicubic": "keys"}
 _PADDINGS = ("zeros", "border", "reflection")
 _CUBIC_A = -0.75
+_PLAIN_TENSORS = (Tensor, torch.nn.Parameter)
 # Below this many values in each element of a batch, one call for them all is quicker than one each.
 _FEWEST_VALUES = {"cpu": 1 << 14, "cuda": 1 << 19}
 
@@ -117,7 +118,7 @@ def _new_output(input: Tensor, grid: Tensor, *_: Any) -> Tensor:
 
 
 def _forward(input: Tensor, grid: Tensor, mode: str, padding: str, aligned: bool) -> Tensor:
-    output = _new_output(input, grid)
+    output = unwritten(_new_output(input, grid))
     if output.numel():
         batch = _Batch(input, grid, mode, padding, aligned)
         for arguments in batch.each(batch.split(output, 1)):
@@ -152,8 +153,8 @@ def _backward(
     by_grid: bool,
 ) -> tuple[Tensor, Tensor]:
     values, dtype = _wide(values), input.dtype
-    texels = values.new_empty(input.shape if by_input else 0)
-    slopes = values.new_empty(grid.shape if by_grid else 0)
+    texels = unwritten(values.new_empty(input.shape if by_input else 0))
+    slopes = unwritten(values.new_empty(grid.shape if by_grid else 0))
     if not values.numel():
         return texels.zero_().to(dtype), slopes.zero_().to(dtype)
     batch = _Batch(input, grid, mode, padding, aligned)
@@ -250,11 +251,8 @@ def grid_sample(
     if torch.is_autocast_enabled("cuda" if input.is_cuda else "cpu"):
         input, grid = _autocast(input, grid)
     _check(input, grid)
-    is_plain = type(input) in (Tensor, torch.nn.Parameter) and type(grid) in (
-        Tensor,
-        torch.nn.Parameter,
-    )
-    eager = not is_compiling and is_plain and not input.is_meta and not torch.jit.is_tracing()
-    return (_GridSample.apply if eager else _forward_op)(
-        input, grid, mode, padding_mode, bool(align_corners)
-    )
+    arguments = (input, grid, mode, padding_mode, bool(align_corners))
+    is_plain = type(input) in _PLAIN_TENSORS and type(grid) in _PLAIN_TENSORS
+    if is_compiling or not is_plain or input.is_meta or torch.jit.is_tracing():
+        return _forward_op(*arguments)
+    return _GridSample.apply(*arguments)

@@ -2,6 +2,7 @@
 #include "extension.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "dlpack.h"
 
@@ -223,6 +224,22 @@ static PyObject *same_memory(PyObject *module, PyObject *args) {
     return PyBool_FromLong(one && other && memcmp(one, other, sizeof *one) == 0);
 }
 
+/* For a new, dense array. NumPy asks the same for its own, as it makes the first touch far quicker.
+ */
+static PyObject *prefer_huge_pages(PyObject *module, PyObject *args) {
+    (void)module;
+    unsigned long long address, bytes;
+    if (!PyArg_ParseTuple(args, "KK", &address, &bytes))
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    const unsigned long long huge = 2 << 20, skipped = -address % huge;
+    if (bytes >= 2 * huge) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        (void)madvise((void *)(uintptr_t)(address + skipped), (bytes - skipped) / huge * huge,
+                      MADV_HUGEPAGE);
+#endif
+    Py_RETURN_NONE;
+}
+
 int to_input(PyObject *object, void *array) {
     const atx_array **found = array;
     *found = object == Py_None ? NULL : PyCapsule_GetPointer(object, ARRAY_CAPSULE);
@@ -240,4 +257,5 @@ int to_output(PyObject *object, void *array) {
 bool array_is_layered(const atx_array *array) { return ((const held_array *)array)->is_layered; }
 
 PyMethodDef array_functions[] = {
-    POSITIONAL(array), POSITIONAL(layer_of), POSITIONAL(as_channels), POSITIONAL(same_memory), {0}};
+    POSITIONAL(array),       POSITIONAL(layer_of),          POSITIONAL(as_channels),
+    POSITIONAL(same_memory), POSITIONAL(prefer_huge_pages), {0}};

@@ -2,6 +2,7 @@
 #ifndef ANYTEX_CORE_PIECES_H
 #define ANYTEX_CORE_PIECES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "shared/job.h"
@@ -36,6 +37,18 @@ static inline atx_pieces atx_pieces_up_to(const int64_t *whole, int64_t most) {
         most /= whole[a];
     }
     return atx_pieces_of(whole, piece);
+}
+
+/* Points in rows this long are often a grid, of which a tile reads fewer pages than a row does. */
+#define ATX_LONG_ROW 256
+static inline bool atx_has_long_rows(const int64_t *size) {
+    return size[0] >= ATX_LONG_ROW && size[1] >= 8;
+}
+
+/* Pieces of at most `most` points: tiles if the rows are long. */
+static inline atx_pieces atx_tiles_up_to(const int64_t *whole, int64_t most) {
+    const int64_t tile[ATX_JOB_RANK] = {ATX_LONG_ROW / 2, most / (ATX_LONG_ROW / 2), 1};
+    return atx_has_long_rows(whole) ? atx_pieces_of(whole, tile) : atx_pieces_up_to(whole, most);
 }
 
 /* Piece `number`, counted with x fastest. */

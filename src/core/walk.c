@@ -47,7 +47,8 @@ static void simplify(group *g) {
     const int64_t *size = g->array[0].size;
     sort_axes(g);
     for (int a = g->rank - 1; a > 0; a--)
-        join_if_adjacent(g, a);
+        if (a > 1 || !atx_has_long_rows(size))
+            join_if_adjacent(g, a);
     sort_axes(g);
     for (int a = 1; a < g->rank && size[0] < SHORT_ROW; a++)
         if (size[a] > size[0])

@@ -10,7 +10,7 @@
 typedef atx_status (*atx_box_work)(void *context, const atx_array *boxes);
 
 /* The order of the elements is free, so axes are sorted by the first array's strides and joined, to
- * make long rows. It stops at the first failure. The arrays may not be empty. */
+ * make long rows, if they are short. It stops at the first failure. The arrays may not be empty. */
 atx_status atx_walk(const atx_array *arrays, int count, atx_box_work work, void *context);
 
 /* Steps `index` through a box of `size` on axes `first` to rank - 1. Returns false after the last.

@@ -8,10 +8,11 @@
 #include "cpu/slabs.h"
 
 #define VALUES_IN_A_ROUND (1 << 25)
+#define POINTS_IN_A_TILE 4096
 
 void atx_scatter_slab_scalar(void *slabs, int64_t number, void *scratch) {
     (void)scratch;
-    atx_scatter_slab(slabs, number);
+    atx_scatter_slab(slabs, number, atx_scatter_plainly);
 }
 
 static atx_pool_work slab_scatter(const atx_cpu *cpu) {
@@ -39,16 +40,21 @@ static atx_status scatter(const atx_cpu *cpu, const atx_adjoint_call *call, cons
     const int threads = atx_cpu_threads_for(cpu, atx_array_count(&call->points),
                                             &call->texture->view.form, call->options.threads);
     const int axis = slab_axis(sums, threads);
-    atx_slabs slabs = {atx_scatter_of(call, &call->points, &call->values, sums),
-                       sums->size[axis],
-                       axis,
-                       atx_i32_min(threads, (int)sums->size[axis]),
-                       0,
-                       0};
+    const int64_t points = atx_array_count(&call->points), width = call->points.size[0];
+    if (points == 0)
+        return ATX_OK;
+    atx_slabs slabs = {.scatter = atx_scatter_of(call, &call->points, &call->values, sums),
+                       .size = sums->size[axis],
+                       .axis = axis,
+                       .count = atx_i32_min(threads, (int)sums->size[axis])};
+    const int64_t rows[ATX_JOB_RANK] = {width, points / width, 1},
+                  list[ATX_JOB_RANK] = {points, 1, 1};
+    slabs.tiles = atx_tiles_up_to(atx_has_long_rows(rows) ? rows : list, POINTS_IN_A_TILE);
     /* A call can be interrupted only between rounds. */
-    const int64_t count = slabs.scatter.list.count;
-    const int64_t round =
-        call->options.interrupted ? 1 + VALUES_IN_A_ROUND / sums->channels : count;
+    const int64_t count = slabs.tiles.count;
+    const int64_t round = call->options.interrupted
+                              ? 1 + VALUES_IN_A_ROUND / POINTS_IN_A_TILE / sums->channels
+                              : count;
     for (; slabs.end < count; slabs.first = slabs.end) {
         slabs.end = count - slabs.first < round ? count : slabs.first + round;
         ATX_TRY(atx_pool_run(cpu->pool, threads, slabs.count, slab_scatter(cpu), &slabs,
@@ -59,6 +65,12 @@ static atx_status scatter(const atx_cpu *cpu, const atx_adjoint_call *call, cons
 
 static void clear(const atx_array *sums) {
     static const double zero;
+    int64_t low = 0, high = 0;
+    atx_array_reach(sums, &low, &high);
+    if (high - low == atx_array_bytes(sums)) {
+        memset((char *)sums->data + low, 0, (size_t)(high - low));
+        return;
+    }
     const atx_pairs values = atx_pair_values(sums, sums);
     for (int64_t first = 0; first < values.count; first += values.size[0])
         atx_copy_run(atx_pair_at(&values, first).at[0], values.stride[0][0], (const char *)&zero, 0,

@@ -1,7 +1,11 @@
-/* The adjoint's portable code, where fma and floor are instructions and not calls. */
-#include "cpu/slabs.h"
+/* The adjoint on AVX2. */
+#include "cpu/simd/avx2.h"
 
-void atx_scatter_slab_avx2(void *slabs, int64_t number, void *scratch) {
+#include "cpu/vector/scatter.h"
+
+void atx_scatter_slab_avx2(void *work, int64_t number, void *scratch) {
     (void)scratch;
-    atx_scatter_slab(slabs, number);
+    const atx_slabs *slabs = work;
+    atx_scatter_slab(slabs, number,
+                     scatters_by_vectors(&slabs->scatter) ? scatter_run : atx_scatter_plainly);
 }

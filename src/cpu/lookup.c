@@ -33,7 +33,7 @@ atx_status atx_cpu_look_up(atx_texture *texture, const atx_lookup *lookup,
     const int64_t size[ATX_JOB_RANK] = {lookup->size[0], lookup->size[1], lookup->size[2]};
     if (atx_type_is_packed(lookup->values.type)) /* the vector code writes a channel at a time */
         outcome->path = ATX_PATH_SCALAR;
-    shared_work work = {lookup, atx_pieces_up_to(size, POINTS_IN_A_PIECE),
+    shared_work work = {lookup, atx_tiles_up_to(size, POINTS_IN_A_PIECE),
                         outcome->path == ATX_PATH_SCALAR ? atx_lookup_scalar : cpu->lookup_engine};
     const int threads = atx_cpu_threads_for(cpu, size[0] * size[1] * size[2], &lookup->source.form,
                                             options->threads);

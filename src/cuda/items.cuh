@@ -48,12 +48,7 @@ ATX_FN void atx_item_scale_lines(const atx_end_scaling &s, atx_i64 item) {
 
 ATX_FN void atx_item_scatter_points(const atx_scatter &s, atx_i64 item) {
     const atx_slab everything = {0, 0, ATX_MAX_SIZE};
-    const atx_pair pair = atx_pair_at(&s.list, item);
-    const int rank = atx_scatter_cell_rank(&s);
-    char *sums = atx_layer_sums(&s, pair.at[ATX_POINTS], s.view.form.rank, everything);
-    if (!(rank == 2 ? atx_try_scatter_cell(&s, 2, pair, sums, everything)
-                    : rank == 3 && atx_try_scatter_cell(&s, 3, pair, sums, everything)))
-        atx_scatter_point(&s, pair, sums, everything);
+    atx_scatter_one(&s, atx_scatter_cell_rank(&s), atx_pair_at(&s.list, item), everything);
 }
 
 #endif

@@ -28,4 +28,11 @@ ATX_FN atx_pair atx_pair_at(const atx_pairs *pairs, atx_i64 number) {
     return pair;
 }
 
+/* The pair that is `steps` further along the first dimension. */
+ATX_FN atx_pair atx_pair_along(const atx_pairs *pairs, atx_pair pair, atx_i64 steps) {
+    pair.at[0] += steps * pairs->stride[0][0];
+    pair.at[1] += steps * pairs->stride[0][1];
+    return pair;
+}
+
 #endif

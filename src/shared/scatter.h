@@ -82,14 +82,17 @@ ATX_FN void atx_find_shares(const atx_scatter *s, const char *point, int a, atx_
 }
 
 /* On a GPU, other threads may be adding to the same sum. */
-ATX_FN void atx_add_f32(char *sum, atx_f64 term) {
-    ATX_ON_CUDA(atomicAdd((atx_f32 *)sum, (atx_f32)term),
-                atx_store_real(sum, ATX_F32, atx_load_real(sum, ATX_F32) + term));
+ATX_FN void atx_add_f32(char *sum, atx_f32 term) {
+    ATX_ON_CUDA(
+        atomicAdd((atx_f32 *)sum, term),
+        atx_store_bits(
+            sum, 4,
+            atx_f32_pack(atx_f32_unpack(atx_load_fresh_bits(sum, 4), ATX_F32) + term, ATX_F32)));
 }
 
 ATX_FN void atx_add_term(const atx_scatter *s, char *sum, atx_f64 term) {
     if (s->action == ATX_ADD_F32)
-        atx_add_f32(sum, term);
+        atx_add_f32(sum, (atx_f32)term);
     else if (!ATX_CUDA || s->action == ATX_ADD_F64)
         ATX_ON_CUDA(atomicAdd((atx_f64 *)sum, term),
                     atx_store_real(sum, ATX_F64, atx_load_real(sum, ATX_F64) + term));
@@ -148,14 +151,16 @@ ATX_APART void atx_scatter_point(const atx_scatter *s, atx_pair pair, char *sums
 
 /* ---- Its twin for a linear filter on two or three axes, with every array in f32 ---- */
 
+ATX_FN int atx_scatter_is_plain(const atx_scatter *s) {
+    const atx_view *view = &s->view;
+    return s->narrow && s->action == ATX_ADD_F32 && s->type[ATX_VALUES] == ATX_F32 &&
+           view->form.rank >= 2 && view->form.rank <= ATX_VIEW_RANK && !atx_view_has_knots(view) &&
+           (view->coords == ATX_INDEX || view->coords == ATX_GRID);
+}
+
 /* The rank for atx_try_scatter_cell, or 0 if that does not apply. */
 ATX_FN int atx_scatter_cell_rank(const atx_scatter *s) {
-    const atx_view *view = &s->view;
-    const int suits = s->narrow && s->action == ATX_ADD_F32 && s->type[ATX_VALUES] == ATX_F32 &&
-                      view->form.filter == ATX_LINEAR && view->form.rank >= 2 &&
-                      view->form.rank <= ATX_VIEW_RANK && !atx_view_has_knots(view) &&
-                      (view->coords == ATX_INDEX || view->coords == ATX_GRID);
-    return suits ? view->form.rank : 0;
+    return atx_scatter_is_plain(s) && s->view.form.filter == ATX_LINEAR ? s->view.form.rank : 0;
 }
 
 /* Returns 0, with nothing done, unless the cell is interior, wholly in the slab or out of it, or
@@ -198,10 +203,18 @@ ATX_FN int atx_try_scatter_cell(const atx_scatter *s, int rank, atx_pair pair, c
                 counts = counts && (ATX_LIKELY(finite) || weights[a][side] != 0);
             }
             if (counts)
-                atx_add_f32(sum, term);
+                atx_add_f32(sum, (atx_f32)term);
         }
     }
     return 1;
+}
+
+/* One point, by either. */
+ATX_FN void atx_scatter_one(const atx_scatter *s, int cell_rank, atx_pair pair, atx_slab slab) {
+    char *sums = atx_layer_sums(s, pair.at[ATX_POINTS], s->view.form.rank, slab);
+    if (sums && !(cell_rank == 2 ? atx_try_scatter_cell(s, 2, pair, sums, slab)
+                                 : cell_rank == 3 && atx_try_scatter_cell(s, 3, pair, sums, slab)))
+        atx_scatter_point(s, pair, sums, slab);
 }
 
 #endif

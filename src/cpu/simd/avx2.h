@@ -28,6 +28,9 @@ ATX_FN atx_vi32 atx_vi32_splat(atx_i32 a) { return (atx_vi32)_mm256_set1_epi32(a
 ATX_FN atx_vi32 atx_vi32_lanes(void) { return (atx_vi32){0, 1, 2, 3, 4, 5, 6, 7}; }
 ATX_FN int atx_vi32_any(atx_vi32 mask) { return _mm256_movemask_ps((__m256)mask) != 0; }
 ATX_FN int atx_vi32_all(atx_vi32 mask) { return _mm256_movemask_ps((__m256)mask) == 0xff; }
+ATX_FN unsigned atx_vi32_mask_bits(atx_vi32 mask) {
+    return (unsigned)_mm256_movemask_ps((__m256)mask);
+}
 ATX_FN atx_vi32 atx_vi32_select(atx_vi32 mask, atx_vi32 a, atx_vi32 b) {
     return (atx_vi32)_mm256_blendv_ps((__m256)b, (__m256)a, (__m256)mask);
 }
@@ -196,6 +199,8 @@ typedef union {
     atx_i64 each[ATX_WIDTH];
 } atx_voffsets;
 
+ATX_FN int atx_voffsets_place(int lane) { return lane / 2 + lane % 2 * 4; }
+
 ATX_FN atx_voffsets atx_voffsets_of(atx_vi32 index, atx_i32 stride) {
     const __m256i by = _mm256_set1_epi32(stride), odd = _mm256_srli_epi64(RAW(index), 32);
     return (atx_voffsets){{_mm256_mul_epi32(RAW(index), by), _mm256_mul_epi32(odd, by)}};
@@ -217,13 +222,13 @@ ATX_FN void atx_voffsets_take(const atx_voffsets *offsets, atx_i64 *each) {
 ATX_FN void atx_voffsets_widen(const atx_vi32 *offsets, atx_i64 *each) {
     ATX_UNROLL
     for (int lane = 0; lane < ATX_WIDTH; lane++)
-        each[lane / 2 + lane % 2 * 4] = ((const volatile atx_i32 *)offsets)[lane];
+        each[atx_voffsets_place(lane)] = ((const volatile atx_i32 *)offsets)[lane];
 }
 
 /* ---- Loads. A broadcast and a blend are quicker than an insert, or than the gather of Zen 3. ----
  */
 
-#define AT(lane) (base + each[(lane) / 2 + (lane) % 2 * 4])
+#define AT(lane) (base + each[atx_voffsets_place(lane)])
 
 ATX_FN __m256i broadcast(const char *at, int bytes) {
     char byte = 0;

@@ -1,11 +1,11 @@
-/* Template: the twin of sums.h for the commonest cubic textures and tables. They have one channel
- * of the blend's own type in rows with no gap, and every tap of the vector is a stored texel. Loads
- * and sums are one loop with no call, so the cache misses of several vectors overlap. */
+/* Template: the twin of sums.h for the commonest cubic textures and tables. Each channel
+ * is of the blend's own type, in rows with no gap, and every tap of the vector is a stored texel.
+ * Loads and sums are one loop with no call, so the cache misses of several vectors overlap. */
 
 ATX_FN bool ATX_R(is_plain)(const sum_plan *plan) {
     const atx_form *form = &plan->view->form;
-    return form->type == ATX_BY_WIDTH(ATX_F32, ATX_F64) && form->channels == 1 && form->rank > 1 &&
-           plan->taps > 1 && plan->axis[0]->stride == sizeof(atx_scalar) && !plan->with_slopes;
+    return form->type == ATX_BY_WIDTH(ATX_F32, ATX_F64) && form->rank > 1 && plan->taps > 1 &&
+           plan->axis[0]->stride == sizeof(atx_scalar);
 }
 
 /* `count` adjacent numbers, 2 or 4, for each lane. */
@@ -57,8 +57,9 @@ ATX_FN bool ATX_R(find_first_taps)(const sum_plan *plan, const atx_spot *spots, 
 /* ---- Cubic, at rank 2 or 3. A sum that is not finite must be made again with care. ---- */
 
 ATX_FN atx_real ATX_R(sum_cubic_cell)(const sum_plan *plan, const atx_spot *spots,
-                                      const atx_voffsets *first, int rank) {
+                                      const atx_voffsets *first, int channel, int rank) {
     const atx_view *view = plan->view;
+    const char *texels = view->texels + channel * view->channel_stride;
     const int count = rank == 3 ? 4 : 1;
     atx_i64 each[ATX_WIDTH];
     lanes_axis along[ATX_VIEW_RANK];
@@ -70,9 +71,43 @@ ATX_FN atx_real ATX_R(sum_cubic_cell)(const sum_plan *plan, const atx_spot *spot
     (spots[a].frac, view->form.filter, (atx_scalar)view->keys_a, along[a].taps.weight);
     ATX_ROLLED
     for (int p = 0; p < count; p++)
-        planes[p] = ATX_R(sum_plane)(view->texels + p * view->axis[2].stride, each,
-                                     view->axis[1].stride, along, 4);
+        planes[p] = ATX_R(sum_plane)(texels + p * view->axis[2].stride, each, view->axis[1].stride,
+                                     along, 4);
     return rank == 3 ? ATX_R(sum_axis)(planes, &along[2], 4, 0) : planes[0];
+}
+
+/* ---- The value and the slopes, at rank 2 or 3. Likewise. ---- */
+
+/* Takes parts 0 .. a of `taps` neighbours along axis a, and gives parts 0 .. a + 1. */
+ATX_FN void ATX_R(fold_parts)(atx_real (*below)[4], const lanes_axis *along, int a, int taps,
+                              atx_real *parts) {
+    ATX_UNROLL
+    for (int part = 0; part <= a; part++)
+        parts[part] = ATX_R(sum_axis)(below[part], &along[a], taps, 0);
+    parts[a + 1] = ATX_R(slope_of_axis)(below[0], &along[a], taps, 0);
+}
+
+ATX_FN bool ATX_R(sum_cell_parts)(const sum_plan *plan, const char *base, const atx_i64 *each,
+                                  const lanes_axis *along, int rank, int taps, atx_real *parts) {
+    atx_real planes[ATX_VIEW_RANK][4];
+    for (int z = 0; z < (rank == 3 ? taps : 1); z++) {
+        atx_real rows[2][4], texels[1][4];
+        ATX_UNROLL
+        for (int y = 0; y < taps; y++) {
+            ATX_R(load_adjacent)(base + plan->row[z * taps + y], each, taps, texels[0]);
+            ATX_R(fold_parts)(texels, along, 0, taps, parts);
+            rows[0][y] = parts[0];
+            rows[1][y] = parts[1];
+        }
+        ATX_R(fold_parts)(rows, along, 1, taps, parts);
+        ATX_UNROLL
+        for (int part = 0; part < ATX_VIEW_RANK; part++)
+            planes[part][z] = parts[part];
+    }
+    if (rank == 3)
+        ATX_R(fold_parts)(planes, along, 2, taps, parts);
+    const atx_real total = atx_add(atx_add(parts[0], parts[1]), parts[2]);
+    return atx_vi32_all(ATX_R(is_finite)(rank == 3 ? atx_add(total, parts[3]) : total));
 }
 
 /* ---- Linear, at rank 4 or more. Likewise. ---- */

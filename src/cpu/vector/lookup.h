@@ -215,14 +215,12 @@ ATX_FN atx_real ATX_R(load_weights)(const point_run *run, int v, int channel) {
     const atx_grid *grid = &run->lookup->values;
     const char *at = run_address(grid, run, v * ATX_WIDTH) + channel * grid->channel_stride;
     const int count = atx_i32_min(run->count - v * ATX_WIDTH, ATX_WIDTH);
+    if (count == ATX_WIDTH && grid->type == ATX_F32 && grid->stride[0] == sizeof(atx_f32))
+        return ATX_R(from_f32)(atx_vf32_load(at));
     lanes_run weights;
-    if (count == ATX_WIDTH && grid->type == ATX_BY_WIDTH(ATX_F32, ATX_F64) &&
-        grid->stride[0] == sizeof(atx_scalar))
-        memcpy(weights.lane, at, sizeof(atx_real));
-    else
-        for (int i = 0; i < ATX_WIDTH; i++)
-            weights.lane[i] = ATX_JOIN(atx_, f, ATX_BITS, _load_weight)(
-                at + atx_i32_min(i, count - 1) * grid->stride[0], grid->type);
+    for (int i = 0; i < ATX_WIDTH; i++)
+        weights.lane[i] = ATX_JOIN(atx_, f, ATX_BITS, _load_weight)(
+            at + atx_i32_min(i, count - 1) * grid->stride[0], grid->type);
     return weights.vector[0];
 }
 
@@ -301,6 +299,79 @@ STAGE bool ATX_R(look_up_cells)(const sum_plan *plan, const point_run *run,
     return true;
 }
 
+/* Returns false to leave the vector, whose spots are settled, to sums.h. */
+ATX_FN bool ATX_R(look_up_slopes_as)(const sum_plan *plan, const point_run *run, int v,
+                                     lanes_places *places, const atx_voffsets *first, int rank,
+                                     int taps) {
+    const atx_lookup *l = run->lookup;
+    const atx_view *view = plan->view;
+    const atx_spot *spots = places->spots[v];
+    atx_i64 each[ATX_WIDTH];
+    lanes_axis along[ATX_VIEW_RANK];
+    atx_voffsets_take(first, each);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        ATX_R(weigh_axis)(view, spots[a].frac, taps, true, &along[a]);
+    for (int c = 0; c < view->form.channels; c++) {
+        atx_real parts[1 + ATX_VIEW_RANK];
+        if (!ATX_R(sum_cell_parts)(plan, view->texels + c * view->channel_stride, each, along, rank,
+                                   taps, parts))
+            return false;
+        const atx_real weights = l->weighs ? ATX_R(load_weights)(run, v, c) : atx_splat(0);
+        const atx_real value = parts[0];
+        if (l->values.data && !l->weighs)
+            ATX_R(put_lanes)(&l->values, run, v, c, &value);
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            ATX_R(put_slope)
+        (run, v, places, c, a, weights, ATX_R(scale_slope)(parts[1 + a], places->rates[v][a]));
+    }
+    return true;
+}
+
+ATX_FN int ATX_R(look_up_slopes_each)(const sum_plan *plan, const point_run *run,
+                                      lanes_places *places, int rank, int taps) {
+    const atx_view *view = plan->view;
+    atx_voffsets first[RUN_VECTORS];
+    int done = 0;
+    for (int v = 0; v < run->vectors; v++)
+        if (ATX_R(find_first_taps)(plan, places->spots[v], rank, taps, &first[v])) {
+            ask_for_cells(view->texels, &first[v], plan->row[plan->leaf_taps / taps - 1],
+                          view->form.channels, view->channel_stride);
+            done |= 1 << v;
+        }
+    for (int v = 0; v < run->vectors; v++)
+        if (done >> v & 1 && !ATX_R(look_up_slopes_as)(plan, run, v, places, &first[v], rank, taps))
+            done &= ~(1 << v);
+    return done;
+}
+
+/* Returns a bit for each vector that it has done. */
+STAGE int ATX_R(look_up_slopes)(const sum_plan *plan, const point_run *run, lanes_places *places) {
+    if (plan->taps == 2)
+        return plan->rank == 2 ? ATX_R(look_up_slopes_each)(plan, run, places, 2, 2)
+                               : ATX_R(look_up_slopes_each)(plan, run, places, 3, 2);
+    return plan->rank == 2 ? ATX_R(look_up_slopes_each)(plan, run, places, 2, 4)
+                           : ATX_R(look_up_slopes_each)(plan, run, places, 3, 4);
+}
+
+/* The same for vectors that lie beyond a border, in a look-up that weighs its slopes. */
+static int ATX_R(weigh_outside)(const point_run *run, lanes_places *places) {
+    const atx_view *view = &run->lookup->source;
+    const int rank = view->form.rank;
+    int done = 0;
+    for (int v = 0; v < run->vectors; v++) {
+        const atx_spot *spots = places->spots[v];
+        if (!atx_vi32_all(ATX_R(is_outside)(spots, rank) & ~ATX_R(is_invalid)(spots, rank)))
+            continue;
+        for (int i = 0; i < view->outputs * rank; i++)
+            ATX_R(put_slope)
+        (run, v, places, i / rank, i % rank, ATX_R(load_weights)(run, v, i / rank), atx_splat(0));
+        done |= 1 << v;
+    }
+    return done;
+}
+
 static void ATX_R(look_up_run)(const sum_plan *plan, const point_run *run) {
     const atx_lookup *l = run->lookup;
     const atx_form form = l->source.form;
@@ -310,15 +381,22 @@ static void ATX_R(look_up_run)(const sum_plan *plan, const point_run *run) {
 #else
     atx_vf64_place_run(run, &places);
 #endif
-    const bool plain = ATX_R(is_plain)(plan) && plan->taps == 2 && form.rank >= 4 && l->points.data;
+    const bool plain =
+        ATX_R(is_plain)(plan) && l->points.data && !l->source.swizzle && l->source.layers == 0;
     for (int a = 0; a < form.rank; a++)
         ATX_R(settle_run)(plan, run, a, &places);
-    if (plain && ATX_R(look_up_cells)(plan, run, &places))
+    if (plain && !plan->with_slopes && form.channels == 1 && plan->taps == 2 && form.rank >= 4 &&
+        ATX_R(look_up_cells)(plan, run, &places))
         return;
+    int done = l->weighs ? ATX_R(weigh_outside)(run, &places) : 0;
+    if (plain && plan->with_slopes && form.rank <= ATX_VIEW_RANK)
+        done |= ATX_R(look_up_slopes)(plan, run, &places);
     for (int first = 0; first < form.channels;) {
         const chunk c = chunk_at(first, atx_i32_min(first + GROUP, form.channels), form.type,
                                  l->source.channel_stride);
         for (int v = 0; v < run->vectors; v++) {
+            if (done >> v & 1)
+                continue;
             lanes_sums sums[GROUP];
             const atx_voffsets layers = run_layers(run, v);
             ATX_R(sum_vector)(plan, places.spots[v], &layers, c, sums);
@@ -329,6 +407,18 @@ static void ATX_R(look_up_run)(const sum_plan *plan, const point_run *run) {
 }
 
 #if ATX_BITS == 64
+/* The rows of a tile are too short for the processor to see them coming. */
+static void ask_for_next_row(const point_run *run) {
+    const atx_lookup *l = run->lookup;
+    const atx_grid *const grids[] = {&l->points, &l->values, &l->slopes};
+    for (int i = 0; i < 3; i++)
+        if (grids[i]->data)
+            ask_for_elements(run_address(grids[i], run, 0) + grids[i]->stride[1], run->count,
+                             grids[i]->stride[0],
+                             grids[i] == &l->values ? l->source.outputs : l->source.form.rank,
+                             grids[i]->channel_stride);
+}
+
 static void run_lookup(const atx_lookup *l) {
     sum_plan plan;
     plan_sums(&plan, &l->source, &l->more, l->slopes.data != NULL);
@@ -338,6 +428,8 @@ static void run_lookup(const atx_lookup *l) {
             for (run.first[0] = 0; run.first[0] < l->size[0]; run.first[0] += RUN) {
                 run.count = atx_i32_min(l->size[0] - run.first[0], RUN);
                 run.vectors = (run.count + ATX_WIDTH - 1) / ATX_WIDTH;
+                if (l->size[1] > 1)
+                    ask_for_next_row(&run);
                 (l->wide ? atx_vf64_look_up_run : atx_vf32_look_up_run)(&plan, &run);
             }
 }

@@ -198,7 +198,8 @@ STAGE void ATX_R(read_edges)(const footprint *f, lanes_work *w, const atx_view *
 
 /* Reads those of the edge vectors that cells.h can, and lists the others. Returns how many. */
 ATX_FN int ATX_R(read_cubic_cells)(const sum_plan *plan, const footprint *f, lanes_work *w,
-                                   int *left, int rank) {
+                                   int channel, int *left, int rank) {
+    atx_real *values = w->values[channel % GROUP];
     atx_voffsets first[VECTORS];
     int inner[VECTORS], inner_count = 0, left_count = 0;
     for (int n = 0; n < f->edge_count; n++) {
@@ -212,8 +213,8 @@ ATX_FN int ATX_R(read_cubic_cells)(const sum_plan *plan, const footprint *f, lan
         const int v = inner[n];
         __builtin_prefetch(f->wanted[v]);
         __builtin_prefetch(f->wanted[v] + ATX_CACHE_LINE);
-        w->values[0][v] = ATX_R(sum_cubic_cell)(plan, w->spots[v], &first[n], rank);
-        if (ATX_UNLIKELY(!atx_vi32_all(ATX_R(is_finite)(w->values[0][v]))))
+        values[v] = ATX_R(sum_cubic_cell)(plan, w->spots[v], &first[n], channel, rank);
+        if (ATX_UNLIKELY(!atx_vi32_all(ATX_R(is_finite)(values[v]))))
             left[left_count++] = v;
     }
     return left_count;
@@ -223,12 +224,12 @@ STAGE void ATX_R(read_cubics)(const footprint *f, lanes_work *w, const atx_view 
     sum_plan plan;
     plan_sums(&plan, view, view->more, false);
     int left[VECTORS], count = f->edge_count;
-    if (!ATX_R(is_plain)(&plan) || f->has_layers)
+    if (!ATX_R(is_plain)(&plan) || c.channels > 1 || f->has_layers)
         memcpy(left, f->edge, sizeof left);
     else if (plan.rank == 2)
-        count = ATX_R(read_cubic_cells)(&plan, f, w, left, 2);
+        count = ATX_R(read_cubic_cells)(&plan, f, w, c.first, left, 2);
     else
-        count = ATX_R(read_cubic_cells)(&plan, f, w, left, 3);
+        count = ATX_R(read_cubic_cells)(&plan, f, w, c.first, left, 3);
     for (int n = 0; n < count; n++) {
         lanes_sums sums[GROUP];
         const atx_voffsets layers = layer_offsets(f, left[n]);

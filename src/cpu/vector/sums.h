@@ -135,13 +135,14 @@ ATX_FN atx_real ATX_R(sum_axis)(const atx_real *values, const lanes_axis *along,
     return sum;
 }
 
-ATX_FN atx_real ATX_R(slope_of_axis)(const atx_real *values, const lanes_axis *along, int taps) {
+ATX_FN atx_real ATX_R(slope_of_axis)(const atx_real *values, const lanes_axis *along, int taps,
+                                     int careful) {
     if (taps < 4)
         return taps == 1 ? atx_splat(0) : atx_sub(values[1], values[0]);
     atx_real sum = atx_splat(0);
     ATX_UNROLL
     for (int tap = 0; tap < 4; tap++)
-        sum = ATX_R(add_tap)(sum, along->slope[tap], values[tap], 1);
+        sum = ATX_R(add_tap)(sum, along->slope[tap], values[tap], careful);
     return sum;
 }
 
@@ -171,7 +172,7 @@ static void ATX_R(sum_with_slopes)(const sum_plan *plan, atx_real *values, int c
     for (int a = first; a < end && plan->with_slopes; a++, count /= taps) {
         atx_real slopes[LEAF_TAPS / 2];
         for (atx_i64 j = 0; j < count / taps; j++)
-            slopes[j] = ATX_R(slope_of_axis)(values + taps * j, &along[a], taps);
+            slopes[j] = ATX_R(slope_of_axis)(values + taps * j, &along[a], taps, 1);
         ATX_R(sum_carefully)(plan, slopes, count / taps, along, a + 1, end);
         sums->part[1 + a] = slopes[0];
         ATX_R(sum_carefully)(plan, values, count, along, a, a + 1);
@@ -359,21 +360,25 @@ ATX_FN bool ATX_R(are_interior)(const sum_plan *plan, const atx_spot *spots) {
     return atx_vi32_all(interior);
 }
 
+/* For interior taps. */
+ATX_FN void ATX_R(weigh_axis)(const atx_view *view, atx_real frac, int taps, bool with_slopes,
+                              lanes_axis *along) {
+    along->taps.frac = frac;
+    if (taps == 4)
+        ATX_R(cubic_weights)(frac, view->form.filter, (atx_scalar)view->keys_a, along->taps.weight);
+    if (taps == 4 && with_slopes)
+        ATX_R(cubic_slopes)(frac, view->form.filter, (atx_scalar)view->keys_a, along->slope);
+}
+
 /* An interior leaf needs only its weights, and the offset of its first tap. */
 ATX_FN atx_voffsets ATX_R(weigh_leaf)(const sum_plan *plan, const atx_spot *spots,
                                       lanes_axis *along) {
-    const atx_filter filter = plan->view->form.filter;
-    const atx_scalar keys_a = (atx_scalar)plan->view->keys_a;
     atx_voffsets first = {0};
     for (int a = 0; a < plan->leaf_axes; a++) {
         const atx_axis *axis = plan->axis[a];
         const atx_int index = spots[a].cell - (axis->first + (plan->taps == 4));
         first = atx_voffsets_add(first, atx_voffsets_of(index, (atx_i32)axis->stride));
-        along[a].taps.frac = spots[a].frac;
-        if (plan->taps == 4)
-            ATX_R(cubic_weights)(spots[a].frac, filter, keys_a, along[a].taps.weight);
-        if (plan->taps == 4 && plan->with_slopes)
-            ATX_R(cubic_slopes)(spots[a].frac, filter, keys_a, along[a].slope);
+        ATX_R(weigh_axis)(plan->view, spots[a].frac, plan->taps, plan->with_slopes, &along[a]);
     }
     return first;
 }

@@ -1,0 +1,173 @@
+/* The vector twin of shared/scatter.h, for arrays of f32 on two or three axes. The terms of a
+ * vector of points are found together, and then added a point at a time, so each sum takes them in
+ * the same order. */
+#ifndef ANYTEX_CPU_VECTOR_SCATTER_H
+#define ANYTEX_CPU_VECTOR_SCATTER_H
+
+#include "cpu/slabs.h"
+#include "cpu/vector/block.h"
+
+#define MOST_TERMS 64
+#define VECTORS_AHEAD 4
+
+typedef union {
+    atx_vf32 vector;
+    atx_f32 lane[ATX_WIDTH];
+} lanes_f32;
+
+/* Whether scatter_vector applies. */
+ATX_FN bool scatters_by_vectors(const atx_scatter *s) {
+    const atx_view *view = &s->view;
+    bool reaches = true;
+    for (int a = 0; a < ATX_VIEW_RANK; a++)
+        reaches &= s->stride[a] == (atx_i32)s->stride[a];
+    return reaches && atx_scatter_is_plain(s) && view->form.filter != ATX_NEAREST &&
+           view->layers == 0;
+}
+
+ATX_FN atx_vf32 load_lanes(const char *at, atx_i64 stride) {
+    if (stride == sizeof(atx_f32))
+        return atx_vf32_load(at);
+    atx_i64 each[ATX_WIDTH];
+    ATX_UNROLL
+    for (int lane = 0; lane < ATX_WIDTH; lane++)
+        each[atx_voffsets_place(lane)] = lane * stride;
+    return atx_vf32_from_bits(atx_vi32_load_each(at, each, sizeof(atx_f32)));
+}
+
+/* Where a vector of points has its first taps. */
+typedef struct {
+    atx_voffsets offsets;
+    atx_vf32 frac[ATX_VIEW_RANK];
+    unsigned lanes; /* a bit for each point that has its terms in the slab */
+    bool is_plain;  /* no point has only some there, or is on an edge */
+} cells;
+
+ATX_FN void find_cells(const atx_scatter *s, const char *points, atx_slab slab, int rank, int taps,
+                       cells *found) {
+    atx_voffsets offsets = {0};
+    atx_vi32 near = atx_vi32_splat(-1), inside = near, absent = {0};
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        const atx_axis *axis = &s->view.axis[a];
+        atx_vf32 x =
+            load_lanes(points + a * s->channel_step[ATX_POINTS], s->list.stride[0][ATX_POINTS]);
+        x = s->view.coords == ATX_GRID ? atx_vf32_grid_index(x, &s->view.units[a]) : x;
+        near &= atx_vf32_is_near(x, ATX_INDEX, 0);
+        const atx_vf32_spot spot = atx_vf32_split_near(x, ATX_INDEX, 0);
+        const atx_vi32 first = spot.cell - (taps == 4);
+        found->frac[a] = spot.frac;
+        offsets = atx_voffsets_add(offsets, atx_voffsets_of(first, (atx_i32)s->stride[a]));
+        const atx_vi32 interior = atx_vi32_within(first, atx_i32_max(axis->size - taps + 1, 0));
+        inside &= interior;
+        if (atx_axis_has_outside(axis) && s->view.form.filter != ATX_SPLINE)
+            absent |= (first <= -taps) | (first >= axis->size);
+        if (a == slab.axis) {
+            inside &= (first >= slab.first) & (first <= slab.end - taps);
+            absent |= interior & ((first <= slab.first - taps) | (first >= slab.end));
+        }
+    }
+    found->offsets = offsets;
+    found->lanes = atx_vi32_mask_bits(inside);
+    found->is_plain = atx_vi32_all(near & (inside | absent));
+    if (found->lanes)
+        ask_for_cells(s->sums, &found->offsets, (taps - 1) * (s->stride[1] + s->stride[2]),
+                      s->view.form.channels, s->channel_stride);
+}
+
+ATX_FN void weigh_taps(const atx_view *view, atx_vf32 frac, int taps, atx_vf64 *weights) {
+    const atx_vf64 t = atx_vf32_to_f64(frac);
+    weights[0] = atx_vf64_sub(atx_vf64_splat(1), t);
+    weights[1] = t;
+    if (taps == 4)
+        atx_vf64_cubic_weights(t, view->form.filter, view->keys_a, weights);
+}
+
+/* A row of taps along x at a time. */
+ATX_FN void find_terms(atx_vf32 value, atx_vf64 (*weights)[4], int rank, int taps,
+                       lanes_f32 *terms) {
+    const int rows = rank == 2 ? taps : taps * taps;
+    for (int row = 0; row < rows; row++) {
+        atx_vf64 share = atx_vf64_mul(atx_vf32_to_f64(value), weights[1][row % taps]);
+        share = rank == 3 ? atx_vf64_mul(share, weights[2][row / taps]) : share;
+        ATX_UNROLL
+        for (int j = 0; j < taps; j++)
+            (terms++)->vector = atx_vf64_to_f32(atx_vf64_mul(share, weights[0][j]));
+    }
+}
+
+ATX_FN void add_terms(const atx_scatter *s, char *first, const lanes_f32 *terms, int lane, int rank,
+                      int taps) {
+    const int rows = rank == 2 ? taps : taps * taps;
+    ATX_UNROLL
+    for (int row = 0; row < rows; row++) {
+        char *sum = first + row % taps * s->stride[1] + row / taps * s->stride[2];
+        ATX_UNROLL
+        for (int j = 0; j < taps; j++)
+            atx_add_f32(sum + j * s->stride[0], terms[row * taps + j].lane[lane]);
+    }
+}
+
+/* Returns false, with nothing done, to leave the points to the plain code. */
+ATX_FN bool scatter_vector(const atx_scatter *s, atx_pair pair, const cells *found, int rank,
+                           int taps) {
+    const atx_i64 value_stride = s->list.stride[0][ATX_VALUES],
+                  value_step = s->channel_step[ATX_VALUES];
+    const atx_i32 channels = s->view.form.channels;
+    if (!found->is_plain || !found->lanes)
+        return found->is_plain;
+    for (atx_i32 c = 0; c < channels; c++) /* a tap of no weight must not take these */
+        if (!atx_vi32_all(
+                atx_vf32_is_finite(load_lanes(pair.at[ATX_VALUES] + c * value_step, value_stride))))
+            return false;
+    atx_vf64 weights[ATX_VIEW_RANK][4];
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        weigh_taps(&s->view, found->frac[a], taps, weights[a]);
+    for (atx_i32 c = 0; c < channels; c++) {
+        lanes_f32 terms[MOST_TERMS];
+        char *sums = s->sums + c * s->channel_stride;
+        find_terms(load_lanes(pair.at[ATX_VALUES] + c * value_step, value_stride), weights, rank,
+                   taps, terms);
+        for (unsigned left = found->lanes; left; left &= left - 1) {
+            const int lane = __builtin_ctz(left);
+            add_terms(s, sums + found->offsets.each[atx_voffsets_place(lane)], terms, lane, rank,
+                      taps);
+        }
+    }
+    return true;
+}
+
+/* Cells are found, and asked for, some vectors before they are needed. */
+ATX_FN void scatter_each(const atx_scatter *given, atx_pair pair, atx_i64 count, atx_slab slab,
+                         int rank, int taps) {
+    const atx_scatter s = *given; /* a copy, which no store to a sum can change */
+    const atx_i64 vectors = count / ATX_WIDTH, pitch = ATX_WIDTH * s.list.stride[0][ATX_POINTS];
+    const char *points = pair.at[ATX_POINTS];
+    cells found[VECTORS_AHEAD];
+    for (atx_i64 v = -VECTORS_AHEAD; v < vectors; v++) {
+        cells *own = &found[(v + VECTORS_AHEAD) % VECTORS_AHEAD];
+        if (v >= 0 && !scatter_vector(&s, pair, own, rank, taps))
+            atx_scatter_run(given, pair, ATX_WIDTH, slab);
+        pair = atx_pair_along(&s.list, pair, v >= 0 ? ATX_WIDTH : 0);
+        if (v + VECTORS_AHEAD < vectors)
+            find_cells(&s, points + (v + VECTORS_AHEAD) * pitch, slab, rank, taps, own);
+    }
+    atx_scatter_run(given, pair, count % ATX_WIDTH, slab);
+}
+
+static void scatter_run(const atx_scatter *s, atx_pair pair, atx_i64 count, atx_slab slab,
+                        atx_pair next) {
+    for (int side = ATX_POINTS; side <= ATX_VALUES; side++)
+        ask_for_elements(next.at[side], ATX_LONG_ROW / 2, s->list.stride[0][side],
+                         side == ATX_POINTS ? s->view.form.rank : s->view.form.channels,
+                         s->channel_step[side]);
+    if (s->view.form.filter == ATX_LINEAR)
+        s->view.form.rank == 2 ? scatter_each(s, pair, count, slab, 2, 2)
+                               : scatter_each(s, pair, count, slab, 3, 2);
+    else
+        s->view.form.rank == 2 ? scatter_each(s, pair, count, slab, 2, 4)
+                               : scatter_each(s, pair, count, slab, 3, 4);
+}
+
+#endif
