@@ -16,7 +16,7 @@ from .problem import Problem
 from .race import medians, repeated
 from .workloads import WORKLOADS
 
-ROUNDS, MOST_ADDED = 15, 0.05
+ROUNDS, MOST_ADDED = 41, 0.05
 POINT_CALLS, POINT_SPEED_UP = 1000, 20
 
 

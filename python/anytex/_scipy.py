@@ -42,10 +42,10 @@ class Rules(NamedTuple):
         """Whether a texel's centre gives other than its value."""
         return self.order == 3 and not self.prefilter
 
-    @property
-    def jumps(self) -> bool:
-        """Whether a position's last bit can change the result by much."""
-        return self.order == 0 or self.mode in ("constant", "wrap")
+
+def jumps(order: int, mode: str) -> bool:
+    """Whether a position's last bit can change the result by much."""
+    return order == 0 or mode in ("constant", "wrap")
 
 
 def rules_of(order: int, mode: str, cval: Any, prefilter: bool) -> Rules:
@@ -223,7 +223,7 @@ def diagonal(scales: Sequence[float]) -> list[list[float]]:
 
 
 def sequence(given: Any, rank: int) -> list[Any]:
-    if isinstance(given, (int, float)) or not np.iterable(given):
+    if isinstance(given, (int, float)) or not (type(given) is tuple or np.iterable(given)):
         return [given] * rank
     each = list(given)
     if len(each) != rank:

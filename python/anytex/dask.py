@@ -214,7 +214,7 @@ def affine_transform(
     affine = _scipy.read_affine(matrix, offset, len(shape), len(shape))
     axes = affine.carried(source.shape, shape, rules)
     layout = Layout(source.shape, "float64", axes.channel, axes.layer)
-    chain = affine.without(axes).chain(rules.jumps)
+    chain = affine.without(axes).chain(_scipy.jumps(rules.order, rules.mode))
     sampler = _scipy.sampler(_scipy.filter_of(rules), mode)
     chunks = _output_chunks(output_chunks, source, layout, shape, dtype)
     if (

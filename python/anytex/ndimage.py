@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _scipy
+from . import _core, _scipy, _tiny
 from ._arrays import HOST, Array, Home, Shape, adopt, as_floats, to_host
 from ._degrees import cosine_and_sine
 from ._layout import MOST_AXES, PLAIN
@@ -101,7 +101,9 @@ def _sample(array: Array, home: Home, out: Array, rules: Rules, coordinates: Arr
 
 def _warp(array: Array, home: Home, out: Array, rules: Rules, affine: Affine, axes: Axes) -> None:
     """The map is for the axes that are not carried."""
-    chain = affine.chain(rules.jumps and (home is HOST or rules.order == 0))
+    chain = affine.chain(
+        _scipy.jumps(rules.order, rules.mode) and (home is HOST or rules.order == 0)
+    )
     options = home.options()
     texture = _scipy.texture(array, home, rules, home.dtype_of(out), axes, options)
     _core.warp(
@@ -130,7 +132,11 @@ def _transform(
             array, out = array[(None,) * (rank - array.ndim)], out[(None,) * (rank - out.ndim)]
         axes = affine.carried(array.shape, out.shape, rules)
         own = affine if axes is PLAIN_AXES else affine.without(axes)
-        if own.before and rules.jumps and len(own.offset) > _scipy.MOST_LAYERED_AXES:
+        if (
+            own.before
+            and _scipy.jumps(rules.order, rules.mode)
+            and len(own.offset) > _scipy.MOST_LAYERED_AXES
+        ):
             _sample(array, home, out, rules, _each_position(affine, out.shape, home))
         else:
             _warp(array, home, out, rules, own, axes)
@@ -148,6 +154,10 @@ def map_coordinates(
     prefilter: bool = True,
 ) -> Array:
     """Reads `input` at `coordinates`, of shape (input.ndim, ...)."""
+    if output is None:
+        out = _tiny.map_coordinates(input, coordinates, order, mode, cval, prefilter)
+        if out is not None:
+            return out
     rules = _scipy.rules_of(order, mode, cval, prefilter)
     array, home = _input(input)
     points, place = adopt(coordinates)
@@ -179,6 +189,10 @@ def affine_transform(
     prefilter: bool = True,
 ) -> Array:
     """Fills each output index k from `input` at ``matrix @ k + offset``."""
+    if output is None and output_shape is None:
+        out = _tiny.affine_transform(input, matrix, offset, order, mode, cval, prefilter)
+        if out is not None:
+            return out
     rules = _scipy.rules_of(order, mode, cval, prefilter)
     array, home = _input(input)
     if output_shape is None:
@@ -201,6 +215,10 @@ def shift(
     prefilter: bool = True,
 ) -> Array:
     """Moves `input` by `shift` texels, along every axis or along each."""
+    if output is None:
+        out = _tiny.shift(input, shift, order, mode, cval, prefilter)
+        if out is not None:
+            return out
     rules = _scipy.rules_of(order, mode, cval, prefilter)
     array, home = _input(input)
     _check_ranks(array.ndim)
@@ -349,6 +367,10 @@ def spline_filter(
     input: Any, order: int = 3, output: Any = np.float64, mode: str = "mirror"
 ) -> Array:
     """The coefficients of the cubic spline through `input`."""
+    if order == 3 and output is np.float64:
+        out = _tiny.spline_filter(input, mode)
+        if out is not None:
+            return out
     if order < 2:
         raise RuntimeError("spline order not supported")
     _scipy.rules_of(order, mode, 0, True)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd.forward_ad import unpack_dual
 from torch.autograd.function import once_differentiable
 from torch.utils.dlpack import to_dlpack
 
@@ -226,6 +227,11 @@ def _check(input: Tensor, grid: Tensor) -> None:
         raise NotImplementedError(f"grid_sample is not implemented for {input.dtype}")
 
 
+def _is_tracked(tensor: Tensor) -> bool:
+    """By autograd, in either direction. Its bookkeeping costs more than a small job."""
+    return tensor.requires_grad or unpack_dual(tensor).tangent is not None
+
+
 def _autocast(input: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
     """PyTorch's runs in float32 on the CPU, and in the wider of the two types on CUDA."""
     if input.is_cuda and input.dtype == grid.dtype:
@@ -255,4 +261,4 @@ def grid_sample(
     is_plain = type(input) in _PLAIN_TENSORS and type(grid) in _PLAIN_TENSORS
     if is_compiling or not is_plain or input.is_meta or torch.jit.is_tracing():
         return _forward_op(*arguments)
-    return _GridSample.apply(*arguments)
+    return (_GridSample.apply if _is_tracked(input) or _is_tracked(grid) else _forward)(*arguments)

@@ -212,3 +212,9 @@ def test_work_is_ordered_in_the_current_stream():
         assert not torch.cuda.current_stream().query()
     torch.cuda.synchronize()
     assert_same(np.unique(torch.cat([each.flatten() for each in got]).cpu()), np.float32([3]))
+
+
+def test_a_forward_derivative_is_refused_and_not_dropped():
+    with torch.autograd.forward_ad.dual_level(), pytest.raises(NotImplementedError):
+        dual = torch.autograd.forward_ad.make_dual(torch.ones(1, 1, 2, 2), torch.ones(1, 1, 2, 2))
+        grid_sample(dual, torch.zeros(1, 1, 1, 2), align_corners=True)
