@@ -12,7 +12,7 @@ static void put_bash_values(option_id id) {
     if (entry->takes_file)
         puts("return ;;");
     else if (id == OPTION_DEVICE)
-        puts("words='auto cpu cuda' ;;");
+        puts("words='auto cpu cuda opencl' ;;");
     else
         printf("words='%s ' ;;\n", entry->choice_name ? option_choice_list(id, " ").text : "");
 }

@@ -126,6 +126,11 @@ static bool draw(const arguments *args, const render_job *job, grid *picture) {
     atx_device *device;
     if (!device_for_job(args, render_taps(job), &device))
         return false;
+    if (!render_has_caster(device) && !device_is_named(args)) {
+        atx_device_release(device);
+        if (!succeeded(atx_device_open("cpu", &device), "cannot open the device"))
+            return false;
+    }
     render_outcome outcome;
     const bool ok = render_draw(device, job, picture->array.data, &outcome);
     progress_clear();

@@ -23,6 +23,15 @@ function(add_example name file)
 endfunction()
 
 add_example(sine_warp sine_warp.c)
+find_package(OpenCL)
+if(OpenCL_FOUND)
+  add_executable(sine_warp_opencl sine_warp.c)
+  target_compile_definitions(sine_warp_opencl PRIVATE
+                             OPENCL="${CMAKE_CURRENT_SOURCE_DIR}/sine_warp.h")
+  target_link_libraries(sine_warp_opencl PRIVATE anytex_static OpenCL::OpenCL m)
+  set_target_properties(sine_warp_opencl PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 add_example(oscillators oscillators.c)
 if(CMAKE_CXX_COMPILER)
   add_example(particles particles.cpp)

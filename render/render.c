@@ -126,10 +126,18 @@ static bool build_scene(atx_device *device, bool on_cpu, const render_job *job, 
 
 /* ---- Casting ---- */
 
+static const char cuda[] = "cuda:";
+
+bool render_has_caster(const atx_device *device) {
+    atx_device_details details = ATX_DEVICE_DETAILS();
+    return atx_device_info(device, &details) == ATX_OK &&
+           (details.threads > 0 ||
+            (RENDER_HAVE_CUDA && strncmp(details.name, cuda, strlen(cuda)) == 0));
+}
+
 static bool cast(const scene *world, const atx_device_details *device, const atx_texture *texture,
                  const render_job *job, uint8_t *pixels, render_outcome *outcome) {
 #if RENDER_HAVE_CUDA
-    const char cuda[] = "cuda:";
     if (strncmp(device->name, cuda, strlen(cuda)) == 0)
         return cast_on_cuda(world, (int)strtol(device->name + strlen(cuda), NULL, 10), pixels,
                             outcome);

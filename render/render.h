@@ -63,6 +63,9 @@ bool render_accepts(const render_job *job, render_outcome *outcome);
 /* About how many texels a picture reads, for choosing a device. */
 double render_taps(const render_job *job);
 
+/* Whether the ray caster is built for this kind of device. */
+bool render_has_caster(const atx_device *device);
+
 /* Fills `pixels`: host memory for `height` rows of `width` RGB bytes, the top row first. */
 bool render_draw(atx_device *device, const render_job *job, uint8_t *pixels,
                  render_outcome *outcome);

@@ -28,7 +28,20 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
 endif()
 target_compile_definitions(anytex_objects PRIVATE ATX_HAVE_AVX2=$<BOOL:${have_avx2}>)
 
+# What kernels are compiled from, at build time or when they run.
+set(public ${PROJECT_SOURCE_DIR}/include/anytex)
+file(GLOB device_headers CONFIGURE_DEPENDS ${public}/constants.h ${public}/detail/*.h shared/*.h
+     shared/resize/*.h cuda/launch.h cuda/warp.cuh)
+file(GLOB opencl_kernels CONFIGURE_DEPENDS ${public}/kernel.h ${public}/surface.h opencl/kernels/*)
+
+set(fatbins "")
 include(cuda/cuda.cmake)
+include(gpu/embed.cmake)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+anytex_embed(${embedded} "${fatbins}" ${device_headers} ${opencl_kernels})
+
+file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.c opencl/*.c)
+target_sources(anytex_objects PRIVATE ${embedded} ${gpu_sources})
 
 add_library(anytex SHARED $<TARGET_OBJECTS:anytex_objects>)
 add_library(anytex_static STATIC $<TARGET_OBJECTS:anytex_objects>)

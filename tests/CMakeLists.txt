@@ -28,14 +28,31 @@ if(CMOCKA_LIBRARY MATCHES "\\.so$")
     COMMAND ${CMAKE_COMMAND} -E copy ${CMOCKA_LIBRARY} ${PROJECT_BINARY_DIR}/suite/libcmocka.so.0)
 endif()
 
+find_package(OpenCL)
+target_compile_definitions(anytex_conformance PRIVATE TESTS_HAVE_OPENCL=$<BOOL:${OpenCL_FOUND}>)
+if(OpenCL_FOUND)
+  target_link_libraries(anytex_conformance PRIVATE OpenCL::OpenCL)
+endif()
+
 include(probe/probe.cmake)
 
-foreach(target IN ITEMS scalar avx2 cuda)
-  add_test(NAME conformance_${target} COMMAND anytex_conformance ${target}
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+function(add_conformance name labels)
+  add_test(NAME conformance_${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   # One test asks for more memory than there is, which AddressSanitizer would otherwise stop.
-  set_tests_properties(conformance_${target} PROPERTIES
-    LABELS conformance
+  set_tests_properties(conformance_${name} PROPERTIES
+    LABELS "conformance;${labels}"
     SKIP_RETURN_CODE 77
-    ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
+    ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1;ANYTEX_CACHE=${PROJECT_BINARY_DIR}/cache")
+endfunction()
+
+set(suite $<TARGET_FILE:anytex_conformance>)
+foreach(target IN ITEMS scalar avx2 cuda)
+  add_conformance(${target} quick ${suite} ${target})
 endforeach()
+
+# PoCL takes seconds over each program, so most of this target is left to `make test-all`.
+add_conformance(opencl_interop quick ${suite} opencl opencl_[bcr]* opencl_works* *_released_*
+                *_sees_an_update border_blends*)
+add_conformance(opencl slow ${suite} opencl [!o]* o[!p]*)
+add_conformance(opencl_programs slow ${suite} opencl opencl_[fsu]* opencl_without*)
+add_conformance(oclgrind slow ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind ${suite})

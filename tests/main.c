@@ -1,7 +1,7 @@
 /* Runs the conformance suite: anytex-conformance [TARGET|all [TEST...]].
  *
  * Each target runs as one cmocka group in a child process. If a test crashes, hangs or breaks the
- * CUDA context, it counts as failed and a new child goes on from the next test. */
+ * GPU's context, it counts as failed and a new child goes on from the next test. */
 #include <fnmatch.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -17,7 +17,6 @@
 
 #include <cmocka.h>
 
-#include "support/driver.h"
 #include "support/target.h"
 
 extern const test known_case_tests[], published_tests[], path_tests[], common_tests[],
@@ -28,18 +27,20 @@ extern const test known_case_tests[], published_tests[], path_tests[], common_te
     format_call_tests[], format_kernel_tests[], format_error_tests[], layer_tests[],
     level_making_tests[], level_sampling_tests[], antialias_tests[], level_error_tests[],
     position_rule_tests[], stepwise_tests[], point_adjoint_tests[], prefilter_tests[],
-    interruption_tests[], point_layout_tests[], array_option_tests[];
+    interruption_tests[], point_layout_tests[], array_option_tests[], opencl_program_tests[],
+    opencl_interop_tests[], opencl_cache_tests[];
 static const test *const lists[] = {
-    known_case_tests,  published_tests,     path_tests,           common_tests,
-    random_tests,      exact_tests,         formula_tests,        part_tests,
-    image_tests,       lifetime_tests,      device_tests,         error_tests,
-    descriptor_tests,  cuda_formula_tests,  cuda_interop_tests,   cuda_stream_tests,
-    view_tests,        surface_tests,       table_tests,          spline_tests,
-    adjoint_tests,     gradient_tests,      resize_tests,         unit_tests,
-    format_code_tests, format_call_tests,   format_kernel_tests,  format_error_tests,
-    layer_tests,       level_making_tests,  level_sampling_tests, antialias_tests,
-    level_error_tests, position_rule_tests, stepwise_tests,       point_adjoint_tests,
-    prefilter_tests,   interruption_tests,  point_layout_tests,   array_option_tests,
+    known_case_tests,     published_tests,      path_tests,           common_tests,
+    random_tests,         exact_tests,          formula_tests,        part_tests,
+    image_tests,          lifetime_tests,       device_tests,         error_tests,
+    descriptor_tests,     cuda_formula_tests,   cuda_interop_tests,   cuda_stream_tests,
+    view_tests,           surface_tests,        table_tests,          spline_tests,
+    adjoint_tests,        gradient_tests,       resize_tests,         unit_tests,
+    format_code_tests,    format_call_tests,    format_kernel_tests,  format_error_tests,
+    layer_tests,          level_making_tests,   level_sampling_tests, antialias_tests,
+    level_error_tests,    position_rule_tests,  stepwise_tests,       point_adjoint_tests,
+    prefilter_tests,      interruption_tests,   point_layout_tests,   array_option_tests,
+    opencl_program_tests, opencl_interop_tests, opencl_cache_tests,
 };
 
 #ifdef __SANITIZE_ADDRESS__
@@ -101,7 +102,9 @@ static bool open_current(void) {
     if (!CHECK_OK(status) || !CHECK_OK(atx_device_info(current.device, &details)))
         return false;
     printf("Target %s: %s\n", current.name, details.description);
-    return !current.gpu || driver_open();
+    if (current.gpu)
+        gpu = *current.gpu;
+    return !current.gpu || gpu.open(current.device);
 }
 
 static void run_one(void **state) {
@@ -116,8 +119,8 @@ static void run_one(void **state) {
         exit(EXIT_SUCCESS);
     }
     t->run(&current);
-    if (current.gpu && !CU(context_wait())) {
-        printf("The CUDA context did not survive %s\n", t->name);
+    if (current.gpu && !gpu.survives()) {
+        printf("The GPU's context did not survive %s\n", t->name);
         _exit(EXIT_FAILURE);
     }
     alarm(0);
@@ -211,10 +214,15 @@ static bool requirements_are_known(void) {
 }
 
 int main(int argc, char **argv) {
-    static const char *const settings[] = {"ANYTEX_DEVICE", "ANYTEX_ISA", "ANYTEX_NUM_THREADS",
-                                           "ANYTEX_NVRTC"};
+    static const char *const settings[] = {"ANYTEX_DEVICE",
+                                           "ANYTEX_ISA",
+                                           "ANYTEX_NUM_THREADS",
+                                           "ANYTEX_NVRTC",
+                                           "ANYTEX_OPENCL_SPECIALIZE",
+                                           "ANYTEX_OPENCL_WITHOUT"};
     for (int i = 0; i < COUNT(settings); i++)
         unsetenv(settings[i]);
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0); /* or each block size is a build */
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (!requirements_are_known())
         return EXIT_USAGE;
@@ -233,7 +241,8 @@ int main(int argc, char **argv) {
     }
     fclose(summary);
     if (!text[0]) {
-        printf("No test matches. Usage: %s [all|scalar|avx2|cuda [TEST-PATTERN...]]\n", argv[0]);
+        printf("No test matches. Usage: %s [all|scalar|avx2|cuda|opencl [TEST-PATTERN...]]\n",
+               argv[0]);
         return EXIT_USAGE;
     }
     printf("\n%s", text);

@@ -9,4 +9,7 @@
  * that the job reads. */
 bool device_for_job(const arguments *args, double taps, atx_device **device);
 
+/* Whether the user has asked for one in particular. */
+bool device_is_named(const arguments *args);
+
 #endif

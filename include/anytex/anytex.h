@@ -78,9 +78,9 @@ typedef struct atx_device_details {
 } atx_device_details;
 #define ATX_DEVICE_DETAILS() ((atx_device_details){.struct_size = sizeof(atx_device_details)})
 
-/* Opens "cpu", "cuda:N", "cuda" (the same as "cuda:0"), or "auto" or NULL: the device that
- * ANYTEX_DEVICE names, else a GPU if one works, else the CPU. Opening the CPU reads ANYTEX_ISA,
- * ANYTEX_NUM_THREADS and the calling thread's CPU affinity. */
+/* Opens "cpu", "cuda:N" or "opencl:N", where N is 0 if left out; or "auto" or NULL: the device that
+ * ANYTEX_DEVICE names, else a GPU that works under CUDA or else OpenCL, else the CPU. Opening the
+ * CPU reads ANYTEX_ISA, ANYTEX_NUM_THREADS and the calling thread's CPU affinity. */
 ATX_API atx_status atx_device_open(const char *name, atx_device **device);
 ATX_API void atx_device_release(atx_device *device);
 ATX_API atx_status atx_device_info(const atx_device *device, atx_device_details *details);
@@ -125,8 +125,9 @@ typedef struct atx_part {
 /* How one call runs. NULL stands for all the defaults. */
 typedef struct atx_options {
     uint32_t struct_size;
-    int32_t threads;             /* CPU: at most this many; default the device's */
-    void *stream;                /* CUDA: a CUstream or cudaStream_t; default the null stream */
+    int32_t threads; /* CPU: at most this many; default the device's */
+    void *stream;    /* a CUDA stream or an OpenCL queue; default the null stream, or the device's
+                        queue */
     const atx_part *source_part; /* the texture is this part of a larger source */
     const atx_part *output_part; /* warp and resize: the output is this part of a larger one */
     int32_t deterministic;       /* adjoint: 1 for the same bits from run to run */

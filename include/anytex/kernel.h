@@ -1,4 +1,4 @@
-/* Textures inside your own kernel: inline calls for C11, C++17, CUDA, NVRTC and HIP.
+/* Textures inside your own kernel: inline calls for C11, C++17, CUDA, NVRTC, HIP and OpenCL C 1.2.
  * docs/kernels.md is the guide.
  *
  * A view comes from atx_texture_view or atx_view_from_array. It is a plain value: copy it, and pass
@@ -13,7 +13,7 @@
 
 /* 1 if these calls give the bits of the batch calls under `full`. That takes FMA and no fast-math.
  */
-#if ATX_HAS_FMA && !defined(__FAST_MATH__)
+#if ATX_HAS_FMA && !defined(__FAST_MATH__) && !defined(__FAST_RELAXED_MATH__)
 #define ATX_KERNEL_EXACT 1
 #else
 #define ATX_KERNEL_EXACT 0
@@ -24,7 +24,9 @@
 #define ATX_INLINE ATX_FN
 
 /* Define this first to check views in another way. */
-#ifndef ATX_ASSERT
+#if ATX_OPENCL && !defined(ATX_ASSERT)
+#define ATX_ASSERT(condition) (void)(condition)
+#elif !defined(ATX_ASSERT)
 #if !defined(__CUDACC_RTC__)
 #include <assert.h>
 #endif
@@ -282,22 +284,48 @@ ATX_CALL void atx_eval_f32(const atx_view *view, const float *position, float *v
                            float *jacobian) {
     atx_evaluate_untyped(view, position, values, jacobian, 0);
 }
+#if ATX_HAS_F64
 ATX_CALL void atx_eval_f64(const atx_view *view, const double *position, double *values,
                            double *jacobian) {
     atx_evaluate_untyped(view, position, values, jacobian, 1);
 }
+#endif
 
 /* The same, typed: give the view's form as constants, and a GPU keeps everything in registers. */
 ATX_FN void atx_eval_f32_as(const atx_view *view, int rank, atx_filter filter, atx_type type,
                             int channels, const float *position, float *values, float *jacobian) {
     atx_evaluate_typed(view, rank, filter, type, channels, position, values, jacobian, 0);
 }
+#if ATX_HAS_F64
 ATX_FN void atx_eval_f64_as(const atx_view *view, int rank, atx_filter filter, atx_type type,
                             int channels, const double *position, double *values,
                             double *jacobian) {
     atx_evaluate_typed(view, rank, filter, type, channels, position, values, jacobian, 1);
 }
+#endif
 
 #include "anytex/surface.h"
+
+#if ATX_OPENCL
+#include "anytex/detail/link.h"
+
+/* ---- OpenCL C: a view or a surface comes as a value and its buffers. Put
+ * ATX_VIEW_PARAMETERS(name) among a kernel's parameters, and ATX_VIEW(name) in its body to declare
+ * the atx_view of that name. anytex/opencl.h has the host's side. ---- */
+
+#define ATX_VIEW_PARAMETERS(name) atx_view_words name##_words, ATX_VIEW_BUFFERS(name)
+
+/* This one is for a view that you passed in another way, as an atx_view_words. The kernel then
+ * takes ATX_VIEW_BUFFERS(name). */
+#define ATX_VIEW_FROM(name, words)                                                                 \
+    atx_more_axes name##_more;                                                                     \
+    atx_view name = atx_view_linked(words, &name##_more, name##_texels, name##_block, name##_levels)
+#define ATX_VIEW(name) ATX_VIEW_FROM(name, name##_words)
+
+#define ATX_SURFACE_PARAMETERS(name) atx_surface_words name##_words, __global char *name##_texels
+#define ATX_SURFACE(name) atx_surface name = atx_surface_linked(name##_words, name##_texels)
+
+#pragma OPENCL FP_CONTRACT DEFAULT
+#endif
 
 #endif

@@ -96,7 +96,7 @@ ATX_CALL void atx_store3_raw(const atx_surface *surface, atx_type type, int chan
 }
 
 /* C only warns of a pointer to the wrong type. These make a store through a view an error. */
-#if !defined(__cplusplus)
+#if !defined(__cplusplus) && !ATX_OPENCL
 #define ATX_ONLY_A_SURFACE(s) _Generic(s, atx_surface * : (s), const atx_surface * : (s))
 #define atx_store1(surface, ...) atx_store1(ATX_ONLY_A_SURFACE(surface), __VA_ARGS__)
 #define atx_store2(surface, ...) atx_store2(ATX_ONLY_A_SURFACE(surface), __VA_ARGS__)

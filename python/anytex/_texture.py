@@ -69,7 +69,7 @@ class Texture(Reader):
     normalize : bool
         Integers of 8 and 16 bits, in and out, stand for 0 to 1, or -1 to 1 if signed.
     device : str, optional
-        "cpu", "cuda:N" or "auto". By default, work runs where the array lives.
+        "cpu", "cuda:N", "opencl:N" or "auto". By default, work runs where the array lives.
     copy : bool, optional
         True makes a copy in the fastest layout, which on a GPU uses the texture units. Otherwise
         the array is read in place, unless `device` is elsewhere, which False then refuses.

@@ -13,6 +13,7 @@ atx_scatter atx_scatter_of(const atx_adjoint_call *call, const atx_array *points
     const bool wide = points->type == ATX_F64 || values->type == ATX_F64 ||
                       call->texels.type == ATX_F64 || atx_type_is_wide(view->form.type);
     atx_scatter scatter = {.view = *view,
+                           .more = *call->texture->more,
                            .list = atx_pair_elements(points, values),
                            .channel_step = {points->channel_stride, values->channel_stride},
                            .type = {points->type, values->type},

@@ -89,6 +89,8 @@ struct atx_backend {
 
     /* Fills in the description and threads of a device, or says why there is no such device. */
     atx_status (*describe)(int ordinal, atx_device_details *details);
+    /* Whether `auto` may take the first device. NULL stands for yes. */
+    bool (*suits_auto)(void);
     atx_status (*open)(atx_device *device, int ordinal);
     void (*close)(atx_device *device);
 
@@ -101,6 +103,8 @@ struct atx_backend {
                                const atx_image_options *options);
     atx_status (*copy_region)(atx_image *image, const int64_t *offset, const atx_array *texels,
                               atx_direction direction, void *stream);
+    /* Brings any copies up to date with texels that have changed in place. It may be NULL. */
+    atx_status (*refresh_copies)(atx_image *image, void *stream);
     void (*destroy_image)(atx_image *image);
 
     /* Fills a spline's coefficients from its source: at the start, with a check of the texels, and
@@ -129,7 +133,7 @@ struct atx_backend {
                          atx_outcome *outcome);
 };
 
-/* In the order in which devices are listed. `auto` tries them from the last to the first. */
+/* In the order in which devices are listed. The first is the CPU, which `auto` tries last. */
 extern const atx_backend *const atx_backends[];
 extern const int atx_backend_count;
 

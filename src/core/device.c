@@ -64,9 +64,10 @@ static atx_status open_named(const char *origin, const char *name, atx_device **
                             atx_last_error());
         return status;
     }
-    return ATX_FAIL(ATX_ERROR_NO_DEVICE,
-                    "%s is \"%.64s\", which is no device; use \"cpu\", \"cuda:N\" or \"auto\"",
-                    origin, name);
+    return ATX_FAIL(
+        ATX_ERROR_NO_DEVICE,
+        "%s is \"%.64s\", which is no device; use \"cpu\", \"cuda:N\", \"opencl:N\" or \"auto\"",
+        origin, name);
 }
 
 atx_status atx_device_open(const char *name, atx_device **device) {
@@ -80,8 +81,11 @@ atx_status atx_device_open(const char *name, atx_device **device) {
     char before[ATX_MESSAGE_BYTES]; /* a GPU that is not there is no failure */
     (void)snprintf(before, sizeof before, "%s", atx_last_error());
     atx_status status = ATX_ERROR_NO_DEVICE;
-    for (int b = atx_backend_count - 1; b >= 0 && status != ATX_OK; b--)
-        status = open_ordinal(atx_backends[b], 0, device);
+    for (int b = 1; b <= atx_backend_count && status != ATX_OK; b++) {
+        const atx_backend *backend = atx_backends[b % atx_backend_count];
+        if (!backend->suits_auto || backend->suits_auto())
+            status = open_ordinal(backend, 0, device);
+    }
     if (status == ATX_OK)
         atx_set_error("%s", before);
     return status;

@@ -4,7 +4,7 @@
 
 #include "anytex/anytex.h"
 
-#define ATX_MESSAGE_BYTES 1024
+#define ATX_MESSAGE_BYTES 4096
 
 __attribute__((format(printf, 1, 2), cold)) void atx_set_error(const char *format, ...);
 

@@ -39,7 +39,7 @@ static atx_status decode(const atx_batch *batch, const atx_options *plain, helpe
     ATX_TRY(atx_warp(h->stored, NULL, &h->decoded->texels, plain));
     const atx_view *view = &batch->texture->view;
     atx_sampler sampler =
-        ATX_SAMPLER(.filter = view->form.filter, .keys_a = view->keys_a, .coords = ATX_TEXEL,
+        ATX_SAMPLER(.filter = view->form.filter, .keys_a = view->keys_a_f64, .coords = ATX_TEXEL,
                     .step = {1, 1, 1}, .anisotropy = 1, .channel_border = batch->texture->borders);
     for (int a = 0; a < ATX_VIEW_RANK; a++)
         sampler.address[a] = view->axis[a].address;

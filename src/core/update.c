@@ -21,9 +21,12 @@ void atx_image_lock(atx_image *image) {
 
 static atx_status change_texels(atx_image *image, const int64_t *offset, const atx_array *texels,
                                 void *stream) {
+    const atx_backend *backend = image->device->backend;
+    if (!texels && backend->refresh_copies)
+        ATX_TRY(backend->refresh_copies(image, stream));
     if (!texels)
         return atx_watch_accept(image, stream);
-    return image->device->backend->copy_region(image, offset, texels, ATX_INTO_IMAGE, stream);
+    return backend->copy_region(image, offset, texels, ATX_INTO_IMAGE, stream);
 }
 
 /* Refuses texels that the image's splines cannot pass through. The caller holds its lock. */

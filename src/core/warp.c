@@ -16,7 +16,7 @@ static bool set_anchors(atx_job *job, const atx_step *step, int rank, const int6
         if (!(atx_step_reach(step, rank, a, whole) < 0x1p29))
             return false;
         atx_anchor *anchor = &job->anchor[a];
-        anchor->constant = llrint(row[3] * 0x1p32) + (1 << (SPARE_BITS - 1));
+        anchor->base = llrint(row[3] * 0x1p32) + (1 << (SPARE_BITS - 1));
         anchor->scale = (float)step->weight[a];
         for (int b = 0; b < rank; b++) {
             const double scaled = whole[b] > 1 ? row[b] * 0x1p32 : 0, coarse = floor(scaled);
@@ -31,7 +31,7 @@ static bool set_anchors(atx_job *job, const atx_step *step, int rank, const int6
 static bool lands_on_centres(const atx_job *job, int rank) {
     atx_u32 fractions = 0;
     for (int a = 0; a < rank; a++) {
-        fractions |= (atx_u32)job->anchor[a].constant >> SPARE_BITS;
+        fractions |= (atx_u32)job->anchor[a].base >> SPARE_BITS;
         for (int b = 0; b < rank; b++)
             fractions |= (atx_u32)job->anchor[a].coarse[b] | job->anchor[a].fine[b];
     }

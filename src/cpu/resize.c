@@ -61,7 +61,7 @@ static plan portable_plan(const atx_resize_job *r, const int64_t *size, int thre
         taps *= (double)size[a] * (double)r->axis[a].taps;
     if (taps > MOST_PATCHED_TAPS)
         return sweep_plan(r, size, threads, run_sweep);
-    const atx_patching patching = atx_patching_of(r);
+    const atx_patching patching = atx_patching_of(r, ATX_PATCH_LINE_BYTES);
     const int64_t patch[ATX_JOB_RANK] = {patching.size[0], patching.size[1], patching.size[2]};
     return (plan){r, patching, atx_pieces_of(size, patch), run_patch};
 }

@@ -5,6 +5,7 @@
 
 #include "anytex/cuda.h"
 #include "cuda/gpu.h"
+#include "gpu/prefilter.h"
 
 #define OLDEST_CAPABILITY 75
 
@@ -61,7 +62,7 @@ static atx_status set_up(atx_gpu *gpu) {
 
 static atx_status tear_down(atx_gpu *gpu) {
     atx_pending_close(&gpu->pending);
-    atx_staging_free(atomic_load(&gpu->spare_staging));
+    atx_staging_close(&gpu->any);
     if (gpu->pool)
         atx_cu.cuMemPoolDestroy(gpu->pool);
     if (gpu->stream)
@@ -97,6 +98,7 @@ static atx_status open_in(atx_device *device, int ordinal, CUcontext context) {
     pthread_mutex_init(&gpu->pending.lock, NULL);
     pthread_mutex_init(&gpu->fused_lock, NULL);
     pthread_mutex_init(&gpu->unit_lock, NULL);
+    gpu->any.calls = &atx_cuda_calls;
     gpu->context = context;
     gpu->adopted = context != NULL;
     atx_status status = ATX_CU(cuDeviceGet, &gpu->device, ordinal);
@@ -211,11 +213,11 @@ const atx_backend atx_cuda_backend = {
     .create_image = atx_cuda_create_image,
     .copy_region = atx_cuda_copy_region,
     .destroy_image = atx_cuda_destroy_image,
-    .start_spline = atx_cuda_start_spline,
-    .screen = atx_cuda_screen,
-    .refresh_spline = atx_cuda_refresh_spline,
-    .prefilter = atx_cuda_prefilter_image,
-    .adjoint = atx_cuda_adjoint,
+    .start_spline = atx_gpu_start_spline,
+    .screen = atx_gpu_screen,
+    .refresh_spline = atx_gpu_refresh_spline,
+    .prefilter = atx_gpu_prefilter_image,
+    .adjoint = atx_gpu_adjoint,
     .create_texture = atx_cuda_create_texture,
     .share_levels = atx_cuda_share_levels,
     .destroy_texture = atx_cuda_destroy_texture,

@@ -21,6 +21,9 @@ ATX_FN int atx_try_cubic_storage(const atx_view *view, atx_form form, const atx_
     const atx_form known = {Rank, ATX_F32, form.channels, form.filter, ATX_STORAGE_GATHER};
     if (Rank > 1 && form.type == ATX_F32 && form.storage == ATX_STORAGE_GATHER && channel == 0)
         return atx_f32_try_cubic(view, known, spots, 0, value);
+    const atx_form floats = {Rank, ATX_F32, form.channels, form.filter, ATX_STORAGE_MEMORY};
+    if (Rank == 2 && form.type == ATX_F32 && form.storage == ATX_STORAGE_MEMORY)
+        return atx_f32_try_cubic(view, floats, spots, channel, value);
     /* With the channel a constant, the unit returns one word and not four. */
     const atx_form filtered = {Rank, form.type, form.channels, form.filter, ATX_STORAGE_FILTER};
     if (form.storage == ATX_STORAGE_FILTER && channel == 0)
@@ -69,7 +72,7 @@ struct atx_cubic_tile {
     ATX_FN void bound(const atx_job &job, const atx_i32 *first, const atx_i32 *last, int a,
                       atx_i32 *low, atx_i32 *high) {
         const atx_anchor *anchor = &job.anchor[a];
-        atx_i64 least = anchor->constant, most = least;
+        atx_i64 least = anchor->base, most = least;
         ATX_UNROLL
         for (int b = 0; b < ATX_JOB_RANK; b++) {
             const atx_i64 one = atx_anchor_term(anchor, b, job.origin[b] + first[b]);
@@ -147,8 +150,8 @@ struct atx_cubic_tile {
         float weights[ATX_VIEW_RANK][4], total = 0;
         ATX_UNROLL
         for (int a = 0; a < ATX_VIEW_RANK; a++)
-            atx_f32_cubic_weights(spots[a].frac, job.source.form.filter, (float)job.source.keys_a,
-                                  weights[a]);
+            atx_f32_cubic_weights(spots[a].frac, job.source.form.filter,
+                                  (float)job.source.keys_a_f64, weights[a]);
         ATX_UNROLL
         for (int z = 0; z < 4; z++) {
             float slab = 0;

@@ -15,11 +15,6 @@ if(NOT ANYTEX_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
 endif()
 set(ANYTEX_HAVE_CUDA ON CACHE INTERNAL "Whether the library has its CUDA back end")
 
-set(include_root ${PROJECT_SOURCE_DIR}/include)
-file(GLOB device_headers CONFIGURE_DEPENDS ${include_root}/anytex/detail/*.h shared/*.h)
-list(APPEND device_headers ${include_root}/anytex/constants.h
-     ${CMAKE_CURRENT_LIST_DIR}/launch.h ${CMAKE_CURRENT_LIST_DIR}/warp.cuh)
-
 list(TRANSFORM ANYTEX_CUDA_ARCHITECTURES PREPEND sm_ OUTPUT_VARIABLE codes)
 list(JOIN codes "," codes)
 set(ANYTEX_CUDA_CODES -arch=compute_75 -code=compute_75,${codes} -Xfatbin=-compress-all --threads 0
@@ -31,7 +26,7 @@ function(anytex_add_kernels name)
   add_custom_command(OUTPUT ${fatbin} VERBATIM
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 --fmad=false ${ANYTEX_CUDA_CODES}
             "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>"
-            -I${CMAKE_CURRENT_SOURCE_DIR} -I${include_root}
+            -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
             ${CMAKE_CURRENT_SOURCE_DIR}/cuda/${name}.cu -o ${fatbin}
     COMMAND_EXPAND_LISTS
     DEPENDS ${device_headers} cuda/${name}.cu ${ARGN}
@@ -39,19 +34,11 @@ function(anytex_add_kernels name)
   set(fatbins ${fatbins} ${fatbin} PARENT_SCOPE)
 endfunction()
 
-anytex_add_kernels(kernels cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh cuda/items.cuh
-                   cuda/items.h cuda/one_segment.h)
+anytex_add_kernels(kernels cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh)
 anytex_add_kernels(probes)
-file(GLOB resize_headers CONFIGURE_DEPENDS shared/resize/*.h)
-anytex_add_kernels(resize ${resize_headers})
+anytex_add_kernels(resize)
 
-include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
-set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
-anytex_embed(${embedded} "${fatbins}" ${device_headers})
-
-target_sources(anytex_objects PRIVATE ${embedded} ${fatbins}
-  cuda/backend.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/lookup.c cuda/nvrtc.c cuda/run.c
-  cuda/staging.c cuda/streams.c cuda/texture.c cuda/tile.c)
-target_sources(anytex_objects PRIVATE cuda/adjoint.c cuda/prefilter.c cuda/resize.c cuda/unit.c
-                                     cuda/workspace.c)
+target_sources(anytex_objects PRIVATE ${fatbins}
+  cuda/backend.c cuda/calls.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/lookup.c
+  cuda/nvrtc.c cuda/resize.c cuda/run.c cuda/streams.c cuda/texture.c cuda/tile.c cuda/unit.c)
 target_include_directories(anytex_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -9,12 +9,6 @@ atx_driver atx_cu;
 
 static char problem[256]; /* empty if the driver is loaded */
 
-int atx_bind(void *library, const char *symbol, void *pointer) {
-    void *address = dlsym(library, symbol);
-    memcpy(pointer, &address, sizeof address);
-    return address != NULL;
-}
-
 static void load(void) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library) {

@@ -6,6 +6,7 @@
 #include <cuda.h>
 
 #include "core/error.h"
+#include "gpu/bind.h"
 
 /* clang-format off */
 #define ATX_DRIVER_FUNCTIONS(X)                                                                    \
@@ -40,8 +41,5 @@ atx_status atx_driver_start(void);
 /* A result as a status. A failure's message names the function. */
 atx_status atx_driver_status(CUresult result, const char *function);
 #define ATX_CU(function, ...) atx_driver_status(atx_cu.function(__VA_ARGS__), #function)
-
-/* Sets the function pointer at `pointer` to a library's symbol, and returns whether it has one. */
-int atx_bind(void *library, const char *symbol, void *pointer);
 
 #endif

@@ -1,17 +1,16 @@
-/* Kernels with a formula's operations compiled in. A formula's numbers stay arguments, so one
- * kernel serves every formula of the same shape. */
+/* Kernels with a formula's operations compiled in. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cuda/gpu.h"
 #include "cuda/nvrtc.h"
+#include "gpu/formulas.h"
 
 /* All that the source depends on. It has no padding, and is compared as bytes. */
 typedef struct {
     atx_variant variant;
-    atx_program programs[ATX_MAX_CHAIN];
-    atx_u8 code[ATX_MAX_CODE];
+    atx_formula_code formulas;
 } recipe;
 
 struct atx_fused {
@@ -22,35 +21,7 @@ struct atx_fused {
 };
 
 static recipe recipe_of(const atx_variant *variant, const atx_chain *chain) {
-    recipe r = {.variant = *variant};
-    for (int s = 0, count = 0; s < chain->step_count; s++)
-        if (chain->step[s].kind == ATX_STEP_FORMULA)
-            r.programs[count++] = chain->step[s].formula;
-    memcpy(r.code, chain->formulas.code, (size_t)chain->formulas.code_size);
-    return r;
-}
-
-/* The interpreter's work, with each place on its stack as a variable. */
-static void write_program(FILE *out, const recipe *r, atx_program program) {
-    int top = -1, number = program.numbers;
-    (void)fprintf(out, " if (program.code == %d) { atx_real s[ATX_MAX_STACK];", program.code);
-    for (int pc = program.code; pc < program.code_end; pc++) {
-        const int op = r->code[pc];
-        top += op < ATX_OP_POWER_BY ? 1 : -atx_op_is_binary(op);
-        (void)fprintf(out, " s[%d] = ", top);
-        if (op == ATX_OP_NUMBER)
-            (void)fprintf(out, "ATX_R(number)(formulas, %d);", number++);
-        else if (op < ATX_OP_POWER_BY)
-            (void)fprintf(out, "ATX_R(variable)(%d, at[%d], formulas);", op, atx_op_axis(op));
-        else if (op == ATX_OP_POWER_BY)
-            (void)fprintf(out, "ATX_R(power_by)(s[%d], %d);", top, atx_op_exponent(r->code[++pc]));
-        else
-            (void)fprintf(out, "ATX_R(operate)(%d, s[%d], s[%d]);", op, top,
-                          top + atx_op_is_binary(op));
-    }
-    for (int a = 0; a <= top; a++)
-        (void)fprintf(out, " values[%d] = s[%d];", a, a);
-    (void)fputs(" }", out);
+    return (recipe){*variant, atx_formula_code_of(chain)};
 }
 
 static char *source_of(const recipe *r) {
@@ -60,10 +31,8 @@ static char *source_of(const recipe *r) {
     if (!out)
         return NULL;
     const atx_variant *v = &r->variant;
-    (void)fputs("#define ATX_FUSED_FORMULAS", out);
-    for (int i = 0; i < ATX_MAX_CHAIN && r->programs[i].code_end > 0; i++)
-        write_program(out, r, r->programs[i]);
-    (void)fputs("\n#include \"cuda/warp.cuh\"\n", out);
+    atx_write_formulas(out, &r->formulas);
+    (void)fputs("#include \"cuda/warp.cuh\"\n", out);
     if (v->filter == ATX_ANY)
         (void)fprintf(out,
                       "ATX_KERNEL(ATX_GENERAL_BLOCKS)\n"

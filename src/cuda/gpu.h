@@ -5,10 +5,11 @@
 
 #include <pthread.h>
 
-#include "core/backend.h"
-#include "core/pieces.h"
 #include "cuda/driver.h"
 #include "cuda/launch.h"
+#include "gpu/embedded.h"
+#include "gpu/shapes.h"
+#include "gpu/staging.h"
 
 #define ATX_ONE_MORE(kind, rank, storage, texels) +1 /* NOLINT(bugprone-macro-parentheses) */
 enum { ATX_NARROW_KERNELS = 0 ATX_KERNELS(ATX_ONE_MORE), ATX_TRACKED_STREAMS = 64 };
@@ -28,21 +29,16 @@ typedef struct atx_pending {
     } on[ATX_TRACKED_STREAMS];
 } atx_pending;
 
-/* Pinned host memory and device memory of one size, through which host arrays pass. */
-typedef struct atx_staging {
-    char *host, *device;
-    int64_t bytes;
-} atx_staging;
-
 typedef struct atx_fused atx_fused;
 
 typedef struct atx_gpu {
+    atx_any_gpu any;
     CUdevice device;
     CUcontext context;
     bool adopted;
     CUstream stream; /* for set-up that has no stream of the caller's */
     CUmodule module;
-    CUfunction narrow[ATX_NARROW_KERNELS], plain[ATX_PLAIN_COUNT];
+    CUfunction narrow[ATX_NARROW_KERNELS], plain[ATX_PLAIN_COUNT], items[ATX_ITEM_KIND_COUNT];
     CUmodule resize_module;
     CUfunction resize[ATX_RESIZE_KERNELS];
     CUmodule probe_module;
@@ -51,7 +47,6 @@ typedef struct atx_gpu {
     uint32_t unit_tested, unit_agrees; /* a bit for each type */
     bool emulates_unit;                /* ANYTEX_TEXTURE_UNIT */
     atx_pending pending;
-    _Atomic(atx_staging *) spare_staging;
     CUmemoryPool pool;          /* for workspaces; NULL if the GPU has no pools */
     pthread_mutex_t fused_lock; /* for adding to the list */
     _Atomic(atx_fused *) fused;
@@ -87,37 +82,9 @@ atx_status atx_pending_note(atx_pending *pending, CUstream stream);
 atx_status atx_pending_wait(atx_pending *pending);
 void atx_pending_close(atx_pending *pending);
 
-/* ---- staging.c ---- */
-
-#define ATX_MOST_STAGED 3
-
-/* Does one piece of a staged call. Each array is in device memory, or has no data. */
-typedef atx_status (*atx_staged_work)(void *context, const atx_box *box, const atx_array *arrays);
-
-/* Runs `work` on pieces of `count` arrays of one size and at most three axes. The first `inputs`
- * are read, and the rest written; one with no data is passed over. Those in host memory pass
- * through a buffer, and the call then returns only when the work is done. */
-atx_status atx_stage(atx_gpu *gpu, CUstream stream, const atx_array *arrays, int inputs, int count,
-                     atx_staged_work work, void *context);
-
-/* A job's or a look-up's grid as an array. */
-atx_array atx_array_over(const atx_grid *grid, const atx_i32 *size, int64_t channels);
-
-void atx_staging_free(atx_staging *staging);
-
 /* ---- run.c ---- */
 
-/* Threads in a block, and the outputs that they cover. */
-typedef struct atx_shape {
-    int64_t block[ATX_JOB_RANK], tile[ATX_JOB_RANK];
-    int shared_bytes;
-} atx_shape;
-
-/* For a kernel that does one element a thread. */
-atx_shape atx_plain_shape(const int64_t *size);
-
-/* Cuts a box into the pieces that one launch can cover, and launches a kernel on one. */
-atx_pieces atx_launch_pieces(const atx_shape *shape, const int64_t *size);
+/* Launches a kernel on one of a box's pieces. */
 atx_status atx_launch(CUfunction kernel, const atx_shape *shape, const int64_t *size,
                       CUstream stream, void **arguments);
 
@@ -156,7 +123,9 @@ atx_status atx_gpu_read_unit_setting(atx_gpu *gpu);
  */
 atx_status atx_gpu_unit_obstacle(atx_device *device, atx_type type, const char **obstacle);
 
-/* ---- workspace.c ---- */
+/* ---- calls.c ---- */
+
+extern const atx_gpu_calls atx_cuda_calls;
 
 atx_status atx_gpu_open_pool(atx_gpu *gpu);
 
@@ -173,15 +142,6 @@ void atx_cuda_destroy_texture(atx_texture *texture);
 
 /* The copy in cells that the texture reads, or NULL. This needs no context. */
 const char *atx_texture_cells(const atx_texture *texture);
-
-/* ---- prefilter.c and adjoint.c: these too ---- */
-
-atx_status atx_cuda_prefilter_image(atx_image *image, const atx_extension *extension,
-                                    const atx_array *to, const atx_options *options);
-atx_status atx_cuda_start_spline(const atx_spline *spline);
-atx_status atx_cuda_screen(atx_device *device, const atx_array *texels, const atx_options *options);
-atx_status atx_cuda_refresh_spline(const atx_spline *spline, const atx_options *options);
-atx_status atx_cuda_adjoint(const atx_adjoint_call *call);
 
 extern const atx_backend atx_cuda_backend;
 

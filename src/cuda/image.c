@@ -54,7 +54,7 @@ typedef struct {
     const atx_image *image;
     const int64_t *offset;
     atx_direction direction;
-    CUstream stream;
+    const atx_workspace *w;
 } region_copy;
 
 static atx_status copy_piece(void *context, const atx_box *box, const atx_array *texels) {
@@ -65,11 +65,11 @@ static atx_status copy_piece(void *context, const atx_box *box, const atx_array 
         offset[a] = copy->offset[a] + box->offset[a];
     if (copy->direction == ATX_OUT_OF_IMAGE)
         return transfer(copy->image, place_in_memory(texels), place_in(&held->layouts[0], offset),
-                        box->size, copy->stream);
+                        box->size, copy->w->stream);
     atx_status status = ATX_OK;
     for (int i = 0; i < ATX_LAYOUTS && held->layouts[i].bytes > 0 && status == ATX_OK; i++)
         status = transfer(copy->image, place_in(&held->layouts[i], offset), place_in_memory(texels),
-                          box->size, copy->stream);
+                          box->size, copy->w->stream);
     return status;
 }
 
@@ -77,13 +77,12 @@ static atx_status copy_piece(void *context, const atx_box *box, const atx_array 
 static atx_status copy_table_piece(void *context, const atx_box *box, const atx_array *arrays) {
     const region_copy *copy = context;
     return transfer(copy->image, place_in_memory(&arrays[1]), place_in_memory(&arrays[0]),
-                    box->size, copy->stream);
+                    box->size, copy->w->stream);
 }
 
 static atx_status copy_table_box(void *context, const atx_array *boxes) {
     const region_copy *copy = context;
-    return atx_stage(copy->image->device->state, copy->stream, boxes, 1, 2, copy_table_piece,
-                     context);
+    return atx_stage(copy->w, boxes, 1, 2, copy_table_piece, context);
 }
 
 static atx_status pack_cells(const atx_image *image, CUstream stream) {
@@ -107,20 +106,18 @@ static atx_status copy_table(region_copy *copy, const atx_array *texels) {
     ATX_TRY(atx_walk((atx_array[]){*texels, region}, 2, copy_table_box, copy));
     if (!held->cells)
         return ATX_OK;
-    ATX_TRY(pack_cells(copy->image, copy->stream));
-    return texels->memory == ATX_HOST ? ATX_CU(cuStreamSynchronize, copy->stream) : ATX_OK;
+    ATX_TRY(pack_cells(copy->image, copy->w->stream));
+    return texels->memory == ATX_HOST ? ATX_CU(cuStreamSynchronize, copy->w->stream) : ATX_OK;
 }
 
 static atx_status copy_region(region_copy copy, const atx_array *texels) {
-    atx_gpu *gpu = copy.image->device->state;
     atx_gpu_image *held = copy.image->state;
     const bool updates = copy.direction == ATX_INTO_IMAGE;
     if (updates)
         pthread_mutex_lock(&held->lock);
-    const atx_status status =
-        texels->rank > ATX_VIEW_RANK
-            ? copy_table(&copy, texels)
-            : atx_stage(gpu, copy.stream, texels, updates, 1, copy_piece, &copy);
+    const atx_status status = texels->rank > ATX_VIEW_RANK
+                                  ? copy_table(&copy, texels)
+                                  : atx_stage(copy.w, texels, updates, 1, copy_piece, &copy);
     if (updates)
         pthread_mutex_unlock(&held->lock);
     return status;
@@ -128,10 +125,10 @@ static atx_status copy_region(region_copy copy, const atx_array *texels) {
 
 atx_status atx_cuda_copy_region(atx_image *image, const int64_t *offset, const atx_array *texels,
                                 atx_direction direction, void *stream) {
-    atx_status status = ATX_OK;
-    ATX_IN_CONTEXT(status, image->device->state,
-                   copy_region((region_copy){image, offset, direction, stream}, texels));
-    return status;
+    atx_workspace w;
+    ATX_TRY(atx_workspace_open(&w, image->device, stream));
+    return atx_workspace_close(&w,
+                               copy_region((region_copy){image, offset, direction, &w}, texels));
 }
 
 static const int64_t origin[ATX_MAX_RANK];
@@ -151,7 +148,7 @@ static atx_status fill(atx_image *image, const atx_array *texels,
         image->texels = held->layouts[0].memory;
     if (!texels)
         return ATX_OK;
-    ATX_TRY(copy_region((region_copy){image, origin, ATX_INTO_IMAGE, options->stream}, texels));
+    ATX_TRY(atx_cuda_copy_region(image, origin, texels, ATX_INTO_IMAGE, options->stream));
     return ATX_CU(cuStreamSynchronize, options->stream);
 }
 

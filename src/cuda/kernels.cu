@@ -1,9 +1,9 @@
 /* The kernels that are built into the library. */
 #include "cuda/cubic.cuh"
-#include "cuda/items.cuh"
 #include "cuda/lookup.cuh"
 #include "cuda/transfer.cuh"
 #include "cuda/warp.cuh"
+#include "shared/one_item.h"
 
 #define NARROW(kind, rank, storage, texels)                                                        \
     ATX_KERNEL(ATX_BLOCKS_AT(rank))                                                                \
@@ -42,6 +42,13 @@ ATX_KERNEL(ATX_GENERAL_BLOCKS) atx_lookup_any(ATX_ARGUMENT atx_lookup lookup, co
         atx_look_up_apart(&lookup, index[0], index[1], index[2]);
 }
 
+#define SLOPES(rank)                                                                               \
+    ATX_KERNEL(4) atx_slopes_##rank(ATX_ARGUMENT atx_lookup lookup, const char *) {                \
+        atx_run_slopes<rank>(lookup);                                                              \
+    }
+SLOPES(2)
+SLOPES(3)
+
 #define TABLE(name, real, cells)                                                                   \
     ATX_KERNEL(ATX_GENERAL_BLOCKS)                                                                 \
     atx_table_##name(ATX_ARGUMENT atx_lookup lookup, const char *texels) {                         \
@@ -61,14 +68,10 @@ ATX_KERNEL(1) atx_transfer_texels(ATX_ARGUMENT atx_transfer transfer) {
 }
 
 #define ITEMS(name, argument)                                                                      \
-    ATX_KERNEL(1) atx_##name(ATX_ARGUMENT argument given, atx_i64 first, atx_i64 end) {            \
+    ATX_KERNEL(ATX_ITEMS_##name == ATX_ITEMS_scatter_points ? 4 : 1)                               \
+    atx_##name(ATX_ARGUMENT argument given, atx_i64 first, atx_i64 end) {                          \
         const atx_i64 item = first + (blockIdx.x * ATX_BLOCK_THREADS + threadIdx.x);               \
         if (item < end)                                                                            \
-            atx_item_##name(given, item);                                                          \
+            atx_item_##name(&given, item);                                                         \
     }
-ITEMS(convert_values, atx_conversion)
-ITEMS(screen_values, atx_screening)
-ITEMS(filter_f32, atx_pass)
-ITEMS(filter_f64, atx_pass)
-ITEMS(scale_lines, atx_end_scaling)
-ITEMS(scatter_points, atx_scatter)
+ATX_ITEM_KINDS(ITEMS)

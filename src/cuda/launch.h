@@ -2,32 +2,12 @@
 #ifndef ANYTEX_CUDA_LAUNCH_H
 #define ANYTEX_CUDA_LAUNCH_H
 
-#include "shared/job.h"
-
-#define ATX_BLOCK_THREADS 256
-
-/* In place of a fact that a kernel learns only when it runs. As a kind: points, or displaced. */
-#define ATX_ANY (-1)
-
-/* What a narrow kernel is compiled for. The fields are the arguments of atx_narrow, in order. One
- * that knows its channels swizzles only four bytes within a word. */
-typedef struct atx_variant {
-    atx_i32 kind, rank;
-    atx_storage storage;
-    atx_type type;
-    atx_i32 channels;
-    atx_filter filter;
-    atx_type output;
-    atx_i32 word_output; /* each output texel is one aligned 32-bit word */
-} atx_variant;
-
-/* The outputs of one thread of a narrow kernel. They lie a block apart: along x if the block is one
- * row, else along y. A block is one row at rank 1, and may be one for points. */
-#define ATX_THREAD_OUTPUTS(type) ((type) == ATX_ANY ? 2 : 4)
+#include "shared/variant.h"
 
 #define ATX_KIND_affine ATX_JOB_AFFINE
 #define ATX_KIND_vectors ATX_ANY
 #define ATX_TEXELS_f32 ATX_F32, 1, ATX_LINEAR, ATX_F32, 1
+#define ATX_TEXELS_floats ATX_F32, ATX_ANY, ATX_LINEAR, ATX_F32, 0
 #define ATX_TEXELS_rgba8 ATX_U8, 4, ATX_LINEAR, ATX_U8, 1
 #define ATX_TEXELS_srgba8 ATX_SRGB8, 4, ATX_LINEAR, ATX_SRGB8, 1
 #define ATX_TEXELS_any ATX_ANY, ATX_ANY, ATX_ANY, ATX_ANY, ATX_ANY
@@ -42,6 +22,7 @@ typedef struct atx_variant {
     X(kind, 3, GATHER, f32)                                                                        \
     X(kind, 3, FILTER, f32)                                                                        \
     X(kind, 3, MEMORY, f32)                                                                        \
+    X(kind, 2, MEMORY, floats)                                                                     \
     X(kind, 2, GATHER, rgba8)                                                                      \
     X(kind, 2, FILTER, rgba8)                                                                      \
     X(kind, 2, WORDS, rgba8)                                                                       \
@@ -69,8 +50,7 @@ typedef struct atx_variant {
 #define ATX_PLAIN_KERNELS(X)                                                                       \
     X(general_1) X(general_2) X(general_3) X(cubic_1) X(cubic_2) X(cubic_3) X(cubic_tiles)         \
     X(lookup_1) X(lookup_2) X(lookup_3) X(lookup_any) X(table_f32) X(table_cells) X(table_f64)    \
-    X(pack_cells) X(transfer_texels)                                                               \
-    X(convert_values) X(screen_values) X(filter_f32) X(filter_f64) X(scale_lines) X(scatter_points)
+    X(pack_cells) X(transfer_texels) X(slopes_2) X(slopes_3)
 /* clang-format on */
 
 /* A block of the tile kernel makes ATX_TILE_WIDTH x ATX_TILE_HEIGHT x depth outputs. */

@@ -5,8 +5,6 @@
 #include "anytex/detail/types.h"
 
 #define WIDEST_ELEMENT 16
-/* Beyond this, a float32 coordinate has too few bits left for the unit's weights. */
-#define LONGEST_FILTERED_AXIS 32768
 #define PACKED_SINCE 12060 /* the CUDA that added a format for unorm2101010 */
 #define MIB ((int64_t)1 << 20)
 
@@ -146,7 +144,7 @@ const char *atx_storage_obstacle(const atx_gpu *gpu, const atx_image *image, atx
 /* The unit blends integers only as normalized values, which lose the most negative one. */
 static bool filters_well(const atx_array *texels) {
     for (int a = 0; a < texels->rank; a++)
-        if (texels->size[a] > LONGEST_FILTERED_AXIS)
+        if (texels->size[a] > ATX_LONGEST_FILTERED_AXIS)
             return false;
     return !atx_type_is_wide(texels->type) && texels->type != ATX_I8 && texels->type != ATX_I16;
 }

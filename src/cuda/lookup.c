@@ -1,16 +1,25 @@
 /* Chooses a look-up's kernel and launches it. */
-#include "core/batch.h"
+#include "shared/lookup.h"
 #include "cuda/layout.h"
 
 typedef struct {
     atx_gpu *gpu;
-    const atx_lookup *lookup;
     const char *cells; /* the image's copy in cells, or NULL */
-    CUstream stream;
 } call;
+
+static bool weighs_floats(const atx_lookup *l) {
+    const atx_view *source = &l->source;
+    const atx_form *form = &source->form;
+    return l->weighs && atx_lookup_is_narrow(l) && form->type == ATX_F32 &&
+           form->filter == ATX_LINEAR && form->storage == ATX_STORAGE_MEMORY &&
+           (form->rank == 2 || form->rank == 3) && source->layers == 0 &&
+           (l->coords == ATX_INDEX || (l->coords == ATX_GRID && !atx_view_has_knots(source)));
+}
 
 static atx_plain_kernel choose(const atx_lookup *l, bool has_cells) {
     const atx_form *form = &l->source.form;
+    if (weighs_floats(l))
+        return ATX_KERNEL_slopes_2 + form->rank - 2;
     if (form->rank <= ATX_VIEW_RANK)
         return l->wide || l->source.layers > 0 ? ATX_KERNEL_lookup_any
                                                : ATX_KERNEL_lookup_1 + form->rank - 1;
@@ -21,23 +30,18 @@ static atx_plain_kernel choose(const atx_lookup *l, bool has_cells) {
     return form->type == ATX_F64 ? ATX_KERNEL_table_f64 : ATX_KERNEL_lookup_any;
 }
 
-/* The arrays are the points, the values and the slopes. */
-static atx_status run_piece(void *context, const atx_box *box, const atx_array *arrays) {
+static atx_status launch(const atx_workspace *w, void *context, const atx_lookup *lookup) {
     const call *c = context;
-    atx_lookup lookup = *c->lookup;
-    atx_lookup_narrow_to(&lookup, box);
-    lookup.points = atx_grid_of(&arrays[0]);
-    lookup.values = atx_grid_of(&arrays[1]);
-    lookup.slopes = atx_grid_of(&arrays[2]);
-    const atx_plain_kernel kernel = choose(&lookup, c->cells != NULL);
-    const char *texels = kernel == ATX_KERNEL_table_cells ? c->cells : lookup.source.texels;
-    const atx_shape shape = atx_plain_shape(box->size);
-    const atx_pieces pieces = atx_launch_pieces(&shape, box->size);
+    const int64_t size[ATX_JOB_RANK] = {lookup->size[0], lookup->size[1], lookup->size[2]};
+    const atx_plain_kernel kernel = choose(lookup, c->cells != NULL);
+    const char *texels = kernel == ATX_KERNEL_table_cells ? c->cells : lookup->source.texels;
+    const atx_shape shape = atx_plain_shape(size);
+    const atx_pieces pieces = atx_launch_pieces(&shape, size);
     for (int64_t i = 0; i < pieces.count; i++) {
         const atx_box part = atx_piece(&pieces, i);
-        atx_lookup launched = lookup;
+        atx_lookup launched = *lookup;
         atx_lookup_narrow_to(&launched, &part);
-        ATX_TRY(atx_launch(c->gpu->plain[kernel], &shape, part.size, c->stream,
+        ATX_TRY(atx_launch(c->gpu->plain[kernel], &shape, part.size, w->stream,
                            (void *[]){&launched, &texels}));
     }
     return ATX_OK;
@@ -46,15 +50,7 @@ static atx_status run_piece(void *context, const atx_box *box, const atx_array *
 atx_status atx_cuda_look_up(atx_texture *texture, const atx_lookup *lookup,
                             const atx_options *options, atx_outcome *outcome) {
     (void)outcome;
-    const atx_view *source = &lookup->source;
-    call c = {texture->image->device->state, lookup, atx_texture_cells(texture), options->stream};
-    const atx_array arrays[] = {
-        atx_array_over(&lookup->points, lookup->size, atx_point_channels(source)),
-        atx_array_over(&lookup->values, lookup->size, source->outputs),
-        atx_array_over(&lookup->slopes, lookup->size,
-                       (int64_t)(lookup->weighs ? 1 : source->outputs) * source->form.rank)};
-    atx_status status = ATX_OK;
-    ATX_IN_CONTEXT(status, c.gpu,
-                   atx_stage(c.gpu, c.stream, arrays, 1 + lookup->weighs, 3, run_piece, &c));
-    return status;
+    const atx_device *device = texture->image->device;
+    return atx_stage_lookup(device, options->stream, lookup, launch,
+                            &(call){device->state, atx_texture_cells(texture)});
 }

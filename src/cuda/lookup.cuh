@@ -11,7 +11,50 @@ ATX_APART void atx_look_up_apart(const atx_lookup *l, atx_i32 x, atx_i32 y, atx_
     atx_lookup_point(l, 0, index);
 }
 
-/* The twin of that for an interior cell of a linear table, whose texels, blend and values are all
+/* Its twin for the weighed slopes of linear f32 in memory, at points of f32 on an even grid. */
+template <int Rank>
+ATX_FN void atx_run_slopes(const atx_lookup &l) {
+    atx_i32 index[ATX_JOB_RANK];
+    if (!atx_thread_index(l.size, index))
+        return;
+    const atx_form form = {Rank, ATX_F32, l.source.form.channels, ATX_LINEAR, ATX_STORAGE_MEMORY};
+    const bool on_grid = l.coords == ATX_GRID;
+    atx_f32_spot spots[ATX_VIEW_RANK] = {};
+    float totals[Rank] = {};
+    int plain = 1, outside = 0;
+    ATX_UNROLL
+    for (int a = 0; a < Rank; a++) {
+        const atx_axis *axis = &l.source.axis[a];
+        float x = atx_f32_unpack(atx_load_bits(atx_lookup_component(&l, index, a), 4), ATX_F32);
+        x = on_grid ? atx_f32_grid_index(x, &l.source.units[a]) : x;
+        spots[a] = atx_f32_split_near(x, ATX_INDEX, 0);
+        plain &= atx_f32_is_near(x, ATX_INDEX, 0) && axis->size > 1 &&
+                 (spots[a].cell != 0 || spots[a].frac != 0) && spots[a].frac != 1;
+        outside |=
+            axis->address == ATX_BORDER && !atx_i32_within(spots[a].cell + 1, axis->size + 1);
+    }
+    const char *weight = atx_grid_address(&l.values, index);
+    for (int c = 0; c < form.channels && plain; c++, weight += l.values.channel_stride) {
+        float parts[1 + Rank] = {};
+        plain = outside || atx_f32_try_linear_parts(&l.source, form, spots, c, parts);
+        ATX_UNROLL
+        for (int a = 0; a < Rank; a++)
+            totals[a] = atx_f32_fma(
+                atx_f32_load_weight(weight, ATX_F32),
+                atx_f32_scale_slope(parts[1 + a], atx_f32_even_rate(l.coords, &l.source.axis[a],
+                                                                    &l.source.units[a])),
+                totals[a]);
+    }
+    if (!plain) {
+        atx_look_up_apart(&l, index[0], index[1], index[2]);
+        return;
+    }
+    ATX_UNROLL
+    for (int a = 0; a < Rank; a++)
+        *(float *)(atx_grid_address(&l.slopes, index) + a * l.slopes.channel_stride) = totals[a];
+}
+
+/* Another, for an interior cell of a linear table, whose texels, blend and values are all
  * Real. With Cells, it reads the image's copy in which each texel holds its 2 x 2 cell. */
 template <class Real, bool Cells>
 struct atx_table {

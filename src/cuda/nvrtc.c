@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "cuda/driver.h"
-#include "cuda/embedded.h"
+#include "gpu/embedded.h"
 
 /* Every function returns 0 for success. They are declared here because a toolkit may lack NVRTC. */
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef ANYTEX_SHARED_EXACT_SUM_H
 #define ANYTEX_SHARED_EXACT_SUM_H
 
-#include "anytex/detail/sampling.h"
+#include "shared/atomics.h"
 
 /* It starts as zeros. If a term is not finite, `high` counts those that are NaN or +infinity, and
  * `low` those that are NaN or -infinity. */
@@ -14,41 +14,49 @@ typedef struct atx_exact_sum {
 
 #define ATX_EXPONENT_NOT_FINITE 0x7ff
 
+#if ATX_HAS_F64
+#define atx_f64_scaled ldexp
+#else
+#define atx_f64_scaled(value, power) (value)
+#endif
+
 /* The bits of each limb that a term may fill, if there are at most 2^log_terms terms. */
 ATX_FN int atx_exact_limb_bits(int log_terms) { return 62 - log_terms; }
 
 /* Every term times 2 to this power is under 2^bits. */
-ATX_FN int atx_exact_shift(const atx_exact_sum *sum, int bits) {
+ATX_FN int atx_exact_shift(const ATX_GLOBAL atx_exact_sum *sum, int bits) {
     return bits + 1022 - (int)sum->exponent;
 }
 
-ATX_FN void atx_exact_measure(atx_exact_sum *sum, atx_f64 term) {
+ATX_FN void atx_exact_measure(ATX_GLOBAL atx_exact_sum *sum, atx_f64 term) {
     const atx_u64 exponent = (atx_u64)atx_f64_exponent(term) + 1023;
-    ATX_ON_CUDA(atomicMax(&sum->exponent, exponent),
-                sum->exponent = exponent > sum->exponent ? exponent : sum->exponent);
+    atx_raise_u64((ATX_GLOBAL char *)&sum->exponent, exponent);
 }
 
-ATX_FN void atx_add_to_limb(atx_u64 *limb, atx_i64 amount) {
+ATX_FN void atx_add_to_limb(ATX_GLOBAL atx_u64 *limb, atx_i64 amount) {
     if (amount != 0)
-        ATX_ON_CUDA(atomicAdd(limb, (atx_u64)amount), *limb += (atx_u64)amount);
+        atx_add_u64((ATX_GLOBAL char *)limb, (atx_u64)amount);
 }
 
-ATX_FN void atx_exact_add(atx_exact_sum *sum, atx_f64 term, int bits) {
+ATX_FN void atx_exact_add(ATX_GLOBAL atx_exact_sum *sum, atx_f64 term, int bits) {
     if (sum->exponent == ATX_EXPONENT_NOT_FINITE) {
         atx_add_to_limb(&sum->high, !(term < INFINITY));
         atx_add_to_limb(&sum->low, !(term > -INFINITY));
         return;
     }
-    const atx_f64 scaled = ldexp(term, atx_exact_shift(sum, bits)), high = atx_f64_rint(scaled);
+    const atx_f64 scaled = atx_f64_scaled(term, atx_exact_shift(sum, bits)),
+                  high = atx_f64_rint(scaled);
     atx_add_to_limb(&sum->high, (atx_i64)high);
-    atx_add_to_limb(&sum->low, (atx_i64)atx_f64_rint(ldexp(atx_f64_sub(scaled, high), bits)));
+    atx_add_to_limb(&sum->low,
+                    (atx_i64)atx_f64_rint(atx_f64_scaled(atx_f64_sub(scaled, high), bits)));
 }
 
-ATX_FN atx_f64 atx_exact_total(const atx_exact_sum *sum, int bits) {
+ATX_FN atx_f64 atx_exact_total(const ATX_GLOBAL atx_exact_sum *sum, int bits) {
     if (sum->exponent == ATX_EXPONENT_NOT_FINITE)
         return sum->high && sum->low ? NAN : sum->high ? INFINITY : -INFINITY;
-    const atx_f64 low = ldexp((atx_f64)(atx_i64)sum->low, -bits);
-    return ldexp(atx_f64_add((atx_f64)(atx_i64)sum->high, low), -atx_exact_shift(sum, bits));
+    const atx_f64 low = atx_f64_scaled((atx_f64)(atx_i64)sum->low, -bits);
+    return atx_f64_scaled(atx_f64_add((atx_f64)(atx_i64)sum->high, low),
+                          -atx_exact_shift(sum, bits));
 }
 
 #endif

@@ -20,7 +20,7 @@
 
 /* 1/first! + x/(first + step)! + x^2/(first + 2 step)! + ..., up to last!. */
 ATX_FN atx_real ATX_R(factorial_series)(atx_real x, int first, int last, int step) {
-    const atx_f64 inverse[] = {ATX_INVERSE_FACTORIALS};
+    const atx_scalar inverse[] = {ATX_INVERSE_FACTORIALS};
     atx_real sum = atx_splat(inverse[last]);
     ATX_UNROLL
     for (int n = last; n > first; n -= step)
@@ -30,8 +30,8 @@ ATX_FN atx_real ATX_R(factorial_series)(atx_real x, int first, int last, int ste
 
 /* x (1 + s/3 + s^2/5 + ...), up to the divisor `last`: atanh for s = x^2, atan for s = -x^2. */
 ATX_FN atx_real ATX_R(odd_series)(atx_real x, atx_real s, int last) {
-    const atx_f64 inverse[] = {ATX_ODD_INVERSES(0), ATX_ODD_INVERSES(10), ATX_ODD_INVERSES(20),
-                               ATX_ODD_INVERSES(30)};
+    const atx_scalar inverse[] = {ATX_ODD_INVERSES(0), ATX_ODD_INVERSES(10), ATX_ODD_INVERSES(20),
+                                  ATX_ODD_INVERSES(30)};
     atx_real sum = atx_splat(inverse[last / 2]);
     ATX_UNROLL
     for (int n = last - 2; n > 1; n -= 2)
@@ -53,14 +53,14 @@ ATX_FN atx_real ATX_R(shifted_sin)(atx_real x, atx_scalar turn) {
     const atx_real s = atx_neg(atx_mul(r, r));
     const atx_real sine =
         atx_fma(atx_mul(r, s), ATX_R(factorial_series)(s, 3, ATX_BY_WIDTH(13, 21), 2), r);
-    const atx_real half = atx_mul(k, atx_splat(0.5));
-    return atx_select(atx_eq(half, atx_floor(half)), sine, atx_neg(sine));
+    const atx_real halved = atx_mul(k, atx_splat(0.5));
+    return atx_select(atx_eq(halved, atx_floor(halved)), sine, atx_neg(sine));
 }
 
 /* x * 2^k, for k up to twice the range of exponents. */
 ATX_FN atx_real ATX_R(scale_by)(atx_real x, atx_int k) {
-    const atx_int half = k >> 1;
-    return atx_mul(atx_mul(x, ATX_R(pow2)(half)), ATX_R(pow2)(k - half));
+    const atx_int halved = k >> 1;
+    return atx_mul(atx_mul(x, ATX_R(pow2)(halved)), ATX_R(pow2)(k - halved));
 }
 
 #ifndef ATX_LN2
@@ -135,8 +135,8 @@ ATX_FN atx_real ATX_R(power)(atx_real a, atx_real b) {
     size = atx_select(atx_eq(a, atx_floor(a)) & atx_eq(atx_abs(b), steps),
                       atx_select(atx_lt(b, zero), atx_div(one, product), product), size);
     size = atx_select(atx_eq(b, zero) | atx_eq(atx_abs(a), one), one, size);
-    const atx_real half = atx_mul(b, atx_splat(0.5));
-    const atx_real with_sign = atx_select(atx_eq(half, atx_floor(half)), size, atx_neg(size));
+    const atx_real halved = atx_mul(b, atx_splat(0.5));
+    const atx_real with_sign = atx_select(atx_eq(halved, atx_floor(halved)), size, atx_neg(size));
     const atx_real of_negative = atx_select(atx_eq(b, atx_floor(b)), with_sign, atx_splat(ATX_NAN));
     return atx_select(atx_lt(a, zero), of_negative, size);
 }

@@ -12,7 +12,7 @@
 
 /* An array over the job's box. */
 typedef struct atx_grid {
-    char *data;
+    ATX_GLOBAL char *data;
     atx_i64 stride[ATX_JOB_RANK];
     atx_i64 channel_stride;
     atx_type type;
@@ -24,7 +24,7 @@ typedef struct atx_grid {
 /* One row of an affine map in fixed point, with 32 bits of fraction. Each coefficient has 32 more
  * bits in `fine`, so that the error does not grow with the index. */
 typedef struct atx_anchor {
-    atx_i64 constant;
+    atx_i64 base;
     atx_i64 coarse[ATX_JOB_RANK];
     atx_u32 fine[ATX_JOB_RANK];
     atx_f32 scale; /* of the offset that is added to the anchor */
@@ -121,10 +121,12 @@ typedef struct atx_step {
     union {
         atx_view field;
         atx_program formula;
+#if !ATX_OPENCL
         struct {
             void (*function)(void); /* an atx_map_callback */
             void *user;
         } callback;
+#endif
     };
     atx_i32 kind;
     atx_i32 stepwise; /* as in atx_map */
@@ -181,7 +183,7 @@ typedef struct atx_chain {
     atx_step step[ATX_MAX_CHAIN];
 } atx_chain;
 
-ATX_FN char *atx_grid_address(const atx_grid *grid, const atx_i32 *index) {
+ATX_FN ATX_GLOBAL char *atx_grid_address(const atx_grid *grid, const atx_i32 *index) {
     return grid->data + (atx_u32)index[0] * grid->stride[0] + (atx_u32)index[1] * grid->stride[1] +
            (atx_u32)index[2] * grid->stride[2];
 }

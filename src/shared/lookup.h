@@ -10,10 +10,15 @@ ATX_FN int atx_lookup_is_narrow(const atx_lookup *l) {
     return !l->wide && l->points.data && l->points.type == ATX_F32;
 }
 
+ATX_FN const ATX_GLOBAL char *atx_lookup_component(const atx_lookup *l, const atx_i32 *index,
+                                                   int a) {
+    return atx_grid_address(&l->points, index) + a * l->points.channel_stride;
+}
+
 /* Component `a` of the position of the output at `index`. */
 ATX_FN atx_f64 atx_lookup_position(const atx_lookup *l, const atx_i32 *index, int a) {
     if (l->points.data) {
-        const char *at = atx_grid_address(&l->points, index) + a * l->points.channel_stride;
+        const ATX_GLOBAL char *at = atx_lookup_component(l, index, a);
         return l->points.type == ATX_F32 ? atx_f64_unpack(atx_load_bits(at, 4), ATX_F32)
                                          : atx_f64_unpack(atx_load_bits(at, 8), ATX_F64);
     }
@@ -36,9 +41,9 @@ ATX_FN atx_f64_spot atx_f64_lookup_spot(const atx_lookup *l, const atx_i32 *inde
 ATX_FN atx_f32_spot atx_f32_lookup_spot(const atx_lookup *l, const atx_i32 *index, int a,
                                         atx_f32 *rate) {
     if (atx_lookup_is_narrow(l))
-        return atx_f32_place((atx_f32)atx_lookup_position(l, index, a), l->coords,
-                             atx_axis_of(&l->source, &l->more, a),
-                             atx_units_of(&l->source, &l->more, a), rate);
+        return atx_f32_place(
+            atx_f32_unpack(atx_load_bits(atx_lookup_component(l, index, a), 4), ATX_F32), l->coords,
+            atx_axis_of(&l->source, &l->more, a), atx_units_of(&l->source, &l->more, a), rate);
     atx_f64 wide_rate = 0;
     const atx_f64_spot wide = atx_f64_lookup_spot(l, index, a, &wide_rate);
     *rate = (atx_f32)wide_rate;

@@ -1,7 +1,7 @@
 /* Template, for scalars only: one point of a look-up, at the width of its blend. */
 
 /* A weight is f32, or f64 if the blend is. */
-ATX_FN atx_real ATX_R(load_weight)(const char *at, atx_type type) {
+ATX_FN atx_real ATX_R(load_weight)(const ATX_GLOBAL char *at, atx_type type) {
     if (ATX_BITS == 64 && type == ATX_F64)
         return ATX_R(unpack)(atx_load_bits(at, 8), ATX_F64);
     return ATX_R(unpack)(atx_load_bits(at, 4), ATX_F32);
@@ -31,7 +31,7 @@ ATX_FN void ATX_R(lookup_point)(const atx_lookup *l, const atx_view *source, atx
         else
             ATX_R(read_parts)
         (source, &l->more, form, known, spots, with_slopes, rates, channel, result);
-        char *value =
+        ATX_GLOBAL char *value =
             l->values.data ? atx_grid_address(&l->values, index) + c * l->values.channel_stride : 0;
         if (l->weighs) {
             const atx_real weight = ATX_R(load_weight)(value, l->values.type);

@@ -18,7 +18,7 @@
 
 /* The anchor of axis `a` for the output texel at `index`, in fixed point. */
 ATX_FN atx_i64 atx_job_anchor(const atx_job *job, int rank, const atx_i32 *index, int a) {
-    atx_i64 sum = job->anchor[a].constant;
+    atx_i64 sum = job->anchor[a].base;
     ATX_UNROLL
     for (int b = 0; b < rank; b++)
         sum += atx_anchor_term(&job->anchor[a], b, job->origin[b] + index[b]);
@@ -130,7 +130,7 @@ ATX_FN atx_f64_spot atx_job_wide_spot(const atx_job *job, const atx_chain *chain
 }
 
 /* Writes an output texel under the precision texture-unit, from a position as unit.h takes it. */
-ATX_APART void atx_job_write_as_unit(const atx_job *job, char *to, atx_f32 x, atx_f32 y,
+ATX_APART void atx_job_write_as_unit(const atx_job *job, ATX_GLOBAL char *to, atx_f32 x, atx_f32 y,
                                      atx_f32 z) {
     const atx_f32 position[ATX_VIEW_RANK] = {x, y, z};
     const atx_view *view = &job->source;
@@ -185,6 +185,26 @@ ATX_FN void atx_job_finish(const atx_job *job, const atx_chain *chain, int rank,
         vector[a] = atx_job_unit_position(job, a, vector[a], narrow[a]);
     atx_job_write_as_unit(job, atx_grid_address(&job->output, index), vector[0], vector[1],
                           vector[2]);
+}
+
+/* Moves p through a chain that has no callback. */
+ATX_FN void atx_job_steps(const atx_job *job, const atx_chain *chain, int rank, atx_f64 *p) {
+    const int count = job->kind == ATX_JOB_CHAIN ? chain->step_count : 0;
+#if ATX_OPENCL
+    ATX_UNROLL
+#endif
+    for (int s = 0; s < count; s++)
+        atx_chain_step(chain, &chain->step[s], rank, p);
+}
+
+/* All of that, for the output texel at `index`. */
+ATX_FN void atx_job_run(const atx_job *job, const atx_chain *chain, int rank,
+                        const atx_i32 *index) {
+    atx_f64 p[ATX_VIEW_RANK] = {0};
+    if (!atx_job_is_narrow(job))
+        atx_job_start(job, chain, rank, index, p);
+    atx_job_steps(job, chain, rank, p);
+    atx_job_finish(job, chain, rank, index, p);
 }
 
 #endif

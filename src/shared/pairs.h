@@ -6,13 +6,13 @@
 
 /* Numbers count along the first dimension fastest. There is always one dimension. */
 typedef struct atx_pairs {
-    char *data[2];
+    ATX_GLOBAL char *data[2];
     atx_i64 count, dimensions;
     atx_i64 size[ATX_MAX_RANK + 1], stride[ATX_MAX_RANK + 1][2];
 } atx_pairs;
 
 typedef struct atx_pair {
-    char *at[2];
+    ATX_GLOBAL char *at[2];
 } atx_pair;
 
 ATX_FN atx_pair atx_pair_at(const atx_pairs *pairs, atx_i64 number) {

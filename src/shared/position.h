@@ -49,7 +49,7 @@ ATX_FN void ATX_R(job_vector)(const atx_job *job, const atx_view *field, atx_sto
 #endif
     (void)field;
     (void)storage;
-    const char *at = atx_grid_address(&job->vectors, index);
+    const ATX_GLOBAL char *at = atx_grid_address(&job->vectors, index);
     ATX_UNROLL
     for (int a = 0; a < rank; a++)
         vector[a] = ATX_R(unpack)(
@@ -60,7 +60,7 @@ ATX_FN void ATX_R(job_vector)(const atx_job *job, const atx_view *field, atx_sto
  * attempt at a quicker read. */
 ATX_FN void ATX_R(job_write)(const atx_job *job, atx_form form, atx_type type, atx_spot *spots,
                              const atx_i32 *index, int careful) {
-    char *to = atx_grid_address(&job->output, index);
+    ATX_GLOBAL char *to = atx_grid_address(&job->output, index);
     ATX_R(settle_all)(&job->source, form, spots);
     atx_u32 word = 0;
     ATX_ROLLED

@@ -24,7 +24,7 @@ typedef struct atx_pass {
     /* The texels that stand for texels -1, -2, ... and size, size + 1, ... */
     atx_i32 before[ATX_SPLINE_REACH], after[ATX_SEGMENT + ATX_SPLINE_REACH];
     atx_f64 border;
-    const atx_f64 *channel_border; /* in place of that, if it is not NULL */
+    const ATX_GLOBAL atx_f64 *channel_border; /* in place of that, if it is not NULL */
 } atx_pass;
 
 ATX_FN atx_i32 atx_pass_texel(const atx_pass *pass, atx_i32 index) {
@@ -40,12 +40,12 @@ ATX_FN atx_f64 atx_pass_border(const atx_pass *pass, atx_i64 line) {
     return pass->channel_border ? pass->channel_border[line % pass->channels] : pass->border;
 }
 
-ATX_FN atx_f64 atx_load_real(const char *at, atx_type type) {
+ATX_FN atx_f64 atx_load_real(const ATX_GLOBAL char *at, atx_type type) {
     return atx_f64_unpack(atx_load_fresh_bits(at, atx_type_bytes(type)), type);
 }
 
 /* `type` is f32 or f64. */
-ATX_FN void atx_store_real(char *at, atx_type type, atx_f64 value) {
+ATX_FN void atx_store_real(ATX_GLOBAL char *at, atx_type type, atx_f64 value) {
     if (type == ATX_F64)
         atx_store_bits(at, 8, atx_f64_bits(value));
     else
@@ -66,8 +66,8 @@ ATX_FN atx_f64 atx_end_weight(atx_address address, atx_i64 size) {
 /* The line has two texels or more. */
 ATX_FN void atx_scale_ends(const atx_pass *pass, atx_i64 line, atx_f64 factor) {
     const atx_type type = pass->type[ATX_TO];
-    char *first = atx_pair_at(&pass->lines, line).at[ATX_TO];
-    char *last = first + (pass->size - 1) * pass->step[ATX_TO];
+    ATX_GLOBAL char *first = atx_pair_at(&pass->lines, line).at[ATX_TO];
+    ATX_GLOBAL char *last = first + (pass->size - 1) * pass->step[ATX_TO];
     atx_store_real(first, type, atx_f64_mul(atx_load_real(first, type), factor));
     atx_store_real(last, type, atx_f64_mul(atx_load_real(last, type), factor));
 }
@@ -87,7 +87,7 @@ ATX_FN atx_f64 atx_spline_limit(atx_type type) {
     return type == ATX_F64 ? ATX_SPLINE_LIMIT_F64 : ATX_SPLINE_LIMIT_F32;
 }
 
-ATX_FN atx_u64 atx_verdict(const char *at, atx_type type, atx_i64 number) {
+ATX_FN atx_u64 atx_verdict(const ATX_GLOBAL char *at, atx_type type, atx_i64 number) {
     const atx_f64 value = atx_load_real(at, type);
     if (atx_f64_abs(value) < atx_spline_limit(type))
         return ATX_ALL_FIT;

@@ -25,7 +25,7 @@ ATX_FN void atx_probe_start(const atx_job *job, const atx_chain *chain, int rank
 }
 
 ATX_FN atx_f64 atx_grid_number(const atx_grid *grid, const atx_i32 *index, int channel) {
-    const char *at = atx_grid_address(grid, index) + channel * grid->channel_stride;
+    const ATX_GLOBAL char *at = atx_grid_address(grid, index) + channel * grid->channel_stride;
     return grid->type == ATX_F32 ? atx_f64_unpack(atx_load_bits(at, 4), ATX_F32)
                                  : atx_f64_unpack(atx_load_bits(at, 8), ATX_F64);
 }
@@ -142,7 +142,7 @@ ATX_FN void atx_probe_write(const atx_job *job, const atx_i32 *index, atx_i32 fi
         const atx_i32 channel = atx_swizzled(view->swizzle, c);
         const atx_f64 value =
             channel < 0 ? atx_swizzle_constant(channel, view->opaque) : values[channel - first];
-        char *to = atx_grid_address(output, index) + c * output->channel_stride;
+        ATX_GLOBAL char *to = atx_grid_address(output, index) + c * output->channel_stride;
         if (job->probing.wide_means)
             atx_f64_store_channel(to, output->type, c, value, &word);
         else
@@ -176,6 +176,23 @@ ATX_FN void atx_probe_finish(const atx_job *job, const atx_chain *chain, int ran
         }
         atx_probe_write(job, index, first, count, result);
     }
+}
+
+/* All of that, for a chain that has no callback. */
+ATX_FN void atx_probe_run(const atx_job *job, const atx_chain *chain, int rank,
+                          const atx_i32 *index) {
+    atx_f64 p[ATX_NEIGHBOURS][ATX_VIEW_RANK];
+    const int count = atx_probe_positions(job, rank);
+    ATX_ROLLED
+    for (int n = 0; n < count; n++) {
+        atx_f64 one[ATX_VIEW_RANK] = {0};
+        atx_probe_start(job, chain, rank, index, n, one);
+        atx_job_steps(job, chain, rank, one);
+        ATX_UNROLL
+        for (int a = 0; a < rank; a++)
+            p[n][a] = one[a];
+    }
+    atx_probe_finish(job, chain, rank, index, p);
 }
 
 #endif

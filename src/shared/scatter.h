@@ -11,11 +11,12 @@ enum { ATX_POINTS, ATX_VALUES };
 enum { ATX_ADD_F32, ATX_ADD_F64, ATX_MEASURE, ATX_ADD_EXACTLY };
 
 typedef struct atx_scatter {
-    atx_view view;  /* for its sizes and sampler alone */
     atx_pairs list; /* at ATX_POINTS and at ATX_VALUES */
+    atx_view view;  /* for its sizes and sampler alone */
+    atx_more_axes more;
     atx_i64 channel_step[2];
     atx_type type[2];
-    char *sums;
+    ATX_GLOBAL char *sums;
     atx_i64 stride[ATX_MAX_RANK], channel_stride; /* of the sums */
     atx_i32 narrow;                               /* positions are split in float32 */
     atx_i32 action;
@@ -34,14 +35,14 @@ typedef struct atx_shares {
     int count;
 } atx_shares;
 
-ATX_FN atx_f64 atx_scatter_coordinate(const atx_scatter *s, const char *point, int a) {
-    const char *at = point + a * s->channel_step[ATX_POINTS];
+ATX_FN atx_f64 atx_scatter_coordinate(const atx_scatter *s, const ATX_GLOBAL char *point, int a) {
+    const ATX_GLOBAL char *at = point + a * s->channel_step[ATX_POINTS];
     return s->type[ATX_POINTS] == ATX_F64 ? atx_load_real(at, ATX_F64) : atx_load_real(at, ATX_F32);
 }
 
-ATX_FN atx_f64_spot atx_scatter_spot(const atx_scatter *s, const char *point, int a) {
-    const atx_axis *axis = atx_axis_of(&s->view, s->view.more, a);
-    const atx_units *units = atx_units_of(&s->view, s->view.more, a);
+ATX_FN atx_f64_spot atx_scatter_spot(const atx_scatter *s, const ATX_GLOBAL char *point, int a) {
+    const atx_axis *axis = atx_axis_of(&s->view, &s->more, a);
+    const atx_units *units = atx_units_of(&s->view, &s->more, a);
     const atx_f64 x = atx_scatter_coordinate(s, point, a);
     atx_f64_spot spot;
     if (s->narrow) {
@@ -56,15 +57,15 @@ ATX_FN atx_f64_spot atx_scatter_spot(const atx_scatter *s, const char *point, in
     return atx_f64_settle_axis(spot, axis, s->view.form.filter);
 }
 
-ATX_FN void atx_find_shares(const atx_scatter *s, const char *point, int a, atx_slab slab,
-                            atx_shares *shares) {
+ATX_FN void atx_find_shares(const atx_scatter *s, const ATX_GLOBAL char *point, int a,
+                            atx_slab slab, atx_shares *shares) {
     const atx_filter filter = s->view.form.filter;
     const atx_f64_spot spot = atx_scatter_spot(s, point, a);
     shares->count = 0;
     if (atx_f64_is_invalid(&spot, 1) || atx_f64_is_outside(&spot, 1))
         return;
     atx_f64_taps taps;
-    atx_f64_find_taps(&taps, spot, atx_axis_of(&s->view, s->view.more, a), filter, s->view.keys_a,
+    atx_f64_find_taps(&taps, spot, atx_axis_of(&s->view, &s->more, a), filter, s->view.keys_a_f64,
                       0);
     if (!atx_filter_is_cubic(filter)) {
         taps.weight[1] = filter == ATX_LINEAR ? taps.frac : 0;
@@ -81,33 +82,24 @@ ATX_FN void atx_find_shares(const atx_scatter *s, const char *point, int a, atx_
     }
 }
 
-/* On a GPU, other threads may be adding to the same sum. */
-ATX_FN void atx_add_f32(char *sum, atx_f32 term) {
-    ATX_ON_CUDA(
-        atomicAdd((atx_f32 *)sum, term),
-        atx_store_bits(
-            sum, 4,
-            atx_f32_pack(atx_f32_unpack(atx_load_fresh_bits(sum, 4), ATX_F32) + term, ATX_F32)));
-}
-
-ATX_FN void atx_add_term(const atx_scatter *s, char *sum, atx_f64 term) {
+ATX_FN void atx_add_term(const atx_scatter *s, ATX_GLOBAL char *sum, atx_f64 term) {
     if (s->action == ATX_ADD_F32)
         atx_add_f32(sum, (atx_f32)term);
-    else if (!ATX_CUDA || s->action == ATX_ADD_F64)
-        ATX_ON_CUDA(atomicAdd((atx_f64 *)sum, term),
-                    atx_store_real(sum, ATX_F64, atx_load_real(sum, ATX_F64) + term));
+    else if (!ATX_KNOWN_GPU || s->action == ATX_ADD_F64)
+        atx_add_f64(sum, term);
     else if (s->action == ATX_MEASURE)
-        atx_exact_measure((atx_exact_sum *)sum, term);
+        atx_exact_measure((ATX_GLOBAL atx_exact_sum *)sum, term);
     else
-        atx_exact_add((atx_exact_sum *)sum, term, s->limb_bits);
+        atx_exact_add((ATX_GLOBAL atx_exact_sum *)sum, term, s->limb_bits);
 }
 
 /* Adds one channel's terms, with x fastest. */
-ATX_FN void atx_spread(const atx_scatter *s, const atx_shares *shares, char *sums, atx_f64 value) {
+ATX_FN void atx_spread(const atx_scatter *s, const atx_shares *shares, ATX_GLOBAL char *sums,
+                       atx_f64 value) {
     const int rank = s->view.form.rank;
     int digits = 0; /* two bits for each axis */
     for (int turned = 0; turned < rank;) {
-        char *row = sums;
+        ATX_GLOBAL char *row = sums;
         atx_f64 share = value;
         for (int a = 1; a < rank; a++) {
             row += shares[a].offset[digits >> 2 * a & 3];
@@ -123,7 +115,8 @@ ATX_FN void atx_spread(const atx_scatter *s, const atx_shares *shares, char *sum
 }
 
 /* Where a point's layer starts in the sums; NULL if the caller keeps to other layers. */
-ATX_FN char *atx_layer_sums(const atx_scatter *s, const char *point, int rank, atx_slab slab) {
+ATX_FN ATX_GLOBAL char *atx_layer_sums(const atx_scatter *s, const ATX_GLOBAL char *point, int rank,
+                                       atx_slab slab) {
     if (s->view.layers == 0)
         return s->sums;
     const atx_i32 layer = atx_f64_layer_at(atx_scatter_coordinate(s, point, rank), &s->view);
@@ -132,7 +125,8 @@ ATX_FN char *atx_layer_sums(const atx_scatter *s, const char *point, int rank, a
 }
 
 /* The slab's axis is tried first, as most points miss a thin slab. */
-ATX_APART void atx_scatter_point(const atx_scatter *s, atx_pair pair, char *sums, atx_slab slab) {
+ATX_APART void atx_scatter_point(const atx_scatter *s, atx_pair pair, ATX_GLOBAL char *sums,
+                                 atx_slab slab) {
     const int rank = s->view.form.rank, first = slab.axis < rank ? slab.axis : 0;
     atx_shares shares[ATX_MAX_RANK];
     ATX_ROLLED
@@ -165,8 +159,8 @@ ATX_FN int atx_scatter_cell_rank(const atx_scatter *s) {
 
 /* Returns 0, with nothing done, unless the cell is interior, wholly in the slab or out of it, or
  * beyond a border. */
-ATX_FN int atx_try_scatter_cell(const atx_scatter *s, int rank, atx_pair pair, char *sums,
-                                atx_slab slab) {
+ATX_FN int atx_try_scatter_cell(const atx_scatter *s, int rank, atx_pair pair,
+                                ATX_GLOBAL char *sums, atx_slab slab) {
     atx_f64 weights[ATX_VIEW_RANK][2];
     ATX_UNROLL
     for (int a = rank - 1; a >= 0; a--) {
@@ -193,7 +187,7 @@ ATX_FN int atx_try_scatter_cell(const atx_scatter *s, int rank, atx_pair pair, c
         ATX_UNROLL
         for (int tap = 0; tap < 1 << rank; tap++) {
             atx_f64 term = value;
-            char *sum = sums;
+            ATX_GLOBAL char *sum = sums;
             int counts = 1;
             ATX_UNROLL
             for (int i = 1; i <= rank; i++) { /* x is last, as in atx_spread */
@@ -211,7 +205,7 @@ ATX_FN int atx_try_scatter_cell(const atx_scatter *s, int rank, atx_pair pair, c
 
 /* One point, by either. */
 ATX_FN void atx_scatter_one(const atx_scatter *s, int cell_rank, atx_pair pair, atx_slab slab) {
-    char *sums = atx_layer_sums(s, pair.at[ATX_POINTS], s->view.form.rank, slab);
+    ATX_GLOBAL char *sums = atx_layer_sums(s, pair.at[ATX_POINTS], s->view.form.rank, slab);
     if (sums && !(cell_rank == 2 ? atx_try_scatter_cell(s, 2, pair, sums, slab)
                                  : cell_rank == 3 && atx_try_scatter_cell(s, 3, pair, sums, slab)))
         atx_scatter_point(s, pair, sums, slab);

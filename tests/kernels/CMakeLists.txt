@@ -53,6 +53,7 @@ function(add_python_test name speed file)
 endfunction()
 
 if(ANYTEX_CLI)
+  add_python_test(sine_warp_opencl quick test_examples.py "sine_warp and opencl")
   foreach(device IN ITEMS cpu cuda)
     add_python_test(sine_warp_${device} quick test_examples.py "sine_warp and ${device}")
     add_python_test(oscillators_${device} quick test_examples.py "oscillators and ${device}")

@@ -20,8 +20,9 @@ def output_of(*command):
 
 def run_example(build, name, device):
     program = build / "examples" / f"{name}_{device}"
-    if device == "cuda" and b"cuda:0" not in output_of(build / "bin/anytex", "devices"):
-        pytest.skip("there is no GPU, or the build has no CUDA")
+    listed = output_of(build / "bin/anytex", "devices").decode()
+    if device != "cpu" and not (f"{device}:0" in listed and program.exists()):
+        pytest.skip(f"there is no {device} device, or the build has no {device}")
     if device == "cpu" and platform.machine() == "x86_64":
         flags = Path("/proc/cpuinfo").read_text().split()
         if "avx2" not in flags or "fma" not in flags:
@@ -79,7 +80,7 @@ def field_of_the_example(batch):
     )
 
 
-@ON_EACH_DEVICE
+@pytest.mark.parametrize("device", ["cpu", "cuda", "opencl"])
 def test_sine_warp_has_the_bits_of_the_batch_warp(build, batch, device):
     picture = read_picture(run_example(build, "sine_warp", device))
     assert_near_the_formula(picture, batch)

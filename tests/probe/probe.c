@@ -1,5 +1,8 @@
-/* A user's kernel, in one source for C and CUDA. */
+/* A user's kernel, in one source for C, CUDA and OpenCL C. */
 #define ATX_ASSERT(condition) (void)0 /* the tests look at what a wrong view gives */
+#if defined(__OPENCL_C_VERSION__)
+#define ATX_COMPACT
+#endif
 #include <anytex/kernel.h>
 
 #include "probe.h"
@@ -115,12 +118,12 @@ PART void use_surface(const probe *p, int i, int j, int k, double *io) {
 /* The points of one call. On the host, that is more than a block of the vector engine's. */
 #define GROUP (ATX_ON_DEVICE ? 3 : 601)
 
-PART void probe_group(const probe *p, int first) {
+PART void probe_group(const probe *p, int first, const double *numbers, double *results) {
     const atx_view *v = &p->views[0];
     const int rank = p->rank, n = p->count - first < GROUP ? p->count - first : GROUP;
     float x[GROUP], y[GROUP], z[GROUP], out[4 * GROUP];
     for (int i = 0; i < n; i++) {
-        const double *q = p->numbers + 3 * (long long)(first + i);
+        const double *q = numbers + 3 * (atx_i64)i;
         x[i] = (float)q[0] * PROBE_FACTOR;
         y[i] = (float)q[1] * PROBE_FACTOR;
         z[i] = (float)q[2] * PROBE_FACTOR;
@@ -136,7 +139,7 @@ PART void probe_group(const probe *p, int first) {
                 atx_difference3_many(v, n, x, y, z, out));
     for (int i = 0; i < n; i++)
         for (int c = 0; c < p->width; c++)
-            p->results[(long long)p->width * (first + i) + c] = out[c * n + i];
+            results[p->width * i + c] = out[c * n + i];
 }
 
 PART void evaluate_f64(const probe *p, const atx_view *view, const double *q, double *results) {
@@ -177,15 +180,17 @@ PART void fetch(const probe *p, const atx_view *v, int i, int j, int k, double *
         put(p, BY_RANK(atx_fetch1v(v, i), atx_fetch2v(v, i, j), atx_fetch3v(v, i, j, k)), results);
 }
 
-PART void probe_point(const probe *p, int point) {
+ATX_INLINE int takes_groups(const probe *p) {
+    return p->call == MANY || p->call == MANY_V || p->call == DIFFERENCE_MANY;
+}
+
+PART void probe_point(const probe *p, int point, const double *q, double *results) {
     atx_view view = p->views[point % 2];
     if (p->layers)
         view = atx_layer(&view, PROBE_LAYER(point, p->layers));
-    const double *q = p->numbers + PROBE_NUMBERS(p->rank) * (long long)point;
-    double *results = p->results + (long long)p->width * point;
-    if (p->call == MANY || p->call == MANY_V || p->call == DIFFERENCE_MANY) {
+    if (takes_groups(p)) {
         if (point % GROUP == 0)
-            probe_group(p, point);
+            probe_group(p, point, q, results);
     } else if (p->call == EVAL_F64 || p->call == EVAL_4D_F64) {
         evaluate_f64(p, &view, q, results);
     } else if (p->call == EVAL_F32 || p->call == EVAL_5D_F32 || p->call == EVAL_2D_KEYS_U8) {
@@ -201,18 +206,44 @@ PART void probe_point(const probe *p, int point) {
     }
 }
 
-#if defined(__CUDACC__)
+#define NUMBERS_OF(p, point) ((p)->numbers + PROBE_NUMBERS((p)->rank) * (atx_i64)(point))
+#define RESULTS_OF(p, point) ((p)->results + (p)->width * (atx_i64)(point))
+
+#if ATX_OPENCL
+/* The calls take pointers to a thread's own variables. */
+__kernel void probe_kernel(const __global probe *given, const __global double *all_numbers,
+                           __global double *all_results, ATX_VIEW_BUFFERS(even),
+                           ATX_VIEW_BUFFERS(odd), ATX_SURFACE_PARAMETERS(surface)) {
+    probe p = *given;
+    const int point = get_global_id(0), group = takes_groups(&p) ? GROUP : 1;
+    const int points = point % group ? 0 : min(group, p.count - point);
+    ATX_VIEW_FROM(even, *(const __global atx_view_words *)&given->views[0]);
+    ATX_VIEW_FROM(odd, *(const __global atx_view_words *)&given->views[1]);
+    ATX_SURFACE(surface);
+    p.views[0] = even;
+    p.views[1] = odd;
+    p.surface = surface;
+    double numbers[3 * GROUP], results[PROBE_CHANNELS * (1 + ATX_MAX_RANK)];
+    for (int i = 0; i < points * PROBE_NUMBERS(p.rank); i++)
+        numbers[i] = all_numbers[PROBE_NUMBERS(p.rank) * point + i];
+    for (int i = 0; i < points * p.width; i++)
+        results[i] = all_results[p.width * point + i];
+    probe_point(&p, point, numbers, results);
+    for (int i = 0; i < points * p.width; i++)
+        all_results[p.width * point + i] = results[i];
+}
+#elif defined(__CUDACC__)
 static_assert(!ATX_CUDA || ATX_KERNEL_EXACT, "nvcc's defaults are exact");
 
 extern "C" __global__ void probe_kernel(probe p) {
     const int point = blockIdx.x * blockDim.x + threadIdx.x;
     if (point < p.count)
-        probe_point(&p, point);
+        probe_point(&p, point, NUMBERS_OF(&p, point), RESULTS_OF(&p, point));
 }
 #else
 int PROBE(const probe *p) {
     for (int point = 0; point < p->count; point++)
-        probe_point(p, point);
+        probe_point(p, point, NUMBERS_OF(p, point), RESULTS_OF(p, point));
     return ATX_KERNEL_EXACT;
 }
 #endif

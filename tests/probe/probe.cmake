@@ -11,6 +11,13 @@ endfunction()
 add_probe(probe_plain)
 add_probe(probe_fused ${ANYTEX_FMA_FLAGS} -ffp-contract=fast)
 
+# OpenCL builds it as one text, at run time.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS probe/probe.c probe/probe.h)
+file(READ probe/probe.c probe_source)
+file(READ probe/probe.h probe_header)
+string(REPLACE "#include \"probe.h\"" "${probe_header}" probe_source "${probe_source}")
+file(WRITE ${PROJECT_BINARY_DIR}/suite/probe.cl "${probe_source}")
+
 if(ANYTEX_HAVE_CUDA)
   # nvcc's defaults, in which it fuses what it can. The driver compiles the PTX.
   set(ptx ${PROJECT_BINARY_DIR}/suite/probe.ptx)

@@ -63,8 +63,8 @@ enum {
 typedef struct probe {
     atx_view views[2]; /* for even and for odd points; a call on several points takes the first */
     atx_surface surface;
-    const double *numbers;
-    double *results;
+    const ATX_GLOBAL double *numbers;
+    ATX_GLOBAL double *results;
     int call, rank, count;
     int width; /* results for each point; the channels of a raw call */
     atx_type raw_type;

@@ -365,7 +365,7 @@ static void captured_case(const target *t, scene *s, rng *random, int number) {
     grid values = reals(s->output, random);
     grid expected = run_adjoint(t, s, &values, (transpose){ATX_F32, .deterministic = number});
     buffer in = buffer_create(&values, device), out = buffer_blank(s->texels, device);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     rig r;
     if (rig_open(&r, t, s) && expected.bytes && stream && capture_begin(stream)) {
         CHECK_OK(atx_adjoint(r.source.texture, &r.points.array, &in.array, &out.array,
@@ -379,7 +379,7 @@ static void captured_case(const target *t, scene *s, rng *random, int number) {
         graph_free(graph);
     }
     rig_close(&r);
-    stream_close(stream);
+    gpu.stream_close(stream);
     buffer_free(&in);
     buffer_free(&out);
     grid_free(&values);

@@ -1,6 +1,4 @@
 /* What a caller says of its memory: atx_array.strided and atx_image_options.stream_ordered. */
-#include "support/capture.h"
-#include "support/driver.h"
 #include "support/judge.h"
 #include "support/refusals.h"
 
@@ -60,7 +58,7 @@ static void release_case(const target *t, scene *s, rng *r, int number) {
     scene_set_output(s, SIZES(400, 300), ATX_F32);
     const placement own = {.memory = target_memory(t)};
     buffer in = buffer_create(&s->texels, own), out = buffer_blank(s->output, own);
-    void *stream = t->gpu ? stream_open() : NULL;
+    void *stream = t->gpu ? gpu.stream_open() : NULL;
     atx_image *image = NULL;
     atx_texture *texture = NULL;
     const bool queued =
@@ -70,13 +68,13 @@ static void release_case(const target *t, scene *s, rng *r, int number) {
         CHECK_OK(atx_warp(texture, NULL, &out.array, &ATX_OPTIONS(.stream = stream)));
     atx_texture_release(texture);
     atx_image_release(image);
-    if (queued && (!t->gpu || CU(stream_wait(stream)))) {
+    if (queued && (!t->gpu || gpu.wait(stream))) {
         grid got = buffer_read(&out);
         judge_by_reference(s, &got);
         grid_free(&got);
     }
     if (stream)
-        stream_close(stream);
+        gpu.stream_close(stream);
     buffer_free(&in);
     buffer_free(&out);
 }

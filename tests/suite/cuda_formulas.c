@@ -138,7 +138,7 @@ static void capture_checks(const target *t) {
     scene_add_formula(s, "u + sqrt(v)*cos(u)/9, v*v", ATX_COORDS_DEFAULT);
     context_set("a formula that no other test uses");
     scene_describe(s);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     rig r;
     if (rig_open(&r, t, s) && stream && capture_begin(stream)) {
         atx_options options = ATX_OPTIONS(.stream = stream);
@@ -151,7 +151,7 @@ static void capture_checks(const target *t) {
         CHECK_EQUAL(texture_details(r.source.texture).last_fused, 1);
     }
     rig_close(&r);
-    stream_close(stream);
+    gpu.stream_close(stream);
     scene_free(s);
 }
 
@@ -165,7 +165,7 @@ static void factor_checks(const target *t) {
                                            "u + 1*sin(v) + -1*cos(v), v + 0*sin(u)",
                                            "u + 0*sin(v) - 1*cos(v), v + 1*sin(u)"};
     scene *s = sine_scene();
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     for (int i = 0; i < COUNT(formulas) && stream; i++) {
         context_set("%s", formulas[i]);
         s->steps = 0;
@@ -177,7 +177,7 @@ static void factor_checks(const target *t) {
             check_captured_call(&r, stream);
         rig_close(&r);
     }
-    stream_close(stream);
+    gpu.stream_close(stream);
     scene_free(s);
 }
 
@@ -187,12 +187,12 @@ static void formulas_work_without_nvrtc(const target *t) {
     scene *s = sine_scene();
     context_set("the sine warp with ANYTEX_NVRTC=off");
     CHECK_EQUAL(scene_check(t, s).last_fused, 0);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     rig r;
     if (rig_open(&r, t, s) && stream)
         check_captured_call(&r, stream);
     rig_close(&r);
-    stream_close(stream);
+    gpu.stream_close(stream);
     scene_free(s);
 }
 

@@ -74,14 +74,14 @@ static void adopted_case(const target *t, scene *s, rng *r, int number) {
     draw_call(s, r, draw_result_type(s, r), SMALL);
     s->texel_storage.wrapped = number % 3 == 0;
     scene_describe(s);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     rig handles;
     if (rig_open(&handles, t, s) && stream &&
         CHECK_OK(rig_call(&handles, &handles.output.array, &ATX_OPTIONS(.stream = stream))) &&
         CU(stream_wait(stream)))
         judge_output(&handles);
     rig_close(&handles);
-    stream_close(stream);
+    gpu.stream_close(stream);
     check_current(NULL, "the calls");
 }
 

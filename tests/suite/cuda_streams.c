@@ -40,7 +40,7 @@ static void order_case(const target *t, scene *s, rng *r, int number) {
     draw_each_path(s, r, number);
     draw_plain_points(s, r, 500, ATX_F32);
     scene_describe(s);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     buffer real_points = buffer_create(&s->points, on_device);
     rig handles;
     bool ready = rig_open(&handles, t, s);
@@ -60,7 +60,7 @@ static void order_case(const target *t, scene *s, rng *r, int number) {
         judge_output(&handles);
     }
     /* The texture outlives the stream that it last worked on. */
-    stream_close(stream);
+    gpu.stream_close(stream);
     rig_close(&handles);
     buffer_free(&real_points);
 }
@@ -74,7 +74,7 @@ static void host_output_case(const target *t, scene *s, rng *r, int number) {
     draw_plain_points(s, r, 500, ATX_F32);
     s->output_place.memory = ATX_HOST;
     scene_describe(s);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     buffer real_points = buffer_create(&s->points, on_device);
     gate slow = {.patience_ms = SLOW_MS};
     rig handles;
@@ -85,7 +85,7 @@ static void host_output_case(const target *t, scene *s, rng *r, int number) {
         if (CHECK_OK(rig_call(&handles, &handles.output.array, &ATX_OPTIONS(.stream = stream))))
             judge_output(&handles);
     }
-    stream_close(stream);
+    gpu.stream_close(stream);
     rig_close(&handles);
     buffer_free(&real_points);
 }
@@ -97,7 +97,7 @@ static void a_call_with_a_host_array_returns_when_done(const target *t) {
 static void creation_case(const target *t, scene *s, rng *r, int number) {
     draw_each_path(s, r, number);
     scene_describe(s);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     buffer real = buffer_create(&s->texels, on_device), late = buffer_blank(s->texels, on_device);
     gate slow = {.patience_ms = SLOW_MS};
     CU(launch_host(stream, wait_at_gate, &slow));
@@ -114,7 +114,7 @@ static void creation_case(const target *t, scene *s, rng *r, int number) {
         grid_free(&got);
     }
     CU(stream_wait(stream));
-    stream_close(stream);
+    gpu.stream_close(stream);
     atx_image_release(image);
     buffer_free(&real);
     buffer_free(&late);
@@ -143,7 +143,7 @@ static void release_case(const target *t, scene *s, rng *r, int number) {
     }
     scene_describe(s);
 
-    void *streams[2] = {stream_open(), stream_open()};
+    void *streams[2] = {gpu.stream_open(), gpu.stream_open()};
     gate slow = {.patience_ms = SLOW_MS};
     held_texture next = {0};
     buffer other = buffer_blank(s->output, on_device);
@@ -162,8 +162,8 @@ static void release_case(const target *t, scene *s, rng *r, int number) {
         CHECK_NEAR(grid_get(&result, 0), 5, s->sampler.precision == ATX_FAST ? 6.0 / 64 : 0);
         grid_free(&result);
     }
-    stream_close(streams[0]);
-    stream_close(streams[1]);
+    gpu.stream_close(streams[0]);
+    gpu.stream_close(streams[1]);
     drop_texture(&next);
     rig_close(&handles);
     buffer_free(&other);
@@ -190,12 +190,12 @@ static void capture_case(const target *t, scene *s, rng *r, int number) {
     draw_arrangement(s, r);
     s->point_place.memory = s->output_place.memory = ATX_DEVICE;
     scene_describe(s);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     rig handles;
     if (rig_open(&handles, t, s) && stream)
         check_captured_call(&handles, stream);
     rig_close(&handles);
-    stream_close(stream);
+    gpu.stream_close(stream);
 }
 
 static void a_graph_captures_samples_and_warps(const target *t) { for_cases(t, 30, capture_case); }
@@ -209,7 +209,7 @@ static void captured_update_case(const target *t, scene *s, rng *r, int number) 
     placement where = {.layout = draw_placement(r).layout, .memory = ATX_DEVICE};
     context_add("\n    updated from");
     placement_describe(where);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     buffer fresh = buffer_blank(s->texels, where);
     rig handles;
     if (rig_open(&handles, t, s) && stream && capture_begin(stream)) {
@@ -228,7 +228,7 @@ static void captured_update_case(const target *t, scene *s, rng *r, int number) 
         graph_free(graph);
     }
     rig_close(&handles);
-    stream_close(stream);
+    gpu.stream_close(stream);
     buffer_free(&fresh);
 }
 
@@ -237,7 +237,7 @@ static void a_graph_captures_updates(const target *t) { for_cases(t, 12, capture
 static void host_arrays_are_refused_during_capture(const target *t) {
     scene *s = scene_with_texels(ATX_F32, 2, 2, SIZES(9, 7));
     scene_set_points(s, grid_random(s->texels, &(rng){3}), ATX_F32);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     buffer host = buffer_blank(s->texels, (placement){.memory = ATX_HOST});
     rig r;
     if (rig_open(&r, t, s) && stream && capture_begin(stream)) {
@@ -258,7 +258,7 @@ static void host_arrays_are_refused_during_capture(const target *t) {
         buffer_check_blank(&host);
     }
     rig_close(&r);
-    stream_close(stream);
+    gpu.stream_close(stream);
     buffer_free(&host);
     scene_free(s);
 }
@@ -271,7 +271,7 @@ static void write_point_slowly(void *point) {
 static void host_points_are_read_after_the_streams_earlier_work(const target *t) {
     grid texels = grid_of(grid_shape(ATX_F32, 1, 1, SIZES(2)), VALUES(2, 8));
     held_texture held = {0};
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     if (hold_texture(t, &texels, (storage){0}, NULL, &held) && stream) {
         float point = 0, value = 0;
         CU(launch_host(stream, write_point_slowly, &point));
@@ -280,7 +280,7 @@ static void host_points_are_read_after_the_streams_earlier_work(const target *t)
                             &ATX_OPTIONS(.stream = stream)));
         CHECK_EQUAL(value, 5);
     }
-    stream_close(stream);
+    gpu.stream_close(stream);
     drop_texture(&held);
     grid_free(&texels);
 }

@@ -144,7 +144,7 @@ static void init_functions_zero_the_size_given(const target *t) {
 }
 
 const test descriptor_tests[] = {
-    TEST(a_shorter_descriptor_takes_the_defaults, ONCE | ON_CUDA),
+    TEST(a_shorter_descriptor_takes_the_defaults, ONCE | ON_GPU),
     TEST(a_longer_descriptor_works_unless_it_asks_for_more, ONCE),
     TEST(a_descriptor_without_its_size_is_refused, ONCE),
     TEST(details_are_written_only_as_far_as_their_size, ONCE),

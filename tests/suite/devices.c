@@ -38,7 +38,7 @@ static void the_list_holds_devices_that_open(const target *t) {
             check_name(opened, listed.name);
             CHECK_TRUE(opened.available);
             CHECK_EQUAL(opened.threads, listed.threads);
-            CHECK_EQUAL(opened.threads == 0, t->gpu);
+            CHECK_EQUAL(opened.threads == 0, t->gpu != NULL);
         }
     }
     context_set("the whole list");
@@ -65,11 +65,16 @@ static void unknown_devices_are_refused(const target *t) {
 static void auto_prefers_a_gpu(const target *t) {
     (void)t;
     atx_device *device;
-    bool gpu = atx_device_open("cuda", &device) == ATX_OK;
-    if (gpu)
-        check_name(details_of(ATX_OK, &device), "cuda:0");
-    check_name(details_of(atx_device_open("auto", &device), &device), gpu ? "cuda:0" : "cpu");
-    check_name(details_of(atx_device_open(NULL, &device), &device), gpu ? "cuda:0" : "cpu");
+    const char *best = "cpu";
+    if (atx_device_open("opencl", &device) == ATX_OK) {
+        const atx_device_details details = details_of(ATX_OK, &device);
+        check_name(details, "opencl:0");
+        best = strstr(details.description, "not a GPU") ? best : "opencl:0";
+    }
+    if (atx_device_open("cuda", &device) == ATX_OK)
+        check_name(details_of(ATX_OK, &device), best = "cuda:0");
+    check_name(details_of(atx_device_open("auto", &device), &device), best);
+    check_name(details_of(atx_device_open(NULL, &device), &device), best);
 }
 
 static void anytex_device_steers_only_auto(const target *t) {
@@ -188,10 +193,10 @@ static void cuda_interop_refuses_the_cpu(const target *t) {
 }
 
 const test device_tests[] = {
-    TEST(the_list_holds_devices_that_open, ONCE | ON_CUDA),
+    TEST(the_list_holds_devices_that_open, ONCE | ON_GPU),
     TEST(unknown_devices_are_refused, ONCE),
     TEST(auto_prefers_a_gpu, ONCE),
-    TEST(anytex_device_steers_only_auto, ONCE | ON_CUDA),
+    TEST(anytex_device_steers_only_auto, ONCE | ON_GPU),
     TEST(the_best_instruction_set_is_the_default, ONCE),
     TEST(anytex_num_threads_sets_the_default, ONCE),
     TEST(affinity_limits_the_default_threads, ONCE),

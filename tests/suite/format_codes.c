@@ -133,6 +133,6 @@ const test format_code_tests[] = {
     TEST(every_code_decodes_and_comes_back, ON_ALL),
     TEST(coded_results_are_the_nearest_codes, ON_ALL),
     TEST(srgb_alpha_is_float32_in_a_float64_blend, ON_ALL),
-    TEST(formats_have_their_documented_sizes, ONCE | ON_CUDA),
+    TEST(formats_have_their_documented_sizes, ONCE | ON_GPU),
     {0},
 };

@@ -81,6 +81,6 @@ static void bad_formats_are_refused(const target *t) {
 }
 
 const test format_error_tests[] = {
-    TEST(bad_formats_are_refused, ONCE | ON_CUDA),
+    TEST(bad_formats_are_refused, ONCE | ON_GPU),
     {0},
 };

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "support/draw.h"
-#include "support/driver.h"
 #include "support/judge.h"
 
 typedef struct region {
@@ -66,7 +65,7 @@ static void update(const target *t, rng *r, held_texture *held, grid *texels, bo
         buffer in = buffer_create(&patch, box.place);
         CHECK_OK(atx_image_update(held->image, box.whole ? NULL : box.offset, &in.array, NULL));
         if (in.array.memory == ATX_DEVICE)
-            CU(stream_wait(NULL));
+            gpu.wait(NULL);
         buffer_free(&in);
     }
     grid_free(&patch);

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "support/driver.h"
 #include "support/scene.h"
 
 static scene *scene_of(grid texels) {
@@ -192,11 +191,10 @@ static void texels_past_two_to_the_31_are_reached(const target *t) {
                                  .size = {2048, 1024, 1025});
     uint64_t address = 0;
     if (t->gpu) {
-        if (!CU(allocate(&address, bytes)))
+        if (!gpu.allocate(&address, bytes))
             return;
-        CU(set_bytes(address, 0, bytes));
-        CU(upload(address + marked, &mark, 1));
-        CU(context_wait());
+        gpu.clear(address, bytes);
+        gpu.upload(address + marked, &mark, 1);
         texels.data = (void *)(uintptr_t)address;
     } else {
         texels.data = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
@@ -215,7 +213,7 @@ static void texels_past_two_to_the_31_are_reached(const target *t) {
             CHECK_EQUAL(values[i], 100);
     }
     if (t->gpu)
-        CU(release(address));
+        gpu.release(address);
     else
         munmap(texels.data, bytes);
 }

@@ -117,7 +117,7 @@ static void a_bad_wrapped_level_is_found_before_anything_changes(const target *t
 }
 
 const test level_error_tests[] = {
-    TEST(bad_levels_are_refused, ONCE | ON_CUDA),
+    TEST(bad_levels_are_refused, ONCE | ON_GPU),
     TEST(a_bad_wrapped_level_is_found_before_anything_changes, ONCE),
     {0},
 };

@@ -267,6 +267,6 @@ const test level_making_tests[] = {
     TEST(an_update_refreshes_generated_levels_only, ON_ALL),
     TEST(a_supplied_level_can_be_changed, ON_ALL),
     TEST(levels_are_released_in_any_order, ON_ALL),
-    TEST(layers_updated_side_by_side_have_fresh_levels, ONCE | ON_CUDA),
+    TEST(layers_updated_side_by_side_have_fresh_levels, ONCE | ON_GPU),
     {0},
 };

@@ -157,6 +157,8 @@ static void storage_case(const target *t, scene *s, rng *r, int number) {
     check_resize(t, s, false);
     if (!t->gpu)
         CHECK_EQUAL(path, t->cpu_path);
+    else if (t->flag == ON_OPENCL)
+        CHECK_EQUAL(path, ATX_PATH_GPU_SOFTWARE);
     else if (kinds[kind].channels <= 4 && kinds[kind].type != ATX_F64 && s->texels.rank > 1)
         CHECK_EQUAL(path, storage_number == 0   ? ATX_PATH_GATHER
                           : storage_number == 1 ? ATX_PATH_GPU_SOFTWARE
@@ -484,7 +486,7 @@ static void a_graph_captures_a_resize(const target *t) {
     scene_set_output(s, SIZES(111, 70), ATX_U8);
     buffer output = buffer_blank(s->output, (placement){.memory = ATX_DEVICE});
     held_texture held;
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     if (hold_texture(t, &s->texels, s->texel_storage, &s->sampler, &held) && stream &&
         capture_begin(stream)) {
         CHECK_OK(atx_resize(held.texture, &output.array, &ATX_OPTIONS(.stream = stream)));
@@ -496,7 +498,7 @@ static void a_graph_captures_a_resize(const target *t) {
         }
         graph_free(graph);
     }
-    stream_close(stream);
+    gpu.stream_close(stream);
     drop_texture(&held);
     buffer_free(&output);
     scene_free(s);
@@ -509,7 +511,7 @@ const test resize_tests[] = {TEST(known_resizes_are_exact, ON_ALL),
                              TEST(every_type_resizes_to_every_type, ON_ALL),
                              TEST(extreme_factors_resize, ON_ALL),
                              TEST(long_sums_resize, ON_ALL),
-                             TEST(a_large_resize_reaches_host_memory, ON_CUDA),
+                             TEST(a_large_resize_reaches_host_memory, ON_GPU),
                              TEST(a_resize_ignores_taps_of_zero_weight, ON_ALL),
                              TEST(a_resize_keeps_a_constant, ON_ALL),
                              TEST(a_nearest_resize_copies_bits, ON_ALL),

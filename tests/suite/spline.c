@@ -442,7 +442,7 @@ static void a_graph_cannot_hold_an_update_under_a_spline(const target *t) {
     for (int wrapped = 0; wrapped < 2; wrapped++) {
         scene *s = small_scene(ATX_U8, wrapped);
         buffer texels = buffer_create(&s->texels, (placement){PACKED, ATX_DEVICE, NO_FENCE});
-        void *stream = stream_open();
+        void *stream = gpu.stream_open();
         rig r;
         if (rig_open(&r, t, s) && stream && capture_begin(stream)) {
             CHECK_ERROR(atx_image_update(r.source.image, NULL, wrapped ? NULL : &texels.array,
@@ -451,7 +451,7 @@ static void a_graph_cannot_hold_an_update_under_a_spline(const target *t) {
             graph_free(capture_end(stream));
         }
         rig_close(&r);
-        stream_close(stream);
+        gpu.stream_close(stream);
         buffer_free(&texels);
         scene_free(s);
     }

@@ -1,6 +1,7 @@
 /* Writable images, surfaces, and the watch on wrapped read-only memory. */
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/capture.h"
@@ -160,6 +161,12 @@ static void check_refused(const target *t, const atx_array *texels, int rank, in
 static void a_wrong_surface_touches_nothing(const target *t) {
     atx_array unmapped =
         ATX_ARRAY(.data = (void *)64, .rank = 2, .size = {2, 2}, .memory = target_memory(t));
+    buffer real = {0}; /* OpenCL's host side refuses an address in no buffer */
+    if (t->flag == ON_OPENCL) {
+        real =
+            buffer_blank(grid_shape(ATX_F32, 2, 2, SIZES(2, 2)), (placement){.memory = ATX_DEVICE});
+        unmapped.data = real.array.data;
+    }
     check_refused(t, NULL, 2, LOAD);
     check_refused(t, &unmapped, 3, LOAD);
     unmapped.type = ATX_I32;
@@ -170,6 +177,9 @@ static void a_wrong_surface_touches_nothing(const target *t) {
     unmapped.channels = 1;
     unmapped.memory = t->gpu ? ATX_HOST : ATX_DEVICE;
     check_refused(t, &unmapped, 2, LOAD);
+    if (real.block)
+        buffer_check_blank(&real);
+    buffer_free(&real);
 }
 
 static void a_read_only_image_has_no_surface(const target *t) {
@@ -215,8 +225,10 @@ static void check_watch(const target *t, const char *setting, atx_access access,
     const char *words = status == ATX_OK ? NULL : "changed ANYTEX_CHECK_WRAPPED atx_image_update";
     atx_view view;
     context_set("ANYTEX_CHECK_WRAPPED=%s, access %d", setting, access);
-    if (CHECK_OK(open_with("ANYTEX_CHECK_WRAPPED", setting, t->device_name, &watched.device)) &&
-        hold_texture(&watched, &texels, how, NULL, &held) &&
+    setenv("ANYTEX_CHECK_WRAPPED", setting, 1);
+    const atx_status opened = target_open(t, false, &watched.device);
+    unsetenv("ANYTEX_CHECK_WRAPPED");
+    if (CHECK_OK(opened) && hold_texture(&watched, &texels, how, NULL, &held) &&
         hold_texture(&watched, &texels, (storage){0}, NULL, &other)) {
         const atx_map field = ATX_MAP(.kind = ATX_MAP_FIELD, .field = held.texture);
         const atx_map chain = ATX_MAP(.next = &field);
@@ -251,14 +263,14 @@ static void the_switch_leaves_a_capture_alone(const target *t) {
     scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(40, 30));
     s->texel_storage.wrapped = true;
     scene_set_output(s, SIZES(40, 30), ATX_F32);
-    void *stream = stream_open();
+    void *stream = gpu.stream_open();
     if (CHECK_OK(open_with("ANYTEX_CHECK_WRAPPED", "1", t->device_name, &watched.device))) {
         rig r;
         if (rig_open(&r, &watched, s))
             check_captured_call(&r, stream);
         rig_close(&r);
     }
-    stream_close(stream);
+    gpu.stream_close(stream);
     atx_device_release(watched.device);
     scene_free(s);
 }
@@ -268,7 +280,7 @@ const test surface_tests[] = {
     TEST(a_kernel_samples_its_own_stores, ON_ALL),
     TEST(a_wrong_surface_touches_nothing, ON_ALL),
     TEST(a_read_only_image_has_no_surface, ON_ALL),
-    TEST(the_switch_catches_a_change_with_no_update, ONCE | ON_CUDA),
+    TEST(the_switch_catches_a_change_with_no_update, ONCE | ON_GPU),
     TEST(the_switch_leaves_a_capture_alone, ON_CUDA),
     {0},
 };

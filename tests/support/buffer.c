@@ -6,8 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "support/check.h"
-#include "support/driver.h"
+#include "support/gpu.h"
 
 enum { GUARD = 0xa5, GUARD_BYTES = 512, UNIT_PITCH = 512 };
 
@@ -98,9 +97,8 @@ void buffer_write(buffer *b, const grid *g) {
     memset(b->block, GUARD, b->block_bytes);
     if (g->bytes)
         transfer(b, b->block, g, true);
-    /* An upload from pageable memory may return before its bytes arrive. */
-    if (b->device_block && CU(upload(b->device_block, b->block, b->block_bytes)))
-        CU(stream_wait(NULL));
+    if (b->device_block)
+        gpu.upload(b->device_block, b->block, b->block_bytes);
 }
 
 buffer buffer_create(const grid *g, placement where) {
@@ -125,7 +123,7 @@ buffer buffer_create(const grid *g, placement where) {
     b.array.data = b.block + b.origin;
     b.array.memory = where.memory;
     if (on_device) {
-        bool made = CU(allocate(&b.device_block, b.block_bytes));
+        bool made = gpu.allocate(&b.device_block, b.block_bytes);
         b.array.data = made ? (void *)(uintptr_t)(b.device_block + b.origin) : NULL;
     }
     if (kind != PACKED) {
@@ -143,7 +141,7 @@ buffer buffer_blank(grid shape, placement where) {
 
 static void fetch(buffer *b) {
     if (b->device_block)
-        CU(download(b->block, b->device_block, b->block_bytes));
+        gpu.download(b->block, b->device_block, b->block_bytes);
 }
 
 static bool check_only_guards(const buffer *b, const unsigned char *block) {
@@ -181,7 +179,7 @@ bool buffer_check_blank(buffer *b) {
 
 void buffer_free(buffer *b) {
     if (b->device_block)
-        CU(release(b->device_block));
+        gpu.release(b->device_block);
     if (b->mapping)
         munmap(b->mapping, b->mapping_bytes);
     else

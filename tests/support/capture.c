@@ -1,20 +1,8 @@
-/* Streams and graph capture. */
+/* Graph capture. */
 #include "support/capture.h"
 
 #include "support/driver.h"
 #include "support/judge.h"
-
-void *stream_open(void) {
-    void *stream = NULL;
-    return CU(stream_create(&stream, CU_NON_BLOCKING)) ? stream : NULL;
-}
-
-void stream_close(void *stream) {
-    if (stream) {
-        CU(stream_wait(stream));
-        CU(stream_destroy(stream));
-    }
-}
 
 bool capture_begin(void *stream) { return CU(capture_begin(stream, CU_CAPTURE_GLOBAL)); }
 

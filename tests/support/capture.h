@@ -1,13 +1,8 @@
-/* Streams and graph capture, for the CUDA tests. */
+/* Graph capture, for the CUDA tests. */
 #ifndef TESTS_CAPTURE_H
 #define TESTS_CAPTURE_H
 
 #include "support/scene.h"
-
-/* A stream that does not wait for the null stream, nor it for this. NULL after a failure. */
-void *stream_open(void);
-/* Waits for the stream, then destroys it. */
-void stream_close(void *stream);
 
 /* Starts a capture in the strictest mode, where an allocation or a wait on any thread spoils it. */
 bool capture_begin(void *stream);

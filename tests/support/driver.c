@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "support/check.h"
+#include "support/gpu.h"
 
 driver cu;
 
@@ -14,7 +14,8 @@ static bool find(void *library, const char *symbol, void *member) {
     return CHECK(address, "the driver lacks %s", symbol);
 }
 
-bool driver_open(void) {
+static bool driver_open(atx_device *device) {
+    (void)device;
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!CHECK(library, "%s", dlerror()))
         return false;
@@ -42,3 +43,34 @@ bool driver_leave(const char *file, int line, const char *call, int result) {
     cu.context_pop(&popped);
     return driver_check(file, line, call, result);
 }
+
+static bool take(uint64_t *address, size_t bytes) { return CU(allocate(address, bytes)); }
+static void release(uint64_t address) { CU(release(address)); }
+static bool wait_for(void *stream) { return CU(stream_wait(stream)); }
+static bool survives(void) { return CU(context_wait()); }
+
+static void clear(uint64_t address, size_t bytes) {
+    if (CU(set_bytes(address, 0, bytes)))
+        wait_for(NULL);
+}
+
+/* An upload from pageable memory may return before its bytes arrive. */
+static void upload(uint64_t to, const void *from, size_t bytes) {
+    if (CU(upload(to, from, bytes)))
+        wait_for(NULL);
+}
+
+static void download(void *to, uint64_t from, size_t bytes) { CU(download(to, from, bytes)); }
+
+static void *stream_open(void) {
+    void *stream = NULL;
+    return CU(stream_create(&stream, CU_NON_BLOCKING)) ? stream : NULL;
+}
+
+static void stream_close(void *stream) {
+    if (stream && wait_for(stream))
+        CU(stream_destroy(stream));
+}
+
+const gpu_calls cuda_calls = {driver_open, take,        release,      clear,    upload,
+                              download,    stream_open, stream_close, wait_for, survives};

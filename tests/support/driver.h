@@ -55,8 +55,6 @@ typedef struct driver {
 } driver;
 extern driver cu;
 
-bool driver_open(void);
-
 /* Checks a call, made with cu.context current. Between calls no context is, so that the library
  * cannot lean on one. */
 #define CU(call) (driver_enter(), driver_leave(__FILE__, __LINE__, #call, cu.call))

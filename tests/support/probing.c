@@ -2,10 +2,12 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "support/driver.h"
+#include "support/opencl.h"
 
 enum { BLOCK = 64 };
 
@@ -13,20 +15,64 @@ grid probe_rows(int width, int64_t count) {
     return grid_zeros(grid_shape(ATX_F64, width, 1, SIZES(count)));
 }
 
-/* The build puts the kernel beside the program. */
-static void *probe_kernel(void) {
+/* The build puts the kernels beside the program. */
+static const char *path_of(const char *name) {
+    static char path[PATH_MAX + 16];
+    char folder[PATH_MAX] = "/";
+    CHECK_TRUE(readlink("/proc/self/exe", folder, sizeof folder - 1) > 0);
+    snprintf(path, sizeof path, "%.*s/%s", (int)(strrchr(folder, '/') - folder), folder, name);
+    return path;
+}
+
+static void probe_on_cuda(probe p) {
     static void *kernel;
-    char folder[PATH_MAX] = "", path[PATH_MAX + 16];
-    if (kernel || !CHECK_TRUE(readlink("/proc/self/exe", folder, sizeof folder - 1) > 0))
-        return kernel;
-    snprintf(path, sizeof path, "%.*s/probe.ptx", (int)(strrchr(folder, '/') - folder), folder);
     void *module = NULL;
     const unsigned seconds_left = alarm(0); /* the driver takes a minute or more to compile it */
-    if (CU(module_load_file(&module, path)))
+    if (!kernel && CU(module_load_file(&module, path_of("probe.ptx"))))
         CU(module_function(&kernel, module, "probe_kernel"));
     alarm(seconds_left);
+    if (kernel && CU(context_wait()) &&
+        CU(launch(kernel, p.count / BLOCK + 1, 1, 1, BLOCK, 1, 1, 0, NULL, (void *[]){&p}, NULL)))
+        CU(context_wait());
+}
+
+#if TESTS_HAVE_OPENCL
+static cl_kernel opencl_probe(const target *t) {
+    static cl_kernel kernel;
+    FILE *file = kernel ? NULL : fopen(path_of("probe.cl"), "r");
+    char *source = NULL;
+    if (file && getdelim(&source, &(size_t){0}, 0, file) > 0)
+        kernel = kernel_from(t->device, source, "probe_kernel");
+    if (file)
+        fclose(file);
+    free(source);
     return kernel;
 }
+
+static void probe_on_opencl(const target *t, probe p) {
+    cl_kernel kernel = opencl_probe(t);
+    if (!CHECK(kernel, "probe.cl is missing, or does not build"))
+        return;
+    const char *const arrays[] = {(const char *)p.numbers, (const char *)p.results};
+    cl_mem buffers[3] = {clCreateBuffer(cl.context, CL_MEM_COPY_HOST_PTR, sizeof p, &p, NULL)};
+    for (int i = 0; i < COUNT(arrays); i++) {
+        int64_t offset = 0;
+        cl_mem whole = buffer_at(arrays[i], &offset);
+        const size_t bytes = sizeof(double) * p.count * (i ? p.width : PROBE_NUMBERS(p.rank));
+        buffers[1 + i] = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                           &(cl_buffer_region){offset, bytes}, NULL);
+    }
+    uint32_t index = 0;
+    for (; index < COUNT(buffers); index++)
+        CL(clSetKernelArg(kernel, index, sizeof(void *), &buffers[index]));
+    if (CHECK_OK(atx_opencl_set_view_buffers(kernel, &index, &p.views[0])) &&
+        CHECK_OK(atx_opencl_set_view_buffers(kernel, &index, &p.views[1])) &&
+        CHECK_OK(atx_opencl_set_surface(kernel, &index, &p.surface)))
+        run_kernel(kernel, p.count);
+    for (int i = 0; i < COUNT(buffers); i++)
+        CL(clReleaseMemObject(buffers[i]));
+}
+#endif
 
 bool run_probe(const target *t, probe p, const grid *numbers, grid *results) {
     const placement place = {.memory = target_memory(t)};
@@ -37,10 +83,12 @@ bool run_probe(const target *t, probe p, const grid *numbers, grid *results) {
     bool exact = true;
     if (!t->gpu)
         exact = t->flag == ON_AVX2 ? probe_fused(&p) : probe_plain(&p);
-    else if (probe_kernel() && CU(context_wait()) &&
-             CU(launch(probe_kernel(), p.count / BLOCK + 1, 1, 1, BLOCK, 1, 1, 0, NULL,
-                       (void *[]){&p}, NULL)))
-        CU(context_wait());
+    else if (t->flag == ON_CUDA)
+        probe_on_cuda(p);
+#if TESTS_HAVE_OPENCL
+    else
+        probe_on_opencl(t, p);
+#endif
     CHECK(exact || t->flag == ON_SCALAR, "a build with FMA is not exact");
     grid_free(results);
     *results = buffer_read(&out);

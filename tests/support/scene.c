@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "oracle/levels.h"
-#include "support/driver.h"
 
 scene *scene_new(void) {
     scene *s = allocate(sizeof *s);
@@ -306,7 +305,7 @@ grid rig_run(rig *r, const atx_options *options) {
         options = &own;
     if (!CHECK_OK(rig_call(r, &r->output.array, options)))
         return r->scene->output;
-    if (r->output.array.memory == ATX_DEVICE && !CU(stream_wait(options->stream)))
+    if (r->output.array.memory == ATX_DEVICE && !gpu.wait(options->stream))
         return r->scene->output;
     return buffer_read(&r->output);
 }

@@ -4,13 +4,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "anytex/opencl.h"
+
 const target targets[TARGETS] = {
-    {"scalar", ON_SCALAR, "cpu", "scalar", ATX_PATH_SCALAR, false, NULL},
-    {"avx2", ON_AVX2, "cpu", "avx2", ATX_PATH_AVX2, false, NULL},
-    {"cuda", ON_CUDA, "cuda:0", NULL, ATX_PATH_NONE, true, NULL},
+    {"scalar", ON_SCALAR, "cpu", "scalar", ATX_PATH_SCALAR, NULL, NULL},
+    {"avx2", ON_AVX2, "cpu", "avx2", ATX_PATH_AVX2, NULL, NULL},
+    {"cuda", ON_CUDA, "cuda:0", NULL, ATX_PATH_NONE, &cuda_calls, NULL},
+    {"opencl", ON_OPENCL, "opencl:0", NULL, ATX_PATH_NONE, &opencl_calls, NULL},
 };
 
 target reference;
+gpu_calls gpu;
 
 atx_status open_with(const char *variable, const char *value, const char *name,
                      atx_device **device) {
@@ -20,10 +24,24 @@ atx_status open_with(const char *variable, const char *value, const char *name,
     return status;
 }
 
-atx_status target_open(const target *t, bool with_nvrtc, atx_device **device) {
+static atx_status open_opencl(const target *t, bool compiles, atx_device **device) {
+    atx_cl_queue queue = NULL;
+    if (t->device)
+        CHECK_OK(atx_opencl_queue(t->device, &queue));
+    compiles = compiles || getenv("ANYTEX_TEST_SPECIALIZE");
+    setenv("ANYTEX_OPENCL_SPECIALIZE", compiles ? "always" : "never", 1);
+    const atx_status status =
+        queue ? atx_opencl_device_adopt(queue, device) : atx_device_open(t->device_name, device);
+    unsetenv("ANYTEX_OPENCL_SPECIALIZE");
+    return status;
+}
+
+atx_status target_open(const target *t, bool compiles, atx_device **device) {
+    if (t->flag == ON_OPENCL)
+        return open_opencl(t, compiles, device);
     if (t->gpu)
-        return with_nvrtc ? atx_device_open(t->device_name, device)
-                          : open_with("ANYTEX_NVRTC", "off", t->device_name, device);
+        return compiles ? atx_device_open(t->device_name, device)
+                        : open_with("ANYTEX_NVRTC", "off", t->device_name, device);
     char threads[16];
     snprintf(threads, sizeof threads, "%d", TARGET_THREADS);
     setenv("ANYTEX_NUM_THREADS", threads, 1);

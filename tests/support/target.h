@@ -2,7 +2,7 @@
 #ifndef TESTS_TARGET_H
 #define TESTS_TARGET_H
 
-#include "support/check.h"
+#include "support/gpu.h"
 
 typedef struct target {
     const char *name; /* on the command line and in ANYTEX_REQUIRE */
@@ -10,18 +10,19 @@ typedef struct target {
     const char *device_name;
     const char *isa;
     atx_path cpu_path;
-    bool gpu;
-    atx_device *device; /* on CUDA it does without NVRTC, which takes a second for each formula */
+    const gpu_calls *gpu; /* NULL on the CPU */
+    atx_device
+        *device; /* it compiles nothing for one kind of job, which would take a second each */
 } target;
 
-enum { TARGETS = 3, TARGET_THREADS = 4 };
+enum { TARGETS = 4, TARGET_THREADS = 4 };
 extern const target targets[TARGETS];
 
 /* The portable code, whose bits every target must match. Open while tests run. */
 extern target reference;
 
-/* Opens another device of this target's kind. */
-atx_status target_open(const target *t, bool with_nvrtc, atx_device **device);
+/* Opens another device of this target's kind, which takes the first's memory. */
+atx_status target_open(const target *t, bool compiles, atx_device **device);
 
 /* Where the target's own arrays live. */
 static inline atx_memory target_memory(const target *t) { return t->gpu ? ATX_DEVICE : ATX_HOST; }

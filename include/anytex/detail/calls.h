@@ -11,9 +11,13 @@ ATX_FN atx_vec4 atx_vec4_of(float x, float y, float z, float w) {
 }
 
 /* Sets an element of an array of doubles or of floats. */
+#if ATX_HAS_F64
 ATX_FN void atx_put(void *values, int doubles, atx_i64 at, double value) {
+#else
+ATX_FN void atx_put(void *values, int doubles, atx_i64 at, float value) {
+#endif
     if (doubles)
-        ((double *)values)[at] = value;
+        ((atx_f64 *)values)[at] = value;
     else
         ((float *)values)[at] = (float)value;
 }
@@ -179,7 +183,7 @@ ATX_FN void atx_evaluate_as_unit(const atx_view *view, atx_form form, const void
     ATX_UNROLL
     for (int a = 0; a < ATX_VIEW_RANK; a++)
         if (a < form.rank)
-            at[a] = atx_f32_seal(doubles ? (float)((const double *)position)[a]
+            at[a] = atx_f32_seal(doubles ? (float)((const atx_f64 *)position)[a]
                                          : ((const float *)position)[a]);
     const atx_vec4 got = atx_sample_as_unit(view, form, at[0], at[1], at[2], form.channels);
     const float each[4] = {got.x, got.y, got.z, got.w};

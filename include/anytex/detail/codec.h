@@ -99,6 +99,9 @@ ATX_FN atx_int ATX_R(encode)(atx_real value, atx_type type) {
         asm("cvt.rni.u8.f32 %0, %1;" : "=r"(byte) : "f"(value));
         return byte;
     }
+#elif ATX_OPENCL && ATX_BITS == 32
+    if (type == ATX_U8 || type == ATX_UNORM8)
+        return convert_uchar_sat_rte(value);
 #endif
     if (!atx_type_is_signed(type))
         return ATX_R(round_to_int)(ATX_R(saturate)(value, 0, highest));

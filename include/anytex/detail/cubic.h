@@ -12,6 +12,10 @@ ATX_FN atx_i32 atx_cubic_margin(atx_filter filter) {
 }
 #endif
 
+ATX_FN atx_scalar ATX_R(keys_a)(const atx_view *view) {
+    return view->ATX_JOIN(keys_a_, f, ATX_BITS, );
+}
+
 /* The two weights on one side of the spot: of the tap at distance t, and of the one beyond it. s is
  * 1 - t. Keys's are in factors, so that they are exactly 0 and 1 at the centres whatever `a` is. */
 ATX_FN void ATX_R(cubic_side)(atx_real t, atx_real s, atx_filter filter, atx_scalar a,

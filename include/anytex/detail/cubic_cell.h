@@ -22,9 +22,9 @@ ATX_FN atx_real ATX_R(read_cubic_cells)(const atx_view *view, atx_form form, con
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
         if (part == 1 + a)
-            ATX_R(cubic_slopes)(spots[a].frac, form.filter, (atx_scalar)view->keys_a, weights[a]);
+            ATX_R(cubic_slopes)(spots[a].frac, form.filter, ATX_R(keys_a)(view), weights[a]);
         else
-            ATX_R(cubic_weights)(spots[a].frac, form.filter, (atx_scalar)view->keys_a, weights[a]);
+            ATX_R(cubic_weights)(spots[a].frac, form.filter, ATX_R(keys_a)(view), weights[a]);
     ATX_UNROLL
     for (int n = 0; n < cells; n++) {
         atx_i32 cell[ATX_VIEW_RANK] = {0, 0, 0};

@@ -1,11 +1,17 @@
-/* What differs between the languages that compile the shared arithmetic: C, C++, CUDA, NVRTC and
- * HIP. Nothing under detail/ is part of the interface. */
+/* What differs between the languages that compile the shared arithmetic: C, C++, CUDA, NVRTC, HIP
+ * and OpenCL C. Nothing under detail/ is part of the interface. */
 #ifndef ANYTEX_DETAIL_DIALECT_H
 #define ANYTEX_DETAIL_DIALECT_H
 
 #include "anytex/constants.h"
 
-#if !defined(__CUDACC_RTC__)
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
+#define ATX_OPENCL 1
+#else
+#define ATX_OPENCL 0
+#endif
+
+#if !defined(__CUDACC_RTC__) && !ATX_OPENCL
 #include <math.h>
 #include <string.h>
 #endif
@@ -21,13 +27,42 @@
 #else
 #define ATX_CUDA 0
 #endif
-#if ATX_CUDA || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+/* One for which the library has kernels of its own. */
+#if ATX_CUDA || ATX_OPENCL
+#define ATX_KNOWN_GPU 1
+#else
+#define ATX_KNOWN_GPU 0
+#endif
+#if ATX_KNOWN_GPU || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define ATX_ON_DEVICE 1
 #else
 #define ATX_ON_DEVICE 0
 #endif
 
-#if defined(__CUDACC_RTC__)
+/* The memory that holds arrays, and that which the threads of a block share. In OpenCL C, any other
+ * pointer is to a thread's own variables. */
+#if ATX_OPENCL
+#pragma OPENCL FP_CONTRACT OFF
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define ATX_GLOBAL __global
+#define ATX_LOCAL __local
+#else
+#define ATX_GLOBAL
+#define ATX_LOCAL
+#endif
+
+#if ATX_OPENCL && (!defined(cl_khr_fp64) || defined(ATX_WITHOUT_DOUBLES))
+#define ATX_HAS_F64 0
+#else
+#define ATX_HAS_F64 1
+#endif
+
+/* An OpenCL program that defines this builds sooner and runs slower. */
+#if defined(ATX_COMPACT)
+#define ATX_FN static
+#define ATX_APART static __attribute__((noinline))
+#elif defined(__CUDACC_RTC__)
 #define ATX_FN static __device__ __forceinline__
 #define ATX_APART static __device__ __noinline__
 #elif defined(__CUDACC__) || defined(__HIP__)
@@ -39,7 +74,7 @@
 #define ATX_APART static __attribute__((noinline, unused))
 #endif
 
-#if ATX_CUDA
+#if ATX_CUDA || (ATX_OPENCL && !defined(ATX_COMPACT))
 #define ATX_COLD ATX_APART
 #define ATX_UNROLL _Pragma("unroll")
 #define ATX_ROLLED _Pragma("unroll 1")
@@ -55,13 +90,13 @@
 #endif
 
 /* For loops over axes or channels, in code that serves both a constant rank and an unknown one. */
-#if ATX_CUDA
+#if ATX_KNOWN_GPU
 #define ATX_UNROLL_AXES ATX_UNROLL
 #else
 #define ATX_UNROLL_AXES
 #endif
 
-#if ATX_CUDA && !defined(__clang_analyzer__)
+#if ATX_KNOWN_GPU && !defined(__clang_analyzer__)
 #define ATX_ASSUME(condition) (void)0
 #else
 #define ATX_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
@@ -72,9 +107,11 @@
  * it. */
 #define ATX_INDEXED(length) ((length) + 2)
 
-/* Rare paths are calls, but for a user's GPU kernel: there a call that takes the view's address
- * would move the view from registers to memory. */
-#if (defined(__CUDACC__) || defined(__HIP__)) && defined(ANYTEX_KERNEL_H)
+/* Rare paths are calls, but for a user's GPU kernel and OpenCL: there a call that takes the view's
+ * address would move the view from registers to memory. A compact program must keep the calls:
+ * without them PoCL 3.1 loses a store in a loop over an unknown rank. */
+#if (ATX_OPENCL && !defined(ATX_COMPACT)) ||                                                       \
+    ((defined(__CUDACC__) || defined(__HIP__)) && defined(ANYTEX_KERNEL_H))
 #define ATX_RARE ATX_FN
 #else
 #define ATX_RARE ATX_APART
@@ -90,7 +127,7 @@
 #endif
 
 /* Hides where a real came from, so that a compiler cannot fuse its product into a later sum. */
-#if ATX_CUDA || defined(ATX_IN_LIBRARY) || !ATX_HAS_FMA
+#if ATX_KNOWN_GPU || defined(ATX_IN_LIBRARY) || !ATX_HAS_FMA
 #define ATX_SEAL(real) (void)0
 #elif defined(__AMDGCN__)
 #define ATX_SEAL(real) __asm__("" : "+v"(real))
@@ -106,6 +143,10 @@
 
 #if defined(__CUDACC__)
 #define ATX_COPY memcpy
+#elif ATX_OPENCL
+#define ATX_COPY(to, from, bytes)                                                                  \
+    for (unsigned atx_byte = 0; atx_byte < (bytes); atx_byte++)                                    \
+    ((char *)(to))[atx_byte] = ((const char *)(from))[atx_byte]
 #else
 #define ATX_COPY __builtin_memcpy
 #endif
@@ -117,9 +158,24 @@ typedef unsigned char atx_u8;
 typedef unsigned short atx_u16;
 typedef int atx_i32;
 typedef unsigned atx_u32;
+#if ATX_OPENCL
+typedef long atx_i64;
+typedef unsigned long atx_u64;
+#else
 typedef long long atx_i64;
 typedef unsigned long long atx_u64;
+#endif
 typedef float atx_f32;
+
+/* With no doubles, an integer keeps each struct's layout, and lets the float64 code compile. None
+ * of that code may then run: the library refuses what would need it. */
+#if !ATX_HAS_F64
+typedef atx_i64 atx_f64;
+#else
+#if ATX_OPENCL
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 typedef double atx_f64;
+#endif
 
 #endif

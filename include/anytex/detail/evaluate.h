@@ -73,7 +73,7 @@ ATX_FN void ATX_R(evaluate_all)(const atx_view *view, atx_form form, int typed, 
     atx_spot spots[ATX_MAX_RANK] = {{0, 0}};
     ATX_UNROLL_AXES
     for (int a = 0; a < rank; a++)
-        position[a] = ATX_R(seal)(doubles ? (atx_real)((const double *)given)[a]
+        position[a] = ATX_R(seal)(doubles ? (atx_real)((const atx_f64 *)given)[a]
                                           : (atx_real)((const float *)given)[a]);
     ATX_R(settled_spots)(view, form, position, slopes > 0, spots, rates);
     ATX_UNROLL_AXES

@@ -1,19 +1,7 @@
-/* Positions that split_near cannot take: huge, infinite or not a number. They are rare, so every
- * back end handles them one at a time. */
-#ifndef ANYTEX_DETAIL_FAR_H
-#define ANYTEX_DETAIL_FAR_H
+/* Template, for scalars only: positions that split_near cannot take, being huge, infinite or not a
+ * number. They are rare, so every back end handles them one at a time. */
 
-/* A whole number of any size, modulo the period; the result has its sign. */
-ATX_FN atx_i64 atx_far_modulo(atx_f64 whole, atx_i32 period) {
-    int shifts = 0;
-    for (; atx_f64_abs(whole) >= 0x1p62; shifts++)
-        whole = atx_f64_mul(whole, 0x1p-8); /* still whole: it had ten zero bits at its end */
-    atx_i64 rest = (atx_i64)whole % period;
-    for (; shifts > 0; shifts--)
-        rest = rest * 256 % period;
-    return rest;
-}
-
+#if ATX_BITS == 32
 /* A distance by which a cell of an axis that repeats can move unnoticed, even by a rule for ties.
  */
 ATX_FN atx_i32 atx_far_lap(const atx_axis *axis) {
@@ -23,36 +11,50 @@ ATX_FN atx_i32 atx_far_lap(const atx_axis *axis) {
     return period % 2 ? 2 * period : period;
 }
 
-/* Splits anchor + x, with the cell moved to one that the axis's address mode treats alike. */
-ATX_COLD atx_f64_spot atx_split_far(atx_f64 x, atx_coords coords, atx_i32 anchor, atx_axis axis) {
+#endif
+
+/* A whole number of any size, modulo the period; the result has its sign. */
+ATX_FN atx_i64 ATX_R(far_modulo)(atx_real whole, atx_i32 period) {
+    int shifts = 0;
+    for (; atx_abs(whole) >= 0x1p62F; shifts++)
+        whole = atx_mul(whole, 0x1p-8F); /* still whole: it had ten zero bits at its end */
+    atx_i64 rest = (atx_i64)whole % period;
+    for (; shifts > 0; shifts--)
+        rest = rest * 256 % period;
+    return rest;
+}
+
+/* Splits anchor + x, with the cell moved to one that the axis's address mode treats alike. In
+ * normalized coordinates, split_near must be able to take the axis. */
+ATX_COLD atx_spot ATX_R(split_far)(atx_real x, atx_coords coords, atx_i32 anchor, atx_axis axis) {
     const int repeats = atx_address_repeats(axis.address) && !atx_axis_has_outside(&axis);
     const int extrapolates = axis.address == ATX_EXTRAPOLATE;
-    atx_f64_spot spot = {0, 0};
-    if (atx_f64_is_nan(x) && axis.rules & ATX_RULE_NAN_IS_OUTSIDE) {
+    atx_spot spot = {0, 0};
+    if (atx_is_nan(x) && axis.rules & ATX_RULE_NAN_IS_OUTSIDE) {
         spot.cell = ATX_OUTSIDE;
         return spot;
     }
-    if (atx_f64_is_nan(x) || ((repeats || extrapolates) && !atx_f64_is_finite(x))) {
-        spot.frac = atx_f64_sub(x, x);
+    if (atx_is_nan(x) || ((repeats || extrapolates) && !ATX_R(is_finite)(x))) {
+        spot.frac = atx_sub(x, x);
         return spot;
     }
-    const atx_i32 scale = coords == ATX_NORMALIZED ? axis.size : 1;
-    const atx_f64 whole = x < 0 ? -atx_f64_floor(-x) : atx_f64_floor(x);
-    if (atx_f64_is_finite(x))
-        spot = atx_f64_split_near(atx_f64_sub(x, whole), coords, axis.size);
+    const atx_i32 scale = coords == ATX_NORMALIZED ? axis.size : 1, limit = 1 << 30;
+    const atx_real whole = x < 0 ? -atx_floor(-x) : atx_floor(x);
+    if (ATX_R(is_finite)(x))
+        spot = ATX_R(split_near)(atx_sub(x, whole), coords, axis.size);
     const atx_i64 near = (atx_i64)anchor + spot.cell;
-    const atx_f64 cell = atx_f64_fma(whole, scale, (atx_f64)near);
-    if (repeats && atx_f64_abs(cell) > 0x1p30) {
+    /* It is exact unless it is past the limit. */
+    const atx_i64 cell = (atx_i64)ATX_R(saturate)(whole, -0x1p32F, 0x1p32F) * scale + near;
+    spot.cell = cell < -limit ? -limit : cell > limit ? limit : (atx_i32)cell;
+    if (spot.cell != cell && repeats) {
         const atx_i32 lap = atx_far_lap(&axis);
         ATX_ASSUME(lap > 0);
-        const atx_i64 rest = ((atx_far_modulo(whole, lap) * scale + near) % lap + lap) % lap;
+        const atx_i64 rest = ((ATX_R(far_modulo)(whole, lap) * scale + near) % lap + lap) % lap;
         spot.cell = (atx_i32)(cell < 0 ? rest - lap : rest); /* some rules ask for its side */
-    } else {
-        spot.cell = atx_f64_to_int(atx_f64_saturate(cell, -0x1p30, 0x1p30));
-        if (extrapolates) /* the fraction takes what the cell cannot hold */
-            spot.frac = atx_f64_add(spot.frac, atx_f64_sub(cell, spot.cell));
+    } else if (spot.cell != cell &&
+               extrapolates) { /* the fraction takes what the cell cannot hold */
+        spot.frac =
+            atx_add(spot.frac, atx_fma(whole, (atx_real)scale, (atx_real)(near - spot.cell)));
     }
     return spot;
 }
-
-#endif

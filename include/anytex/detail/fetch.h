@@ -10,48 +10,66 @@ ATX_APART atx_i32 atx_encode_apart(atx_f32 value, atx_type type, int channel) {
     return atx_f32_encode_coded(value, type, channel);
 }
 
+/* Element i of four, with no indexed memory. */
+ATX_FN atx_u32 atx_unit_pick(const atx_u32 *words, int i) {
+    return i == 0 ? words[0] : i == 1 ? words[1] : i == 2 ? words[2] : words[3];
+}
+
+/* The value of a word that a texture unit has filtered. The unit blends integers only as normalized
+ * ones. */
+ATX_FN atx_f32 atx_unit_value(atx_u32 word, atx_type type) {
+    const atx_f32 value = atx_f32_from_bits((atx_i32)word);
+    return atx_type_is_count(type) ? value * (atx_f32)atx_type_highest(type) : value;
+}
+
 #if ATX_CUDA
 #include "anytex/detail/fetch_cuda.h"
-#define ATX_LOAD(to, from) ((to) = *(const decltype(to) *)(from))
-#define ATX_LOAD_READ_ONLY(to, from) ((to) = __ldg((const decltype(to) *)(from)))
-#define ATX_STORE(to, from) (*(decltype(from) *)(to) = (from))
+#define ATX_LOAD_READ_ONLY(T, to, from) ((to) = __ldg((const T *)(from)))
 #else
-#define ATX_LOAD(to, from) ATX_COPY(&(to), from, sizeof(to))
 #define ATX_LOAD_READ_ONLY ATX_LOAD
-#define ATX_STORE(to, from) ATX_COPY(to, &(from), sizeof(from))
+#endif
+
+/* Only host memory may be misaligned. */
+#if ATX_CUDA || ATX_OPENCL
+#define ATX_LOAD(T, to, from) ((to) = *(const ATX_GLOBAL T *)(from))
+#define ATX_STORE(T, to, from) (*(ATX_GLOBAL T *)(to) = (from))
+#else
+#define ATX_LOAD(T, to, from) ATX_COPY(&(to), from, sizeof(T))
+#define ATX_STORE(T, to, from) ATX_COPY(to, &(from), sizeof(T))
 #endif
 
 #define ATX_DEFINE_LOAD(name, load)                                                                \
-    ATX_FN atx_u64 name(const char *at, int bytes) {                                               \
+    ATX_FN atx_u64 name(const ATX_GLOBAL char *at, int bytes) {                                    \
         atx_u8 byte;                                                                               \
-        atx_u16 half;                                                                              \
+        atx_u16 pair;                                                                              \
         atx_u32 word;                                                                              \
         atx_u64 wide;                                                                              \
         switch (bytes) {                                                                           \
-        case 1: load(byte, at); return byte;                                                       \
-        case 2: load(half, at); return half;                                                       \
-        case 4: load(word, at); return word;                                                       \
-        default: load(wide, at); return wide;                                                      \
+        case 1: load(atx_u8, byte, at); return byte;                                               \
+        case 2: load(atx_u16, pair, at); return pair;                                              \
+        case 4: load(atx_u32, word, at); return word;                                              \
+        default: load(atx_u64, wide, at); return wide;                                             \
         }                                                                                          \
     }
 /* The first is for memory that does not change under the kernel. The second sees stores. */
 ATX_DEFINE_LOAD(atx_load_bits, ATX_LOAD_READ_ONLY)
 ATX_DEFINE_LOAD(atx_load_fresh_bits, ATX_LOAD)
 
-ATX_FN void atx_store_bits(char *at, int bytes, atx_u64 bits) {
+ATX_FN void atx_store_bits(ATX_GLOBAL char *at, int bytes, atx_u64 bits) {
     atx_u8 byte = (atx_u8)bits;
-    atx_u16 half = (atx_u16)bits;
+    atx_u16 pair = (atx_u16)bits;
     atx_u32 word = (atx_u32)bits;
     switch (bytes) {
-    case 1: ATX_STORE(at, byte); break;
-    case 2: ATX_STORE(at, half); break;
-    case 4: ATX_STORE(at, word); break;
-    default: ATX_STORE(at, bits); break;
+    case 1: ATX_STORE(atx_u8, at, byte); break;
+    case 2: ATX_STORE(atx_u16, at, pair); break;
+    case 4: ATX_STORE(atx_u32, at, word); break;
+    default: ATX_STORE(atx_u64, at, bits); break;
     }
 }
 
-ATX_FN const char *atx_texel_address(const atx_view *view, int rank, const atx_i32 *index) {
-    const char *at = view->texels;
+ATX_FN const ATX_GLOBAL char *atx_texel_address(const atx_view *view, int rank,
+                                                const atx_i32 *index) {
+    const ATX_GLOBAL char *at = view->texels;
     ATX_UNROLL
     for (int a = 0; a < ATX_VIEW_RANK; a++)
         if (a < rank)
@@ -76,7 +94,7 @@ ATX_FN int atx_channel_byte(atx_form form, atx_i32 channel) {
 }
 
 /* The bits that hold a channel of the texel at `at` in memory. */
-ATX_FN atx_u64 atx_load_channel(const atx_view *view, atx_form form, const char *at,
+ATX_FN atx_u64 atx_load_channel(const atx_view *view, atx_form form, const ATX_GLOBAL char *at,
                                 atx_i32 channel, int bytes) {
     if (atx_storage_is_words(form.storage))
         return atx_load_bits(at, 4);
@@ -85,8 +103,8 @@ ATX_FN atx_u64 atx_load_channel(const atx_view *view, atx_form form, const char 
                                                  : atx_load_bits(at, bytes);
 }
 
-ATX_FN void atx_load_taps(const atx_view *view, atx_form form, const char *first, atx_i32 channel,
-                          int bytes, atx_u64 *taps) {
+ATX_FN void atx_load_taps(const atx_view *view, atx_form form, const ATX_GLOBAL char *first,
+                          atx_i32 channel, int bytes, atx_u64 *taps) {
     const int count = 1 << form.rank;
     ATX_UNROLL
     for (int tap = 0; tap < count; tap++)
@@ -97,7 +115,7 @@ ATX_FN void atx_load_taps(const atx_view *view, atx_form form, const char *first
 /* The type and the storage are tested once, and not for each tap. */
 ATX_FN void atx_load_cell(const atx_view *view, atx_form form, atx_storage storage,
                           const atx_i32 *cell, atx_i32 channel, atx_u64 *taps) {
-    const char *first = atx_texel_address(view, form.rank, cell);
+    const ATX_GLOBAL char *first = atx_texel_address(view, form.rank, cell);
     form.storage = storage;
     switch (atx_type_bytes(form.type)) {
     case 1: atx_load_taps(view, form, first, channel, 1, taps); break;

@@ -4,11 +4,6 @@
 #ifndef ANYTEX_DETAIL_FETCH_CUDA_H
 #define ANYTEX_DETAIL_FETCH_CUDA_H
 
-/* Element i of four, with no indexed memory. */
-ATX_FN atx_u32 atx_unit_pick(const atx_u32 *words, int i) {
-    return i == 0 ? words[0] : i == 1 ? words[1] : i == 2 ? words[2] : words[3];
-}
-
 /* The four 32-bit words of the texel at `index` of gather storage. */
 ATX_FN void atx_unit_fetch(atx_u64 object, int rank, const atx_i32 *index, atx_u32 *words) {
     const atx_f32 x = atx_f32_from_small(index[0]) + 0.5F, y = atx_f32_from_small(index[1]) + 0.5F;
@@ -74,13 +69,7 @@ ATX_FN void atx_unit_filter(atx_u64 object, int rank, const atx_f32 *at, atx_u32
                      : "l"(object), "f"(at[0]), "f"(at[1]), "f"(at[2]));
 }
 
-/* The value of one of those words. The unit blends integers only as normalized ones. */
-ATX_FN atx_f32 atx_unit_value(atx_u32 word, atx_type type) {
-    const atx_f32 value = atx_f32_from_bits((atx_i32)word);
-    return atx_type_is_count(type) ? value * (atx_f32)atx_type_highest(type) : value;
-}
-
-/* The same at a texel's centre, without the error that the unit leaves in an integer. */
+/* atx_unit_value at a texel's centre, without the error that the unit leaves in an integer. */
 ATX_FN atx_f32 atx_unit_texel_value(atx_u32 word, atx_type type) {
     const atx_f32 value = atx_unit_value(word, type);
     if (!atx_type_is_integer(type) || atx_type_is_coded(type))

@@ -106,7 +106,7 @@ ATX_FN void atx_fetch_stored(const atx_view *view, atx_form form, const atx_i32 
         return;
     }
 #endif
-    const char *at = atx_texel_address(view, form.rank, index);
+    const ATX_GLOBAL char *at = atx_texel_address(view, form.rank, index);
     for (int c = 0; c < atx_texel_parts(form.type, form.channels); c++)
         atx_texel_put(texel, c, bytes, atx_load_channel(view, form, at, c, bytes));
 }

@@ -3,7 +3,9 @@
 /* Splits anchor + x, where the anchor is a whole number of texels under 2^29 in size. */
 ATX_FN atx_spot ATX_R(split)(atx_real x, atx_coords coords, atx_i32 anchor, const atx_axis *axis) {
     if (ATX_UNLIKELY(!ATX_R(is_near)(x, coords, axis->size)))
-        return ATX_R(from_wide_spot)(atx_split_far(x, coords, anchor, *axis));
+        return coords == ATX_NORMALIZED && axis->size >= ATX_QUICK_SIZE
+                   ? ATX_R(from_wide_spot)(atx_f64_split_far(x, coords, anchor, *axis))
+                   : ATX_R(split_far)(x, coords, anchor, *axis);
     atx_spot spot = ATX_R(split_near)(x, coords, axis->size);
     spot.cell += anchor;
     return spot;
@@ -31,7 +33,7 @@ ATX_FN void ATX_R(unpack_all)(const atx_u64 *bits, int count, int byte, atx_type
     ATX_UNPACK_IF(type == ATX_F32, ATX_R(unpack)(bits[i], ATX_F32))
     ATX_UNPACK_IF(type == ATX_F16, ATX_R(unpack)((atx_u32)bits[i] >> 8 * byte, ATX_F16))
     ATX_UNPACK_IF(type == ATX_BF16, ATX_R(unpack)((atx_u32)bits[i] >> 8 * byte, ATX_BF16))
-#if ATX_CUDA && ATX_BITS == 32
+#if ATX_KNOWN_GPU && ATX_BITS == 32
     ATX_UNPACK_IF(type == ATX_U8, atx_f32_from_byte((atx_u32)bits[i], byte))
 #elif ATX_BITS == 64
     ATX_UNPACK_IF(type == ATX_F64, ATX_R(unpack)(bits[i], ATX_F64))
@@ -64,8 +66,8 @@ ATX_FN atx_u64 ATX_R(pack_channel)(atx_real value, atx_type type, atx_i32 channe
 }
 
 /* Stores one channel at `at`. `word` starts as 0 for each texel, and gathers a packed one. */
-ATX_FN void ATX_R(store_channel)(char *at, atx_type type, atx_i32 channel, atx_real value,
-                                 atx_u32 *word) {
+ATX_FN void ATX_R(store_channel)(ATX_GLOBAL char *at, atx_type type, atx_i32 channel,
+                                 atx_real value, atx_u32 *word) {
     atx_u64 bits = ATX_R(pack_channel)(value, type, channel);
     if (atx_type_is_packed(type))
         bits = *word |= (atx_u32)bits;
@@ -85,7 +87,7 @@ ATX_FN atx_real ATX_R(texel_beyond)(const atx_view *view, atx_form form, const a
                                      channel);
     }
 #endif
-    const char *at = atx_texel_address(view, form.rank, index) + further;
+    const ATX_GLOBAL char *at = atx_texel_address(view, form.rank, index) + further;
     const atx_u64 bits = atx_load_channel(view, form, at, channel, atx_type_bytes(form.type));
     return ATX_R(unpack_channel)(bits >> 8 * atx_channel_byte(form, channel), form.type, channel);
 }
@@ -142,6 +144,15 @@ ATX_FN void ATX_R(settle_all)(const atx_view *view, atx_form form, atx_spot *spo
         spots[a] = ATX_R(settle_axis)(spots[a], &view->axis[a], form.filter);
 }
 
+/* Where a hardware filter is to read, in texel coordinates. */
+ATX_FN void ATX_R(filter_position)(const atx_view *view, int rank, const atx_spot *spots,
+                                   atx_f32 *at) {
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        at[a] = atx_f32_from_small(spots[a].cell - atx_axis_first(&view->axis[a])) +
+                ((atx_f32)spots[a].frac + 0.5F);
+}
+
 /* The linear filter in an interior cell. A result that is not finite must be read again with care.
  * A texture unit clamps, so its cell may also straddle the edge of the whole texture, if
  * `border_taps` has a bit set for each tap beyond it. `bits` keeps what was fetched: if `follows`,
@@ -154,18 +165,18 @@ ATX_FN atx_real ATX_R(read_cell)(const atx_view *view, atx_form form, const atx_
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
         cell[a] = spots[a].cell - atx_axis_first(&view->axis[a]);
-#if ATX_CUDA
+#if ATX_KNOWN_GPU
     if (form.storage == ATX_STORAGE_FILTER) {
-        atx_f32 at[ATX_VIEW_RANK];
-        ATX_UNROLL
-        for (int a = 0; a < form.rank; a++)
-            at[a] = atx_f32_from_small(cell[a]) + ((atx_f32)spots[a].frac + 0.5F);
         atx_u32 words[4] = {(atx_u32)bits[0], (atx_u32)bits[1], (atx_u32)bits[2], (atx_u32)bits[3]};
+#if ATX_CUDA /* a view cannot hold an OpenCL image, so there the caller has fetched */
+        atx_f32 at[ATX_VIEW_RANK];
+        ATX_R(filter_position)(view, form.rank, spots, at);
         if (!follows)
             atx_unit_filter(view->object, form.rank, at, words);
         ATX_UNROLL
         for (int i = 0; i < 4; i++)
             bits[i] = words[i];
+#endif
         const atx_real value = atx_unit_value(atx_unit_pick(words, channel), form.type);
         atx_real covered = 1;
         ATX_UNROLL

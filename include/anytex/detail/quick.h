@@ -123,8 +123,8 @@ ATX_FN int atx_try_cells(const atx_view *view, atx_form form, const float *posit
 
 /* ---- ATX_KEY_PACKED: 32-bit offsets, and a neighbour along x at a distance that is known ---- */
 
-ATX_FN const char *atx_packed_address(const atx_view *view, int rank, int bytes,
-                                      const atx_i32 *index) {
+ATX_FN const ATX_GLOBAL char *atx_packed_address(const atx_view *view, int rank, int bytes,
+                                                 const atx_i32 *index) {
     atx_u32 offset = (atx_u32)index[0] * (atx_u32)bytes;
     ATX_UNROLL
     for (int a = 1; a < rank; a++)
@@ -132,12 +132,13 @@ ATX_FN const char *atx_packed_address(const atx_view *view, int rank, int bytes,
     return view->texels + offset;
 }
 
-ATX_FN void atx_packed_taps(const atx_view *view, atx_form form, const char *first, int count,
-                            float *taps) {
+ATX_FN void atx_packed_taps(const atx_view *view, atx_form form, const ATX_GLOBAL char *first,
+                            int count, float *taps) {
     const int bytes = atx_type_bytes(form.type);
     ATX_UNROLL
     for (int tap = 0; tap < count; tap++) {
-        const char *at = first + atx_tap_offset(view, form.rank, tap & ~1) + (tap & 1 ? bytes : 0);
+        const ATX_GLOBAL char *at =
+            first + atx_tap_offset(view, form.rank, tap & ~1) + (tap & 1 ? bytes : 0);
         taps[tap] = atx_f32_unpack(atx_load_channel(view, form, at, 0, bytes), form.type);
     }
 }
@@ -152,7 +153,8 @@ ATX_FN int atx_try_packed(const atx_view *view, atx_form form, const float *posi
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++)
         index[a] = nearest ? atx_f32_nearest_texel(spots[a]) : spots[a].cell;
-    const char *first = atx_packed_address(view, form.rank, atx_type_bytes(form.type), index);
+    const ATX_GLOBAL char *first =
+        atx_packed_address(view, form.rank, atx_type_bytes(form.type), index);
     float taps[ATX_VIEW_TAPS];
     if (atx_storage_is_writable(form.storage)) {
         form.storage = ATX_STORAGE_WRITABLE;

@@ -11,6 +11,11 @@ ATX_RARE atx_real ATX_R(read_cubic)(const atx_view *view, atx_form form, atx_spo
 /* form.rank is at most ATX_VIEW_RANK, and should be a constant. */
 ATX_FN atx_real ATX_R(read)(const atx_view *view, atx_form form, const atx_spot *spots,
                             atx_i32 channel) {
+#if ATX_OPENCL && !ATX_USERS_KERNEL && !defined(ATX_COMPACT)
+    atx_real quick = 0;
+    if (atx_filter_is_cubic(form.filter) && ATX_R(try_cubic)(view, form, spots, channel, &quick))
+        return quick;
+#endif
     if (atx_filter_is_cubic(form.filter))
         return ATX_R(read_cubic)(view, form, spots[0], spots[form.rank > 1], spots[form.rank - 1],
                                  channel);
@@ -36,7 +41,7 @@ ATX_FN atx_real ATX_R(read_output)(const atx_view *view, atx_form form, const at
 ATX_FN int ATX_R(try_table)(const atx_view *view, const atx_more_axes *more, atx_form form,
                             const atx_spot *spots, atx_i32 channel, atx_real *value) {
     const int rank = form.rank, all = 1 << rank, bytes = atx_type_bytes(form.type);
-    const char *first = view->texels;
+    const ATX_GLOBAL char *first = view->texels;
     int interior = 1;
     ATX_UNROLL_AXES
     for (int a = 0; a < rank; a++) {

@@ -7,8 +7,14 @@
 #define ATX_LANES atx_
 #include "anytex/detail/rules.h"
 
-#include "anytex/detail/far.h"
 #include "anytex/detail/fetch.h"
+
+#define ATX_BITS 32
+#include "anytex/detail/far.h"
+#undef ATX_BITS
+#define ATX_BITS 64
+#include "anytex/detail/far.h"
+#undef ATX_BITS
 
 #define ATX_BITS 32
 #include "anytex/detail/point.h"

@@ -11,6 +11,21 @@
 #define ATX_ON_CUDA(cuda, host) host
 #endif
 
+/* ATX_MATH(floor, f) is C's function for a width. OpenCL C goes by its arguments' type, which
+ * ATX_REAL gives. */
+#if ATX_OPENCL
+#define ATX_ON_GPU(cuda, opencl, host) opencl
+#define ATX_MATH(name, f) name
+#else
+#define ATX_ON_GPU(cuda, opencl, host) ATX_ON_CUDA(cuda, host)
+#define ATX_MATH(name, f) name##f
+#endif
+#if ATX_HAS_F64
+#define ATX_REAL(a) (a)
+#else
+#define ATX_REAL(a) ((float)(a))
+#endif
+
 /* ---- Integers ---- */
 
 ATX_FN atx_i32 atx_i32_splat(atx_i32 a) { return a; }
@@ -30,26 +45,27 @@ ATX_FN atx_i32 atx_i32_modulo(atx_i32 a, atx_i32 period) {
 
 /* ---- Bits ---- */
 
-ATX_FN atx_i32 atx_f32_bits(atx_f32 a) {
-    atx_i32 bits;
-    ATX_COPY(&bits, &a, sizeof bits);
-    return bits;
-}
-ATX_FN atx_f32 atx_f32_from_bits(atx_i32 bits) {
-    atx_f32 a;
-    ATX_COPY(&a, &bits, sizeof a);
-    return a;
-}
-ATX_FN atx_u64 atx_f64_bits(atx_f64 a) {
-    atx_u64 bits;
-    ATX_COPY(&bits, &a, sizeof bits);
-    return bits;
-}
-ATX_FN atx_f64 atx_f64_from_bits(atx_u64 bits) {
-    atx_f64 a;
-    ATX_COPY(&a, &bits, sizeof a);
-    return a;
-}
+#if ATX_OPENCL
+#define ATX_REINTERPRET(name, To, From)                                                            \
+    ATX_FN To name(From a) {                                                                       \
+        const union {                                                                              \
+            From from;                                                                             \
+            To to;                                                                                 \
+        } both = {a};                                                                              \
+        return both.to;                                                                            \
+    }
+#else
+#define ATX_REINTERPRET(name, To, From)                                                            \
+    ATX_FN To name(From a) {                                                                       \
+        To b;                                                                                      \
+        ATX_COPY(&b, &a, sizeof b);                                                                \
+        return b;                                                                                  \
+    }
+#endif
+ATX_REINTERPRET(atx_f32_bits, atx_i32, atx_f32)
+ATX_REINTERPRET(atx_f32_from_bits, atx_f32, atx_i32)
+ATX_REINTERPRET(atx_f64_bits, atx_u64, atx_f64)
+ATX_REINTERPRET(atx_f64_from_bits, atx_f64, atx_u64)
 
 /* 2^k, and the k for which a / 2^k is in [1, 2), both for normal numbers. */
 ATX_FN atx_f32 atx_f32_pow2(atx_i32 k) { return atx_f32_from_bits((k + 127) << 23); }
@@ -59,10 +75,14 @@ ATX_FN atx_i32 atx_f64_exponent(atx_f64 a) {
     return (atx_i32)(atx_f64_bits(a) >> 52 & 0x7ff) - 1023;
 }
 
+#if ATX_OPENCL
+#include "anytex/detail/mend.h"
+#endif
+
 /* ---- Reals ----
  * fnma is c - a * b. at_most and at_least give the limit, which is a number, for a NaN. to_int
  * and round_to_int take a number that fits; float32's to_int truncates, and float64's needs a whole
- * one. CUDA's _rn forms are never fused, whatever the compiler's flags. */
+ * one. CUDA's _rn forms are never fused, whatever the compiler's flags, and nor is an fma. */
 #define ATX_SCALAR_PRIMITIVES(T, f, cuda_op, cuda_fma, cuda_to_int)                                \
     ATX_FN T T##_splat(T a) { return a; }                                                          \
     ATX_FN T T##_add(T a, T b) { return ATX_ON_CUDA(cuda_op##add_rn(a, b), a + b); }               \
@@ -71,22 +91,33 @@ ATX_FN atx_i32 atx_f64_exponent(atx_f64 a) {
         ATX_SEAL(a);                                                                               \
         return a;                                                                                  \
     }                                                                                              \
-    ATX_FN T T##_mul(T a, T b) { return ATX_ON_CUDA(cuda_op##mul_rn(a, b), T##_seal(a * b)); }     \
-    ATX_FN T T##_div(T a, T b) { return ATX_ON_CUDA(cuda_op##div_rn(a, b), a / b); }               \
-    ATX_FN T T##_sqrt(T a) { return ATX_ON_CUDA(cuda_op##sqrt_rn, sqrt##f)(a); }                   \
+    ATX_FN T T##_mul(T a, T b) {                                                                   \
+        return ATX_ON_GPU(cuda_op##mul_rn(a, b),                                                   \
+                          fma(ATX_REAL(a), ATX_REAL(b), ATX_REAL((T)-0.0F)), T##_seal(a * b));     \
+    }                                                                                              \
+    ATX_FN T T##_div(T a, T b) {                                                                   \
+        return ATX_ON_GPU(cuda_op##div_rn(a, b), T##_mended_quotient(a, b, a / b), a / b);         \
+    }                                                                                              \
+    ATX_FN T T##_sqrt(T a) {                                                                       \
+        return ATX_ON_GPU(cuda_op##sqrt_rn(a), T##_mended_root(a, sqrt(ATX_REAL(a))), sqrt##f(a)); \
+    }                                                                                              \
     ATX_FN T T##_fma(T a, T b, T c) {                                                              \
-        return ATX_HAS_FMA ? ATX_ON_CUDA(cuda_fma, fma##f)(a, b, c) : (T)((atx_f64)a * b + c);     \
+        return ATX_HAS_FMA ? ATX_ON_CUDA(cuda_fma, ATX_MATH(fma, f))(ATX_REAL(a), ATX_REAL(b),     \
+                                                                     ATX_REAL(c))                  \
+                           : (T)((atx_f64)a * b + c);                                              \
     }                                                                                              \
     ATX_FN T T##_fnma(T a, T b, T c) { return T##_fma(-a, b, c); }                                 \
     ATX_FN T T##_neg(T a) { return -a; }                                                           \
-    ATX_FN T T##_abs(T a) { return fabs##f(a); }                                                   \
-    ATX_FN T T##_floor(T a) { return floor##f(a); }                                                \
-    ATX_FN T T##_rint(T a) { return rint##f(a); }                                                  \
+    ATX_FN T T##_abs(T a) { return ATX_MATH(fabs, f)(ATX_REAL(a)); }                               \
+    ATX_FN T T##_floor(T a) { return ATX_MATH(floor, f)(ATX_REAL(a)); }                            \
+    ATX_FN T T##_rint(T a) { return ATX_MATH(rint, f)(ATX_REAL(a)); }                              \
     ATX_FN T T##_at_most(T a, T limit) {                                                           \
-        return ATX_ON_CUDA(fmin##f(a, limit), a < limit ? a : limit);                              \
+        return ATX_ON_GPU(fmin##f(a, limit), fmin(ATX_REAL(a), ATX_REAL(limit)),                   \
+                          a < limit ? a : limit);                                                  \
     }                                                                                              \
     ATX_FN T T##_at_least(T a, T limit) {                                                          \
-        return ATX_ON_CUDA(fmax##f(a, limit), a > limit ? a : limit);                              \
+        return ATX_ON_GPU(fmax##f(a, limit), fmax(ATX_REAL(a), ATX_REAL(limit)),                   \
+                          a > limit ? a : limit);                                                  \
     }                                                                                              \
     ATX_FN atx_i32 T##_lt(T a, T b) { return a < b; }                                              \
     ATX_FN atx_i32 T##_le(T a, T b) { return a <= b; }                                             \
@@ -95,7 +126,7 @@ ATX_FN atx_i32 atx_f64_exponent(atx_f64 a) {
     ATX_FN T T##_select(atx_i32 mask, T a, T b) { return mask ? a : b; }                           \
     ATX_FN atx_i32 T##_to_int(T a) { return (atx_i32)a; }                                          \
     ATX_FN atx_i32 T##_round_to_int(T a) {                                                         \
-        return ATX_ON_CUDA(cuda_to_int(a), (atx_i32)rint##f(a));                                   \
+        return ATX_ON_GPU(cuda_to_int(a), convert_int_rte(a), (atx_i32)rint##f(a));                \
     }                                                                                              \
     ATX_FN T T##_from_int(atx_i32 a) { return (T)a; }                                              \
     ATX_FN T T##_from_f32(atx_f32 a) { return (T)a; }                                              \
@@ -121,7 +152,7 @@ ATX_FN atx_f64 atx_f64_excess(atx_f64 a, atx_f64 b, atx_f64 product) {
 
 /* from_int for |a| < 2^22. A GPU converts at an eighth of the rate at which it adds. */
 ATX_FN atx_f32 atx_f32_from_small(atx_i32 a) {
-    return ATX_ON_CUDA(atx_f32_sub(atx_f32_from_bits(0x4b400000 + a), 0x1.8p23F), (atx_f32)a);
+    return ATX_KNOWN_GPU ? atx_f32_sub(atx_f32_from_bits(0x4b400000 + a), 0x1.8p23F) : (atx_f32)a;
 }
 ATX_FN atx_f64 atx_f64_from_small(atx_i32 a) { return (atx_f64)a; }
 
@@ -141,37 +172,43 @@ ATX_FN atx_f32 atx_f32_from_byte(atx_u32 word, int byte) {
     asm("prmt.b32 %0, 0x4b400000, %1, %2;" : "=r"(bits) : "r"(word), "r"(0x3214 + byte));
     return atx_f32_sub(atx_f32_from_bits(bits), 0x1.8p23F);
 }
+#elif ATX_OPENCL
+ATX_FN atx_f32 atx_f32_from_byte(atx_u32 word, int byte) {
+    return atx_f32_sub(atx_f32_from_bits((atx_i32)(0x4b400000 | (word >> 8 * byte & 0xff))),
+                       0x1.8p23F);
+}
 #endif
 
 /* ---- Half precision, in the low 16 bits of an integer ---- */
 
 #if ATX_CUDA
-ATX_FN atx_f32 atx_f32_from_half(atx_i32 half) {
+ATX_FN atx_f32 atx_f32_from_half(atx_i32 bits) {
     atx_f32 a;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(a) : "h"((atx_u16)half));
+    asm("cvt.f32.f16 %0, %1;" : "=f"(a) : "h"((atx_u16)bits));
     return a;
 }
 ATX_FN atx_i32 atx_f32_to_half(atx_f32 a) {
-    atx_u16 half;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(a));
-    return half;
+    atx_u16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(a));
+    return bits;
 }
 #else
-ATX_FN atx_f32 atx_f32_from_half(atx_i32 half) {
-    atx_i32 size = half & 0x7fff;
+ATX_FN atx_f32 atx_f32_from_half(atx_i32 bits) {
+    atx_i32 size = bits & 0x7fff;
     atx_f32 a = size < 0x0400 ? (atx_f32)size * 0x1p-24F
                 : size < 0x7c00 ? atx_f32_from_bits((size << 13) + (112 << 23))
                                 : atx_f32_from_bits(size << 13 | 0x7f800000);
-    return half & 0x8000 ? -a : a;
+    return bits & 0x8000 ? -a : a;
 }
 ATX_FN atx_i32 atx_f32_to_half(atx_f32 a) {
     atx_i32 sign = atx_i32_shift_right(atx_f32_bits(a), 16) & 0x8000;
-    atx_f32 size = fabsf(a);
+    atx_f32 size = atx_f32_abs(a);
     if (!(size < 65520.0F))
         return sign | (atx_f32_is_nan(a) ? 0x7e00 : 0x7c00);
     /* Counted in steps of its last place; a carry out of the mantissa raises the exponent. */
     atx_i32 exponent = atx_i32_max(atx_f32_exponent(size), -14);
-    return sign | (((exponent + 14) << 10) + (atx_i32)rintf(size * atx_f32_pow2(10 - exponent)));
+    return sign |
+           (((exponent + 14) << 10) + atx_f32_round_to_int(size * atx_f32_pow2(10 - exponent)));
 }
 #endif
 

@@ -18,7 +18,7 @@ ATX_FN atx_int ATX_R(is_near)(atx_real x, atx_coords coords, atx_i32 size) {
 }
 
 ATX_FN atx_spot ATX_R(split_near)(atx_real x, atx_coords coords, atx_i32 size) {
-    const atx_real zero = atx_splat(0), one = atx_splat(1), half = atx_splat(0.5);
+    const atx_real zero = atx_splat(0), one = atx_splat(1), midway = atx_splat(0.5);
     const atx_real scaled = coords == ATX_NORMALIZED ? atx_mul(x, atx_splat(size)) : x;
     atx_real whole = atx_floor(scaled);
     atx_real frac = atx_sub(scaled, whole);
@@ -33,9 +33,9 @@ ATX_FN atx_spot ATX_R(split_near)(atx_real x, atx_coords coords, atx_i32 size) {
     if (coords != ATX_INDEX) {
         /* The half texel comes off the fraction: off x, it would be lost when x is large. */
         frac = atx_at_most(frac, atx_splat(1 - ATX_BY_WIDTH(0x1p-24, 0x1p-53)));
-        const atx_int early = atx_lt(frac, half);
+        const atx_int early = atx_lt(frac, midway);
         spot.cell = ATX_I(select)(early, spot.cell - 1, spot.cell);
-        spot.frac = atx_add(frac, atx_select(early, half, atx_splat(-0.5)));
+        spot.frac = atx_add(frac, atx_select(early, midway, atx_splat(-0.5)));
     }
     return spot;
 }

@@ -22,18 +22,19 @@ ATX_FN int atx_surface_covers(const atx_surface *surface, int rank, int i, int j
            (rank < 3 || atx_i32_within(k, surface->size[2]));
 }
 
-ATX_FN char *atx_surface_address(const atx_surface *surface, int i, int j, int k, int channel) {
+ATX_FN ATX_GLOBAL char *atx_surface_address(const atx_surface *surface, int i, int j, int k,
+                                            int channel) {
     return surface->texels + (atx_u32)i * surface->stride[0] + (atx_u32)j * surface->stride[1] +
            (atx_u32)k * surface->stride[2] + channel * surface->channel_stride;
 }
 
-ATX_FN float atx_load_value(const char *at, atx_type type, int channel) {
+ATX_FN float atx_load_value(const ATX_GLOBAL char *at, atx_type type, int channel) {
     if (type == ATX_F32)
         return atx_f32_unpack(atx_load_fresh_bits(at, 4), ATX_F32);
     return atx_unpack_value(atx_load_fresh_bits(at, atx_type_bytes(type)), type, channel);
 }
 
-ATX_FN void atx_store_value(char *at, atx_type type, int channel, float value) {
+ATX_FN void atx_store_value(ATX_GLOBAL char *at, atx_type type, int channel, float value) {
     if (type == ATX_F32) {
         atx_store_bits(at, 4, atx_f32_pack(value, ATX_F32));
         return;

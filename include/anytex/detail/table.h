@@ -8,10 +8,10 @@
 ATX_FN atx_i32 atx_find_knot(const atx_units *units, atx_i32 size, atx_f64 x) {
     atx_i32 cell = 0;
     for (atx_i32 left = size - 1; left > 1;) {
-        const atx_i32 half = left / 2;
-        const atx_f64 knot = units->knots[cell + half];
-        cell += (units->step > 0 ? knot <= x : knot >= x) ? half : 0;
-        left -= half;
+        const atx_i32 halved = left / 2;
+        const atx_f64 knot = units->knots[cell + halved];
+        cell += (units->step > 0 ? knot <= x : knot >= x) ? halved : 0;
+        left -= halved;
     }
     return cell;
 }
@@ -85,9 +85,8 @@ ATX_FN void ATX_R(find_all_taps)(const atx_view *view, const atx_more_axes *more
     ATX_UNROLL_AXES
     for (int a = 0; a < rank; a++) {
         const atx_axis *axis = atx_axis_of(view, more, a);
-        taps[a] =
-            ATX_R(taps_apart)(spots[a], axis->size, atx_axis_first(axis), axis->count,
-                              axis->address, form.filter, (atx_real)view->keys_a, part == 1 + a);
+        taps[a] = ATX_R(taps_apart)(spots[a], axis->size, atx_axis_first(axis), axis->count,
+                                    axis->address, form.filter, ATX_R(keys_a)(view), part == 1 + a);
     }
 }
 

@@ -34,11 +34,11 @@
     X(ATX_UNORM1010102, "unorm1010102", 4, 1, 0, 1, ATX_FIELDS(22, 10, 12, 10, 2, 10, 0, 2))       \
     X(ATX_UNORM2101010, "unorm2101010", 4, 1, 0, 1, ATX_FIELDS(0, 10, 10, 10, 20, 10, 30, 2))
 
-#define ATX_TYPE_LOG_BYTES(type, name, bytes, ...)                                                 \
+#define ATX_TYPE_LOG_BYTES(type, name, bytes, integer, sign, norm, fields)                         \
     | (atx_u64)(((bytes) > 1) + ((bytes) > 2) + ((bytes) > 4)) << 2 * (type)
-#define ATX_TYPE_INTEGER(type, name, bytes, integer, ...) | (integer) << (type)
-#define ATX_TYPE_SIGNED(type, name, bytes, integer, sign, ...) | (sign) << (type)
-#define ATX_TYPE_NORMALIZED(type, name, bytes, integer, sign, norm, ...) | (norm) << (type)
+#define ATX_TYPE_INTEGER(type, name, bytes, integer, sign, norm, fields) | (integer) << (type)
+#define ATX_TYPE_SIGNED(type, name, bytes, integer, sign, norm, fields) | (sign) << (type)
+#define ATX_TYPE_NORMALIZED(type, name, bytes, integer, sign, norm, fields) | (norm) << (type)
 #define ATX_TYPE_FIELDS(row, name, bytes, integer, sign, norm, fields)                             \
     | (type == (row) ? (fields) : 0U)
 

@@ -73,18 +73,18 @@ ATX_FN int atx_storage_is_writable(atx_storage kind) {
     return ATX_CUDA && ATX_USERS_KERNEL && kind == ATX_STORAGE_WRITABLE;
 }
 ATX_FN int atx_storage_is_words(atx_storage kind) {
-    return ATX_CUDA && !ATX_USERS_KERNEL && kind == ATX_STORAGE_WORDS;
+    return ATX_KNOWN_GPU && !ATX_USERS_KERNEL && kind == ATX_STORAGE_WORDS;
 }
 
 /* Grid coordinates on one axis. With knots, of which there are `size`, only the step's sign counts.
  */
 typedef struct atx_units {
     atx_f64 origin, step;
-    const atx_f64 *knots;
+    const ATX_GLOBAL atx_f64 *knots;
     atx_f32 origin_f32, step_f32; /* ptxas would convert them at each sample, grid or no grid */
 } atx_units;
 
-ATX_FN atx_units atx_units_from(atx_f64 origin, atx_f64 spacing, const atx_f64 *knots) {
+ATX_FN atx_units atx_units_from(atx_f64 origin, atx_f64 spacing, const ATX_GLOBAL atx_f64 *knots) {
     const atx_units units = {origin, spacing, knots, (atx_f32)origin, (atx_f32)spacing};
     return units;
 }
@@ -148,12 +148,13 @@ ATX_FN atx_f32 atx_swizzle_constant(atx_i32 channel, atx_f32 opaque) {
 
 typedef struct atx_view {
     union {
-        const char *texels;
+        const ATX_GLOBAL char *texels;
         atx_u64 object;
     };
     atx_i64 channel_stride;
     atx_axis axis[ATX_VIEW_RANK];
-    const atx_f64 *long_border; /* one value per channel, where the inline ones do not suffice */
+    const ATX_GLOBAL atx_f64
+        *long_border; /* one value per channel, where the inline ones do not suffice */
     atx_f64 border_f64[ATX_VIEW_BORDERS];
     atx_f32 border_f32[ATX_VIEW_BORDERS];
     atx_form form;
@@ -161,17 +162,28 @@ typedef struct atx_view {
     atx_f32 invalid; /* the value at a position that is not a number */
     atx_i32 key;     /* atx_view_key and flags; 0 in a view that was never filled */
     atx_quick quick;
-    atx_f64 keys_a;
+    atx_f64 keys_a_f64;
     atx_units units[ATX_VIEW_RANK];
-    const atx_more_axes *more;
+    union {
+        const atx_more_axes *more;
+        atx_u64 more_address; /* a thread's own pointer may be shorter, in OpenCL C */
+    };
     atx_i32 swizzle, outputs; /* form.channels are those that are stored */
     atx_f32 opaque;
     atx_i32 layers, layer; /* 0 layers if there are none; `texels` points at the one chosen */
-    atx_i32 level_count, anisotropy, reserved;
+    atx_i32 level_count, anisotropy;
+    atx_f32 keys_a_f32;
     atx_i64 layer_stride;
-    const struct atx_view *levels; /* of every level, if there are several, at layer 0 */
+    const ATX_GLOBAL struct atx_view *levels; /* of every level, if there are several, at layer 0 */
+    const ATX_GLOBAL char *level_texels;      /* OpenCL: the buffer of every level but the first */
     atx_unit unit;
 } atx_view;
+
+/* On the host, a place in an OpenCL buffer is an address whose high bits name the buffer. */
+#define ATX_OFFSET_BITS 42
+ATX_FN atx_u64 atx_buffer_offset(atx_u64 address) {
+    return address & (((atx_u64)1 << ATX_OFFSET_BITS) - 1);
+}
 
 /* Layers are in memory. One that the view lacks is the nearest that it has. */
 ATX_FN void atx_view_choose_layer(atx_view *view, atx_i32 layer) {
@@ -187,6 +199,11 @@ ATX_FN atx_view atx_view_level(const atx_view *view, atx_i32 level) {
     if (!view->levels)
         return *view;
     atx_view one = view->levels[level];
+#if ATX_OPENCL
+    one.long_border = view->long_border;
+    one.texels = level > 0 ? view->level_texels + atx_buffer_offset(one.object)
+                           : view->texels - view->layer * view->layer_stride;
+#endif
     atx_view_choose_layer(&one, view->layer);
     return one;
 }
@@ -204,7 +221,7 @@ ATX_FN int atx_view_has_knots(const atx_view *view) {
 }
 
 typedef struct atx_surface {
-    char *texels;
+    ATX_GLOBAL char *texels;
     atx_i64 stride[ATX_VIEW_RANK], channel_stride;
     atx_i32 size[ATX_VIEW_RANK];
     atx_type type;
@@ -231,6 +248,7 @@ ATX_FN atx_i32 atx_view_key(int rank, int on_device, atx_filter filter, atx_type
 ATX_FN atx_i32 atx_surface_key(int rank, int on_device) {
     return atx_view_key(rank, on_device, 0, 0) | 1 << 5;
 }
+ATX_FN int atx_key_is_on_device(atx_i32 key) { return key >> 4 & 1; }
 ATX_FN int atx_key_rank(atx_i32 key) { return key & 0xf; }
 
 #endif

@@ -41,7 +41,7 @@ STAGE void set_columns(column_terms *columns, const atx_job *job, const block *b
 /* What one of the block's rows adds to the column terms. */
 ATX_FN atx_i64 row_term(const atx_job *job, const block *b, int row, int a) {
     const atx_anchor *anchor = &job->anchor[a];
-    return anchor->constant + atx_anchor_term(anchor, 1, job->origin[1] + b->first[1] + row) +
+    return anchor->base + atx_anchor_term(anchor, 1, job->origin[1] + b->first[1] + row) +
            atx_anchor_term(anchor, 2, job->origin[2] + b->first[2]);
 }
 

@@ -68,7 +68,7 @@ ATX_FN atx_real ATX_R(sum_cubic_cell)(const sum_plan *plan, const atx_spot *spot
     ATX_UNROLL
     for (int a = 0; a < rank; a++)
         ATX_R(cubic_weights)
-    (spots[a].frac, view->form.filter, (atx_scalar)view->keys_a, along[a].taps.weight);
+    (spots[a].frac, view->form.filter, ATX_R(keys_a)(view), along[a].taps.weight);
     ATX_ROLLED
     for (int p = 0; p < count; p++)
         planes[p] = ATX_R(sum_plane)(texels + p * view->axis[2].stride, each, view->axis[1].stride,

@@ -80,7 +80,7 @@ ATX_FN void weigh_taps(const atx_view *view, atx_vf32 frac, int taps, atx_vf64 *
     weights[0] = atx_vf64_sub(atx_vf64_splat(1), t);
     weights[1] = t;
     if (taps == 4)
-        atx_vf64_cubic_weights(t, view->form.filter, view->keys_a, weights);
+        atx_vf64_cubic_weights(t, view->form.filter, view->keys_a_f64, weights);
 }
 
 /* A row of taps along x at a time. */

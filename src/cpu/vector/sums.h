@@ -345,7 +345,7 @@ STAGE void ATX_R(find_axis_taps)(const sum_plan *plan, const atx_spot *spot, int
     const atx_view *view = plan->view;
     for (int of_slope = plan->with_slopes && plan->taps == 4; of_slope >= 0; of_slope--) {
         ATX_R(find_taps)
-        (&along->taps, *spot, plan->axis[a], view->form.filter, (atx_scalar)view->keys_a, of_slope);
+        (&along->taps, *spot, plan->axis[a], view->form.filter, ATX_R(keys_a)(view), of_slope);
         if (of_slope)
             memcpy(along->slope, along->taps.weight, sizeof along->slope);
     }
@@ -365,9 +365,9 @@ ATX_FN void ATX_R(weigh_axis)(const atx_view *view, atx_real frac, int taps, boo
                               lanes_axis *along) {
     along->taps.frac = frac;
     if (taps == 4)
-        ATX_R(cubic_weights)(frac, view->form.filter, (atx_scalar)view->keys_a, along->taps.weight);
+        ATX_R(cubic_weights)(frac, view->form.filter, ATX_R(keys_a)(view), along->taps.weight);
     if (taps == 4 && with_slopes)
-        ATX_R(cubic_slopes)(frac, view->form.filter, (atx_scalar)view->keys_a, along->slope);
+        ATX_R(cubic_slopes)(frac, view->form.filter, ATX_R(keys_a)(view), along->slope);
 }
 
 /* An interior leaf needs only its weights, and the offset of its first tap. */

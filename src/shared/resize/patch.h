@@ -12,7 +12,9 @@
 #define ATX_PATCH_WIDTH 256
 #define ATX_PATCH_HEIGHT 16
 #define ATX_PATCH_CHANNELS 4
+#ifndef ATX_PATCH_LINE_BYTES /* a device may have room for less */
 #define ATX_PATCH_LINE_BYTES (24 << 10)
+#endif
 
 /* Each axis has a list half as long as the one before, and they lie end to end. */
 #define ATX_PATCH_LIST(a) (4 * ATX_NARROW_TAPS >> (a))
@@ -55,11 +57,12 @@ typedef struct atx_patch {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Where the patch's thread waits for the others. */
-#define ATX_PATCH_BARRIER() ATX_ON_CUDA(__syncthreads(), (void)0)
+#define ATX_PATCH_BARRIER() ATX_ON_GPU(__syncthreads(), barrier(CLK_LOCAL_MEM_FENCE), (void)0)
 
-ATX_FN atx_patching atx_patching_for(const atx_resize_job *r, int kind, int channels) {
+ATX_FN atx_patching atx_patching_for(const atx_resize_job *r, int line_bytes, int kind,
+                                     int channels) {
     const atx_resize_axis *x = &r->axis[0], *y = &r->axis[1];
-    const atx_i64 room = ATX_PATCH_LINE_BYTES / (r->job.wide ? 8 : 4) / channels;
+    const atx_i64 room = line_bytes / (r->job.wide ? 8 : 4) / channels;
     /* A line is long enough that the overlap with the next patch's is a small part of it. */
     const atx_i64 line = atx_i64_min(atx_i64_max(ATX_PATCH_WIDTH, 4 * x->taps), room);
     atx_i64 width = atx_i64_min(atx_resize_outputs_within(x, line), ATX_PATCH_LIST(0) / x->taps);
@@ -80,12 +83,12 @@ ATX_FN int atx_patch_kind_fits(const atx_resize_job *r, int bits, atx_type type,
            (channels == 1 || channels == job->source.form.channels);
 }
 
-ATX_FN atx_patching atx_patching_of(const atx_resize_job *r) {
+ATX_FN atx_patching atx_patching_of(const atx_resize_job *r, int line_bytes) {
 #define ATX_PATCH_KIND_CHOICE(name, bits, type, channels)                                          \
     if (atx_patch_kind_fits(r, bits, type, channels))                                              \
-        return atx_patching_for(r, ATX_PATCH_##name, channels);
+        return atx_patching_for(r, line_bytes, ATX_PATCH_##name, channels);
     ATX_PATCH_KINDS(ATX_PATCH_KIND_CHOICE)
-    return atx_patching_for(r, ATX_PATCH_wide, 1);
+    return atx_patching_for(r, line_bytes, ATX_PATCH_wide, 1);
 }
 
 /* Patch number `index[a]` along each axis. */

@@ -64,7 +64,7 @@ ATX_FN void ATX_R(patch_results)(const atx_patch_sums *sums, atx_form form, atx_
 
 /* ---- The lists ---- */
 
-ATX_FN void ATX_R(patch_list)(const atx_patch *t, atx_patch_memory *m) {
+ATX_FN void ATX_R(patch_list)(const atx_patch *t, ATX_LOCAL atx_patch_memory *m) {
     ATX_UNROLL
     for (int a = 0; a < ATX_JOB_RANK; a++) {
         ATX_ROLLED
@@ -89,8 +89,8 @@ ATX_FN void ATX_R(patch_list)(const atx_patch *t, atx_patch_memory *m) {
 
 /* The weight of a tap, and along y and z its texel. A patch is one output long on an axis whose
  * list is too short. */
-ATX_FN atx_real ATX_R(patch_tap)(const atx_patch *t, const atx_patch_memory *m, int a, int i,
-                                 atx_tap_number k, atx_i32 *index) {
+ATX_FN atx_real ATX_R(patch_tap)(const atx_patch *t, const ATX_LOCAL atx_patch_memory *m, int a,
+                                 int i, atx_tap_number k, atx_i32 *index) {
     if (ATX_BITS == 64 && k >= ATX_PATCH_LIST(a)) {
         const atx_i64 place = m->first[ATX_PATCH_FIRST(a, i)] + k;
         if (a > 0)
@@ -146,7 +146,7 @@ ATX_FN void ATX_R(patch_texel)(const atx_resize_job *r, const atx_patch_pass *p,
         return;
     }
 #endif
-    const char *at = atx_texel_address(view, form.rank, stored);
+    const ATX_GLOBAL char *at = atx_texel_address(view, form.rank, stored);
     ATX_EACH_CHANNEL(c, form.channels) {
         const atx_u64 bits =
             atx_load_bits(at + (channel + c) * view->channel_stride, atx_type_bytes(form.type));
@@ -160,7 +160,7 @@ ATX_FN void ATX_R(patch_border)(atx_i32 texel, int channels, const atx_real *bor
         values[c] = texel == ATX_BORDER_TAP ? border[c] : values[c];
 }
 
-ATX_FN void ATX_R(patch_sum_z)(const atx_patch *t, const atx_patch_memory *m,
+ATX_FN void ATX_R(patch_sum_z)(const atx_patch *t, const ATX_LOCAL atx_patch_memory *m,
                                const atx_patch_pass *p, atx_i32 *index, atx_real *values) {
     atx_patch_sums sums = {{{0, 0, 0}}, 0, 0};
     ATX_ROLLED
@@ -174,7 +174,7 @@ ATX_FN void ATX_R(patch_sum_z)(const atx_patch *t, const atx_patch_memory *m,
 }
 
 /* `is_flat` is a constant, which leaves out the sum of a lone tap along z. */
-ATX_FN void ATX_R(patch_take_row)(const atx_patch *t, const atx_patch_memory *m,
+ATX_FN void ATX_R(patch_take_row)(const atx_patch *t, const ATX_LOCAL atx_patch_memory *m,
                                   const atx_patch_pass *p, int is_flat, int row, atx_tap_number k,
                                   atx_i32 *index, atx_patch_sums *sums) {
     const atx_real weight = ATX_R(patch_tap)(t, m, 1, row, k, index);
@@ -187,8 +187,8 @@ ATX_FN void ATX_R(patch_take_row)(const atx_patch *t, const atx_patch_memory *m,
     ATX_R(patch_take)(sums, p->form.channels, weight, values);
 }
 
-ATX_FN void ATX_R(patch_lines_of)(const atx_patch *t, atx_patch_memory *m, const atx_patch_pass *p,
-                                  int is_flat) {
+ATX_FN void ATX_R(patch_lines_of)(const atx_patch *t, ATX_LOCAL atx_patch_memory *m,
+                                  const atx_patch_pass *p, int is_flat) {
     const atx_tap_number taps = (atx_tap_number)t->r->axis[1].taps;
     const atx_tap_number last_four = is_flat ? taps - 3 : 0;
     ATX_ROLLED
@@ -215,15 +215,16 @@ ATX_FN void ATX_R(patch_lines_of)(const atx_patch *t, atx_patch_memory *m, const
 }
 
 /* In the copy of the pass, the rank and the storage are constants. */
-ATX_FN void ATX_R(patch_flat_lines)(const atx_patch *t, atx_patch_memory *m, atx_patch_pass p,
-                                    atx_storage storage) {
+ATX_FN void ATX_R(patch_flat_lines)(const atx_patch *t, ATX_LOCAL atx_patch_memory *m,
+                                    atx_patch_pass p, atx_storage storage) {
     p.form.rank = 2;
     p.form.storage = storage;
     ATX_R(patch_lines_of)(t, m, &p, 1);
 }
 
 /* Only a picture of a known type gets code for its storage, as each copy is slow to compile. */
-ATX_FN void ATX_R(patch_lines)(const atx_patch *t, atx_patch_memory *m, const atx_patch_pass *p) {
+ATX_FN void ATX_R(patch_lines)(const atx_patch *t, ATX_LOCAL atx_patch_memory *m,
+                               const atx_patch_pass *p) {
     const atx_storage storage = ATX_ON_CUDA(p->form.storage, ATX_STORAGE_MEMORY);
     if (!p->is_typed || p->form.rank != 2 || storage == ATX_STORAGE_FILTER)
         ATX_R(patch_lines_of)(t, m, p, 0);
@@ -246,7 +247,7 @@ ATX_FN void ATX_R(patch_write)(const atx_grid *output, const atx_i32 *index, atx
 }
 
 /* A patch whose line is made in stretches has one output, and `sums` carries it to the next. */
-ATX_FN void ATX_R(patch_sum_x)(const atx_patch *t, const atx_patch_memory *m,
+ATX_FN void ATX_R(patch_sum_x)(const atx_patch *t, const ATX_LOCAL atx_patch_memory *m,
                                const atx_patch_pass *p, atx_patch_sums *sums) {
     const atx_tap_number taps = (atx_tap_number)t->r->axis[0].taps;
     const int count = (int)atx_i64_min(taps - p->start, p->length), channels = p->form.channels;
@@ -272,7 +273,8 @@ ATX_FN void ATX_R(patch_sum_x)(const atx_patch *t, const atx_patch_memory *m,
 }
 
 /* Every thread of the patch calls this, with the same `m`. `type` and `channels` are its kind's. */
-ATX_FN void ATX_R(patch_run)(const atx_patch *t, atx_patch_memory *m, atx_type type, int channels) {
+ATX_FN void ATX_R(patch_run)(const atx_patch *t, ATX_LOCAL atx_patch_memory *m, atx_type type,
+                             int channels) {
     const atx_view *view = &t->r->job.source;
     const atx_i64 room = sizeof m->lines / sizeof *m->lines;
     atx_patch_pass p = {view->form,

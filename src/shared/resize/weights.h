@@ -74,7 +74,7 @@ ATX_APART atx_f64 atx_resize_folded(const atx_resize_job *r, int a, atx_i64 cent
         if (distance >= axis->reach)
             break;
         const atx_f64 share = atx_resize_share(r->job.source.axis[a].address, beyond);
-        sum = atx_f64_fma(atx_resize_filter(axis, r->job.source.keys_a, distance),
+        sum = atx_f64_fma(atx_resize_filter(axis, r->job.source.keys_a_f64, distance),
                           place == edge ? atx_f64_sub(1, share) : share, sum);
     }
     return sum;
@@ -86,8 +86,8 @@ ATX_APART atx_f64 atx_resize_weight(const atx_resize_job *r, int a, atx_i32 outp
     const atx_i64 centre = atx_resize_centre(r, a, output);
     atx_f64 weight = 0;
     if (!axis->folds || (place >= 0 && place < axis->from))
-        weight =
-            atx_resize_filter(axis, r->job.source.keys_a, atx_resize_distance(axis, centre, place));
+        weight = atx_resize_filter(axis, r->job.source.keys_a_f64,
+                                   atx_resize_distance(axis, centre, place));
     if (axis->folds) {
         weight = atx_f64_add(weight, atx_resize_folded(r, a, centre, place, 0, -1));
         weight = atx_f64_add(weight, atx_resize_folded(r, a, centre, place, axis->from - 1, 1));

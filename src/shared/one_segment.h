@@ -1,7 +1,7 @@
 /* Template, for scalars only: one segment of a pass, in registers. Both sides have this type. */
 
-ATX_FN atx_real ATX_R(extended_texel)(const atx_pass *pass, const char *line, atx_real border,
-                                      atx_i32 index) {
+ATX_FN atx_real ATX_R(extended_texel)(const atx_pass *pass, const ATX_GLOBAL char *line,
+                                      atx_real border, atx_i32 index) {
     const atx_u64 bits =
         atx_load_bits(line + atx_pass_texel(pass, index) * pass->step[ATX_FROM], sizeof border);
     const int is_border = !atx_i32_within(index, pass->size) && ATX_R(is_finite)(border);
@@ -9,7 +9,8 @@ ATX_FN atx_real ATX_R(extended_texel)(const atx_pass *pass, const char *line, at
 }
 
 /* Along x, a warp's stores are far apart, and each costs as much as one of 16 bytes. */
-ATX_FN void ATX_R(store_segment)(char *to, atx_i64 step, int count, const atx_real *coefficients) {
+ATX_FN void ATX_R(store_segment)(ATX_GLOBAL char *to, atx_i64 step, int count,
+                                 const atx_real *coefficients) {
 #if ATX_CUDA
     if (count == ATX_SEGMENT && step == sizeof(atx_real) && (atx_u64)to % sizeof(uint4) == 0) {
         ATX_UNROLL
@@ -34,7 +35,7 @@ ATX_FN void ATX_R(one_segment)(const atx_pass *pass, atx_i64 number) {
     const atx_i64 line = number + (outer - row) * pass->inner;
     const atx_i32 length = pass->length, first = (atx_i32)(row - outer * pass->segments) * length;
     const atx_pair pair = atx_pair_at(&pass->lines, line);
-    const char *from = pair.at[ATX_FROM];
+    const ATX_GLOBAL char *from = pair.at[ATX_FROM];
     const atx_real border = (atx_real)atx_pass_border(pass, line);
     atx_real before[ATX_SEGMENT_REACH], own[ATX_SEGMENT], after[ATX_SEGMENT_REACH];
     ATX_UNROLL

@@ -3,7 +3,7 @@
 function(anytex_embed output fatbins)
   set(text [=[
 /* Written by embed.cmake. */
-#include "cuda/embedded.h"
+#include "gpu/embedded.h"
 
 #define EMBED(symbol, path)                                                               \
     __asm__(".pushsection .rodata\n.global " #symbol "\n.hidden " #symbol "\n.balign 16\n" \

@@ -2,7 +2,8 @@
 #include "core/adjoint.h"
 
 #include "core/walk.h"
-#include "cuda/prefilter.h"
+#include "gpu/prefilter.h"
+#include "gpu/staging.h"
 
 typedef struct {
     const atx_adjoint_call *call;
@@ -19,12 +20,12 @@ static atx_status scatter_piece(void *context, const atx_box *box, const atx_arr
     if (a->sums.type == ATX_EXACT_SUMS)
         s.action = a->measuring ? ATX_MEASURE : ATX_ADD_EXACTLY;
     s.limb_bits = a->limb_bits;
-    return atx_run_items(&a->workspace, ATX_KERNEL_scatter_points, &s, s.list.count);
+    return atx_run_items(&a->workspace, ATX_ITEMS_scatter_points, &s, s.list.count);
 }
 
 static atx_status scatter_box(void *context, const atx_array *list) {
     const atx_workspace *w = &((const adjoint *)context)->workspace;
-    return atx_stage(w->gpu, w->stream, list, 2, 2, scatter_piece, context);
+    return atx_stage(w, list, 2, 2, scatter_piece, context);
 }
 
 static atx_status scatter(adjoint *a) {
@@ -58,8 +59,7 @@ static atx_status sum_exactly(adjoint *a, const atx_array *totals) {
         a->sums.stride[axis] *= scale;
     a->limb_bits = atx_exact_limb_bits(log_terms(a->call));
     ATX_TRY(atx_workspace_take(&a->workspace, bytes, &a->sums.data));
-    ATX_TRY(ATX_CU(cuMemsetD8Async, atx_device_address(a->sums.data), 0, (size_t)bytes,
-                   a->workspace.stream));
+    ATX_TRY(ATX_ON(&a->workspace, set_bytes, a->sums.data, 0, bytes));
     a->measuring = true;
     ATX_TRY(scatter(a));
     a->measuring = false;
@@ -74,7 +74,7 @@ static atx_status scale_ends(const adjoint *a, const atx_array *array, bool undo
         const atx_end_scaling s = {atx_pass_of(array, array, extension, axis),
                                    undo ? 1 / weight : weight};
         if (weight != 1)
-            ATX_TRY(atx_run_items(&a->workspace, ATX_KERNEL_scale_lines, &s, s.pass.lines.count));
+            ATX_TRY(atx_run_items(&a->workspace, ATX_ITEMS_scale_lines, &s, s.pass.lines.count));
     }
     return ATX_OK;
 }
@@ -84,7 +84,7 @@ static atx_status transpose_prefilter(adjoint *a, atx_array *totals) {
     atx_relay relay = {.latest = *totals, .other = *totals};
     ATX_TRY(atx_workspace_array(&a->workspace, totals, &relay.spare));
     ATX_TRY(scale_ends(a, totals, false));
-    ATX_TRY(atx_cuda_prefilter(&a->workspace, &a->call->extension, &relay));
+    ATX_TRY(atx_gpu_prefilter(&a->workspace, &a->call->extension, &relay));
     *totals = relay.latest;
     return scale_ends(a, totals, true);
 }
@@ -97,7 +97,7 @@ static atx_status deliver_piece(void *workspace, const atx_box *box, const atx_a
 
 static atx_status deliver_box(void *workspace, const atx_array *arrays) {
     const atx_workspace *w = workspace;
-    return atx_stage(w->gpu, w->stream, arrays, 1, 2, deliver_piece, workspace);
+    return atx_stage(w, arrays, 1, 2, deliver_piece, workspace);
 }
 
 static atx_status run(adjoint *a) {
@@ -106,8 +106,8 @@ static atx_status run(adjoint *a) {
     const bool from_host = atx_array_count(&call->points) > 0 &&
                            (call->points.memory == ATX_HOST || call->values.memory == ATX_HOST);
     if (to_host || from_host) /* before any of the work joins the graph */
-        ATX_TRY(atx_refuse_capture(a->workspace.stream, "a call on host memory",
-                                   "put every array on the device"));
+        ATX_TRY(ATX_ON(&a->workspace, refuse_capture, "a call on host memory",
+                       "put every array on the device"));
     atx_array totals = call->texels;
     if (!direct)
         ATX_TRY(atx_workspace_array(&a->workspace, &call->texels, &totals));
@@ -116,14 +116,11 @@ static atx_status run(adjoint *a) {
         ATX_TRY(transpose_prefilter(a, &totals));
     if (!direct)
         ATX_TRY(atx_walk((atx_array[]){totals, call->texels}, 2, deliver_box, &a->workspace));
-    return from_host ? ATX_CU(cuStreamSynchronize, a->workspace.stream) : ATX_OK;
+    return from_host ? atx_workspace_wait(&a->workspace) : ATX_OK;
 }
 
-atx_status atx_cuda_adjoint(const atx_adjoint_call *call) {
-    adjoint a = {
-        .call = call,
-        .workspace = {.gpu = call->texture->image->device->state, .stream = call->options.stream}};
-    atx_status status = ATX_OK;
-    ATX_IN_CONTEXT(status, a.workspace.gpu, atx_workspace_close(&a.workspace, run(&a)));
-    return status;
+atx_status atx_gpu_adjoint(const atx_adjoint_call *call) {
+    adjoint a = {.call = call};
+    ATX_TRY(atx_workspace_open(&a.workspace, call->texture->image->device, call->options.stream));
+    return atx_workspace_close(&a.workspace, run(&a));
 }

@@ -1,13 +1,13 @@
 /* What the build embeds in the library; see embed.cmake. */
-#ifndef ANYTEX_CUDA_EMBEDDED_H
-#define ANYTEX_CUDA_EMBEDDED_H
+#ifndef ANYTEX_GPU_EMBEDDED_H
+#define ANYTEX_GPU_EMBEDDED_H
 
-/* Each .cu file, as a fat binary. */
+/* Each .cu file, as a fat binary, in a build with CUDA. */
 extern const char atx_embedded_kernels[];
 extern const char atx_embedded_probes[];
 extern const char atx_embedded_resize[];
 
-/* The headers that a fused kernel includes, under the names by which it includes them. */
+/* The source of kernels that are compiled at run time, under the names by which it is included. */
 extern const char *const atx_embedded_header_names[];
 extern const char *const atx_embedded_headers[];
 extern const int atx_embedded_header_count;

@@ -1,0 +1,131 @@
+/* What the code in gpu/ asks of CUDA. */
+#include "cuda/gpu.h"
+
+/* Allocating takes longer than prefiltering this much, so the pool keeps it between calls. */
+#define KEPT_BYTES ((cuuint64_t)256 << 20)
+
+atx_status atx_gpu_open_pool(atx_gpu *gpu) {
+    const CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                       .location = {CU_MEM_LOCATION_TYPE_DEVICE, gpu->device}};
+    if (atx_cu.cuMemPoolCreate(&gpu->pool, &properties) != CUDA_SUCCESS) {
+        gpu->pool = NULL;
+        return ATX_OK;
+    }
+    cuuint64_t kept = KEPT_BYTES;
+    return ATX_CU(cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept);
+}
+
+static atx_gpu *gpu_of(const atx_workspace *w) { return (atx_gpu *)w->gpu; }
+
+static atx_status enter(atx_workspace *w) {
+    CUstreamCaptureMode saved = CU_STREAM_CAPTURE_MODE_RELAXED;
+    const atx_status status = atx_gpu_enter(gpu_of(w), &saved);
+    w->saved = (int)saved;
+    return status;
+}
+
+static void leave(atx_workspace *w) {
+    (void)atx_gpu_leave(&(CUstreamCaptureMode){w->saved}, ATX_OK);
+}
+
+static atx_status refuse_capture(const atx_workspace *w, const char *what, const char *remedy) {
+    return atx_refuse_capture(w->stream, what, remedy);
+}
+
+static atx_status take(const atx_workspace *w, int64_t bytes, void **memory) {
+    CUdeviceptr block = 0;
+    if (gpu_of(w)->pool) {
+        ATX_TRY(ATX_CU(cuMemAllocFromPoolAsync, &block, (size_t)bytes, gpu_of(w)->pool, w->stream));
+    } else {
+        ATX_TRY(atx_refuse_capture(w->stream, "a workspace on a GPU that has no memory pools",
+                                   "make the call outside the graph"));
+        ATX_TRY(ATX_CU(cuMemAlloc, &block, (size_t)bytes));
+    }
+    *memory = atx_device_pointer(block);
+    return ATX_OK;
+}
+
+static void give_back(const atx_workspace *w, void *memory) {
+    if (gpu_of(w)->pool) {
+        atx_cu.cuMemFreeAsync(atx_device_address(memory), w->stream);
+        return;
+    }
+    atx_cu.cuStreamSynchronize(w->stream);
+    atx_cu.cuMemFree(atx_device_address(memory));
+}
+
+static atx_status make_staging(const atx_workspace *w, int64_t bytes, atx_staging *staging) {
+    (void)w;
+    void *host = NULL;
+    CUdeviceptr device = 0;
+    ATX_TRY(ATX_CU(cuMemAllocHost, &host, (size_t)bytes));
+    staging->host = host;
+    ATX_TRY(ATX_CU(cuMemAlloc, &device, (size_t)bytes));
+    staging->device = atx_device_pointer(device);
+    return ATX_OK;
+}
+
+static void free_staging(atx_staging *staging) {
+    if (staging->host)
+        atx_cu.cuMemFreeHost(staging->host);
+    if (staging->device)
+        atx_cu.cuMemFree(atx_device_address(staging->device));
+}
+
+static atx_status set_bytes(const atx_workspace *w, void *memory, int byte, int64_t bytes) {
+    return ATX_CU(cuMemsetD8Async, atx_device_address(memory), (unsigned char)byte, (size_t)bytes,
+                  w->stream);
+}
+
+static atx_status upload(const atx_workspace *w, void *to, const void *from, int64_t bytes) {
+    return ATX_CU(cuMemcpyHtoDAsync, atx_device_address(to), from, (size_t)bytes, w->stream);
+}
+
+static atx_status download(const atx_workspace *w, void *to, const void *from, int64_t bytes) {
+    return ATX_CU(cuMemcpyDtoHAsync, to, atx_device_address(from), (size_t)bytes, w->stream);
+}
+
+static atx_status run_items(const atx_workspace *w, atx_item_kind kind, const void *argument,
+                            int64_t first, int64_t end) {
+    const atx_shape shape = {{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS, 1, 1}, 0};
+    return atx_launch(gpu_of(w)->items[kind], &shape, (int64_t[]){end - first, 1, 1}, w->stream,
+                      (void *[]){(void *)argument, &first, &end});
+}
+
+static atx_status wait_for_stream(const atx_workspace *w) {
+    return ATX_CU(cuStreamSynchronize, w->stream);
+}
+
+static atx_status note(const atx_workspace *w) {
+    return atx_pending_note(&gpu_of(w)->pending, w->stream);
+}
+
+static atx_status start_alone(atx_workspace *w, bool any_stream) {
+    w->stream = gpu_of(w)->stream;
+    if (any_stream)
+        ATX_TRY(atx_driver_status(atx_cu.cuCtxSynchronize(), "cuCtxSynchronize"));
+    return atx_pending_wait(&gpu_of(w)->pending);
+}
+
+static void trim(const atx_workspace *w) {
+    if (gpu_of(w)->pool)
+        atx_cu.cuMemPoolTrimTo(gpu_of(w)->pool, 0);
+}
+
+const atx_gpu_calls atx_cuda_calls = {
+    .enter = enter,
+    .leave = leave,
+    .refuse_capture = refuse_capture,
+    .take = take,
+    .give_back = give_back,
+    .make_staging = make_staging,
+    .free_staging = free_staging,
+    .set_bytes = set_bytes,
+    .upload = upload,
+    .download = download,
+    .run_items = run_items,
+    .wait = wait_for_stream,
+    .note = note,
+    .start_alone = start_alone,
+    .trim = trim,
+};

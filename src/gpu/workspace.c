@@ -1,0 +1,54 @@
+#include "gpu/workspace.h"
+
+#include "core/pairs.h"
+
+#define ITEMS_AT_ONCE ((int64_t)1 << 30)
+
+atx_status atx_workspace_open(atx_workspace *w, const atx_device *device, void *stream) {
+    *w = (atx_workspace){.gpu = device->state, .stream = stream};
+    return w->gpu->calls->enter(w);
+}
+
+void atx_workspace_give_back(atx_workspace *w) {
+    for (; w->count > 0; w->count--)
+        ATX_ON(w, give_back, w->blocks[w->count - 1]);
+}
+
+atx_status atx_workspace_close(atx_workspace *w, atx_status status) {
+    const atx_gpu_calls *calls = w->gpu->calls;
+    atx_workspace_give_back(w);
+    status = status == ATX_OK ? calls->note(w) : status;
+    calls->leave(w);
+    return status;
+}
+
+atx_status atx_workspace_wait(const atx_workspace *w) { return w->gpu->calls->wait(w); }
+
+atx_status atx_workspace_take(atx_workspace *w, int64_t bytes, void **memory) {
+    ATX_TRY(ATX_ON(w, take, bytes, memory));
+    w->blocks[w->count++] = *memory;
+    return ATX_OK;
+}
+
+atx_status atx_workspace_array(atx_workspace *w, const atx_array *like, atx_array *array) {
+    *array = atx_array_packed(like, NULL, ATX_DEVICE);
+    return atx_workspace_take(w, atx_array_bytes(array), &array->data);
+}
+
+atx_status atx_run_items(const atx_workspace *w, atx_item_kind kind, const void *argument,
+                         int64_t count) {
+    for (int64_t first = 0; first < count; first += ITEMS_AT_ONCE)
+        ATX_TRY(ATX_ON(w, run_items, kind, argument, first,
+                       count - first < ITEMS_AT_ONCE ? count : first + ITEMS_AT_ONCE));
+    return ATX_OK;
+}
+
+atx_status atx_convert(const atx_workspace *w, const atx_array *to, const atx_array *from,
+                       int limb_bits) {
+    int64_t low = 0, high = 0;
+    atx_array_reach(to, &low, &high);
+    if (from->type == ATX_ZEROS && high - low == atx_array_bytes(to))
+        return ATX_ON(w, set_bytes, (char *)to->data + low, 0, high - low);
+    const atx_conversion c = {atx_pair_values(to, from), to->type, from->type, limb_bits};
+    return atx_run_items(w, ATX_ITEMS_convert_values, &c, c.values.count);
+}

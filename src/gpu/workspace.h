@@ -1,0 +1,85 @@
+/* One call's use of a GPU: its stream, and device memory for the length of the call. The code in
+ * this folder serves every GPU back end through atx_gpu_calls. */
+#ifndef ANYTEX_GPU_WORKSPACE_H
+#define ANYTEX_GPU_WORKSPACE_H
+
+#include "core/backend.h"
+#include "core/pieces.h"
+#include "shared/items.h"
+
+typedef struct atx_workspace atx_workspace;
+
+/* Host and device memory of one size, through which host arrays pass. */
+typedef struct atx_staging {
+    char *host, *device;
+    int64_t bytes;
+} atx_staging;
+
+/* Work is queued on the workspace's stream, between `enter` and `leave`. */
+typedef struct atx_gpu_calls {
+    atx_status (*enter)(atx_workspace *w);
+    void (*leave)(atx_workspace *w);
+    /* Refuses `what` if the stream is being captured as a graph. */
+    atx_status (*refuse_capture)(const atx_workspace *w, const char *what, const char *remedy);
+
+    /* Memory is taken and given back in the stream's order, so a call need not wait. */
+    atx_status (*take)(const atx_workspace *w, int64_t bytes, void **memory);
+    void (*give_back)(const atx_workspace *w, void *memory);
+    /* It may leave a part made, for free_staging. */
+    atx_status (*make_staging)(const atx_workspace *w, int64_t bytes, atx_staging *staging);
+    void (*free_staging)(atx_staging *staging);
+
+    atx_status (*set_bytes)(const atx_workspace *w, void *memory, int byte, int64_t bytes);
+    atx_status (*upload)(const atx_workspace *w, void *to, const void *from, int64_t bytes);
+    atx_status (*download)(const atx_workspace *w, void *to, const void *from, int64_t bytes);
+    /* Items first .. end - 1. `argument` has the kind's type. */
+    atx_status (*run_items)(const atx_workspace *w, atx_item_kind kind, const void *argument,
+                            int64_t first, int64_t end);
+
+    atx_status (*wait)(const atx_workspace *w);
+    /* Notes that the library has queued work on the stream. */
+    atx_status (*note)(const atx_workspace *w);
+    /* For set-up that has no stream of the caller's. It moves to the device's own, and waits for
+     * all noted work, and with `any_stream` for the caller's too if it can. */
+    atx_status (*start_alone)(atx_workspace *w, bool any_stream);
+    /* Lets go of memory that was kept for later calls. It may be NULL. */
+    void (*trim)(const atx_workspace *w);
+} atx_gpu_calls;
+
+/* The first member of a GPU device's state. */
+typedef struct atx_any_gpu {
+    const atx_gpu_calls *calls;
+    _Atomic(atx_staging *) spare_staging;
+} atx_any_gpu;
+
+struct atx_workspace {
+    atx_any_gpu *gpu;
+    void *stream;
+    int saved; /* by `enter` */
+    int count;
+    void *blocks[4];
+};
+
+#define ATX_ON(w, call, ...) (w)->gpu->calls->call(w, __VA_ARGS__)
+
+atx_status atx_workspace_open(atx_workspace *w, const atx_device *device, void *stream);
+
+/* Ends one that opened, and gives back all that was taken. Returns `status` if that is a failure.
+ */
+atx_status atx_workspace_close(atx_workspace *w, atx_status status);
+
+void atx_workspace_give_back(atx_workspace *w);
+atx_status atx_workspace_wait(const atx_workspace *w);
+atx_status atx_workspace_take(atx_workspace *w, int64_t bytes, void **memory);
+
+/* Takes room for a packed array of the same shape and type. */
+atx_status atx_workspace_array(atx_workspace *w, const atx_array *like, atx_array *array);
+
+atx_status atx_run_items(const atx_workspace *w, atx_item_kind kind, const void *argument,
+                         int64_t count);
+
+/* Queues a conversion into f32 or f64. `from` may have the type ATX_ZEROS or ATX_EXACT_SUMS. */
+atx_status atx_convert(const atx_workspace *w, const atx_array *to, const atx_array *from,
+                       int limb_bits);
+
+#endif

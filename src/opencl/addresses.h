@@ -1,0 +1,29 @@
+/* OpenCL buffers have no addresses, so the library gives each a range that no host uses. Core then
+ * does its arithmetic as on any pointer, and a kernel's link.h turns the results into real ones. */
+#ifndef ANYTEX_OPENCL_ADDRESSES_H
+#define ANYTEX_OPENCL_ADDRESSES_H
+
+#include "anytex/detail/view.h"
+#include "opencl/loader.h"
+
+/* `buffer` is NULL for a pointer that is not in a living buffer's range. */
+typedef struct atx_cl_place {
+    atx_cl_mem buffer;
+    void *context;
+    int64_t offset, buffer_bytes;
+} atx_cl_place;
+
+atx_cl_place atx_cl_place_of(const void *address);
+
+static inline atx_cl_mem atx_cl_buffer_of(const void *address) {
+    return atx_cl_place_of(address).buffer;
+}
+
+/* Whether the pointer is of this kind, living or not. */
+bool atx_cl_is_address(const void *pointer);
+
+/* In the order of ATX_VIEW_BUFFERS. */
+#define ATX_VIEW_BUFFER_COUNT 3
+void atx_cl_view_buffers(const atx_view *view, atx_cl_mem *buffers);
+
+#endif

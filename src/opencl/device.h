@@ -1,0 +1,75 @@
+/* What the parts of the OpenCL back end share. */
+#ifndef ANYTEX_OPENCL_DEVICE_H
+#define ANYTEX_OPENCL_DEVICE_H
+
+#include "gpu/shapes.h"
+#include "gpu/staging.h"
+#include "opencl/addresses.h"
+
+#define ATX_NOTED_QUEUES 16
+
+typedef enum { ATX_SPECIALIZE_AUTO, ATX_SPECIALIZE_ALWAYS, ATX_SPECIALIZE_NEVER } atx_specializing;
+typedef struct atx_built atx_built;
+
+typedef struct atx_cl_device {
+    atx_any_gpu any;
+    void *id, *context;
+    atx_cl_queue queue;
+    bool has_doubles, has_images, has_wide_atomics, divides_exactly, is_nvidia;
+    int64_t largest_buffer, local_bytes;
+    char identity[768]; /* of the device and its driver */
+    char *cache;        /* the folder of built programs, or NULL */
+    atx_specializing specializing;
+
+    pthread_mutex_t queue_lock;
+    atx_cl_queue noted[ATX_NOTED_QUEUES]; /* others that have had work; each is retained */
+
+    pthread_mutex_t build_lock; /* for adding to the list */
+    _Atomic(atx_built *) built;
+    int small_builds;
+
+    pthread_mutex_t filter_lock;
+    uint64_t filter_tested, filter_passed; /* a bit for each format and rank */
+} atx_cl_device;
+
+static inline atx_cl_device *atx_cl_device_of(const atx_workspace *w) {
+    return (atx_cl_device *)w->gpu;
+}
+
+extern const atx_backend atx_opencl_backend;
+
+/* Refuses `what` on a device that has no doubles. */
+atx_status atx_cl_need_doubles(const atx_cl_device *cl, const char *what);
+
+/* ---- calls.c ---- */
+
+extern const atx_gpu_calls atx_opencl_calls;
+
+/* Gives a queue's context and device, and refuses one that runs out of order. */
+atx_status atx_cl_read_queue(const char *name, atx_cl_queue queue, void **context, void **device);
+
+/* Waits for all the work that the library has queued. */
+atx_status atx_cl_finish_all(atx_cl_device *cl);
+
+/* OpenCL keeps a freed buffer until its queued work is done. Freeing NULL does nothing. */
+atx_status atx_cl_allocate(const atx_cl_device *cl, int64_t bytes, void **address);
+void atx_cl_free(const void *address);
+
+/* ---- items.c ---- */
+
+atx_status atx_cl_run_items(const atx_workspace *w, atx_item_kind kind, const void *argument,
+                            int64_t first, int64_t end);
+
+/* Copies between arrays of one shape and type, at most one of them in host memory. */
+atx_status atx_cl_copy(const atx_workspace *w, const atx_array *to, const atx_array *from);
+
+/* ---- run.c ---- */
+
+atx_status atx_cl_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
+                      const atx_options *options, atx_outcome *outcome);
+atx_status atx_cl_look_up(atx_texture *texture, const atx_lookup *lookup,
+                          const atx_options *options, atx_outcome *outcome);
+atx_status atx_cl_resize(atx_texture *texture, const atx_resize_job *r, const atx_options *options,
+                         atx_outcome *outcome);
+
+#endif

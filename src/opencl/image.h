@@ -1,0 +1,47 @@
+/* Images and textures. An image's texels are always in a buffer, which every kernel can read. Its
+ * textures may add copies, which follow each update. */
+#ifndef ANYTEX_OPENCL_IMAGE_H
+#define ANYTEX_OPENCL_IMAGE_H
+
+#include "opencl/device.h"
+
+typedef struct atx_cl_image {
+    pthread_mutex_t lock;
+    atx_cl_mem filtered; /* an image object, for the hardware's filter */
+    /* A mip level's place in the one buffer through which a kernel reads all the later levels. Each
+     * level retains that buffer. */
+    atx_array gathered;
+} atx_cl_image;
+
+/* ---- image.c ---- */
+
+atx_status atx_cl_create_image(atx_image *image, const atx_array *texels,
+                               const atx_image_options *options);
+atx_status atx_cl_copy_region(atx_image *image, const int64_t *offset, const atx_array *texels,
+                              atx_direction direction, void *stream);
+atx_status atx_cl_refresh_copies(atx_image *image, void *stream);
+void atx_cl_destroy_image(atx_image *image);
+
+/* ---- texture.c ---- */
+
+atx_status atx_cl_create_texture(atx_texture *texture);
+atx_status atx_cl_share_levels(atx_texture *texture);
+void atx_cl_destroy_texture(atx_texture *texture);
+
+/* The image object that a texture's linear jobs may read, or NULL. */
+atx_cl_mem atx_cl_filtered(const atx_texture *texture);
+
+/* ---- filter.c ---- */
+
+/* Sets `obstacle` to NULL if the hardware can filter the image within the bound of `fast`, and else
+ * to why not. The first call for a format and rank tests that. */
+atx_status atx_cl_filter_obstacle(const atx_workspace *w, const atx_image *image,
+                                  const char **obstacle);
+
+/* Makes an image object of that shape, and fills some of its last axis from the packed texels. */
+atx_status atx_cl_filter_create(const atx_cl_device *cl, const atx_array *texels,
+                                atx_cl_mem *object);
+atx_status atx_cl_filter_fill(const atx_workspace *w, atx_cl_mem object, const atx_array *texels,
+                              int64_t first, int64_t count);
+
+#endif

@@ -1,0 +1,149 @@
+#include "opencl/loader.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "gpu/bind.h"
+
+#define MOST_PLATFORMS 16
+#define MOST_DEVICES 64
+
+atx_cl_functions atx_cl;
+
+static char problem[256]; /* empty if the loader is open */
+static const char *unusable =
+    "no OpenCL driver offers a device; install your GPU's, or use \"cpu\"";
+static void *devices[MOST_DEVICES];
+static int device_count;
+
+/* The program's handles belong to the OpenCL that it was linked with, or that a tool has preloaded.
+ */
+static void load(void) {
+    const bool is_present = dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != NULL;
+    void *library = is_present ? RTLD_DEFAULT : dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!is_present && !library) {
+        (void)snprintf(problem, sizeof problem,
+                       "there is no OpenCL loader (libOpenCL.so.1); install one with your GPU's "
+                       "driver, or use \"cpu\"");
+        return;
+    }
+#define ENTRY(result, name, parameters) {"cl" #name, &atx_cl.name},
+    const struct {
+        const char *symbol;
+        void *pointer;
+    } entries[] = {ATX_CL_FUNCTIONS(ENTRY)};
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++)
+        if (!atx_bind(library, entries[i].symbol, entries[i].pointer))
+            (void)snprintf(problem, sizeof problem,
+                           "the OpenCL loader lacks %s; update it to 1.2 or later",
+                           entries[i].symbol);
+}
+
+atx_status atx_cl_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return problem[0] == '\0' ? ATX_OK : ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", problem);
+}
+
+atx_status atx_cl_status(int result, const char *function) {
+    if (result == 0)
+        return ATX_OK;
+    if (result == ATX_CL_MEM_OBJECT_ALLOCATION_FAILURE || result == ATX_CL_OUT_OF_HOST_MEMORY ||
+        result == ATX_CL_INVALID_BUFFER_SIZE)
+        return ATX_FAIL(ATX_ERROR_NO_MEMORY,
+                        "the OpenCL device has no memory for %s; free some, wrap in place of a "
+                        "copy, or work in parts",
+                        function);
+    return ATX_FAIL(ATX_ERROR_DEVICE, "%s failed with OpenCL's error %d", function, result);
+}
+
+uint64_t atx_cl_number(void *device, uint32_t what) {
+    union {
+        uint32_t narrow;
+        uint64_t wide;
+    } number = {0};
+    size_t bytes = 0;
+    if (atx_cl.GetDeviceInfo(device, what, sizeof number, &number, &bytes) != 0)
+        return 0;
+    return bytes == sizeof number.wide ? number.wide : number.narrow;
+}
+
+static char *whole_text(int(*get) ATX_CL_INFO, void *object, uint32_t what) {
+    size_t bytes = 0;
+    char *text = get(object, what, 0, NULL, &bytes) == 0 ? calloc(1, bytes + 1) : NULL;
+    if (text)
+        get(object, what, bytes, text, NULL);
+    return text;
+}
+
+void atx_cl_text(int(*get) ATX_CL_INFO, void *object, uint32_t what, char *text, size_t bytes) {
+    char *whole = whole_text(get, object, what);
+    (void)snprintf(text, bytes, "%s", whole ? whole : "");
+    free(whole);
+}
+
+bool atx_cl_has_extension(void *device, const char *name) {
+    char *list = whole_text(atx_cl.GetDeviceInfo, device, ATX_CL_DEVICE_EXTENSIONS);
+    const bool has = list && strstr(list, name);
+    free(list);
+    return has;
+}
+
+bool atx_cl_is_gpu(void *device) {
+    return (atx_cl_number(device, ATX_CL_DEVICE_TYPE) &
+            (ATX_CL_DEVICE_TYPE_GPU | ATX_CL_DEVICE_TYPE_CPU)) == ATX_CL_DEVICE_TYPE_GPU;
+}
+
+/* Kernels read structs as the host lays them out. */
+const char *atx_cl_obstacle(void *device) {
+    char version[sizeof "OpenCL 1.2"];
+    atx_cl_text(atx_cl.GetDeviceInfo, device, ATX_CL_DEVICE_VERSION, version, sizeof version);
+    if (strcmp(version, "OpenCL 1.2") < 0)
+        return "the OpenCL device is older than 1.2; update its driver";
+    if (!atx_cl_number(device, ATX_CL_DEVICE_COMPILER_AVAILABLE))
+        return "the OpenCL device has no compiler";
+    if (atx_cl_number(device, ATX_CL_DEVICE_ADDRESS_BITS) != 64 || sizeof(void *) != 8 ||
+        !atx_cl_number(device, ATX_CL_DEVICE_ENDIAN_LITTLE))
+        return "OpenCL needs a little-endian device and host with 64-bit addresses";
+    return NULL;
+}
+
+static void list_platform(void *platform, bool gpus) {
+    const uint64_t kinds =
+        ATX_CL_DEVICE_TYPE_CPU | ATX_CL_DEVICE_TYPE_GPU | ATX_CL_DEVICE_TYPE_ACCELERATOR;
+    void *found[MOST_DEVICES];
+    uint32_t count = 0;
+    if (atx_cl.GetDeviceIDs(platform, kinds, MOST_DEVICES, found, &count) != 0)
+        return;
+    for (uint32_t i = 0; i < count && i < MOST_DEVICES && device_count < MOST_DEVICES; i++) {
+        const char *obstacle = atx_cl_obstacle(found[i]);
+        if (obstacle)
+            unusable = obstacle;
+        else if (atx_cl_is_gpu(found[i]) == gpus)
+            devices[device_count++] = found[i];
+    }
+}
+
+static void list_devices(void) {
+    void *platforms[MOST_PLATFORMS];
+    uint32_t count = 0;
+    if (atx_cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count) != 0)
+        return;
+    for (int gpus = 1; gpus >= 0; gpus--)
+        for (uint32_t i = 0; i < count && i < MOST_PLATFORMS; i++)
+            list_platform(platforms[i], gpus);
+}
+
+atx_status atx_cl_device_at(int ordinal, void **device) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    ATX_TRY(atx_cl_start());
+    pthread_once(&once, list_devices);
+    if (device_count == 0)
+        return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", unusable);
+    if (ordinal >= device_count)
+        return ATX_FAIL(ATX_ERROR_NO_DEVICE, "OpenCL has %d device%s here, counted from 0",
+                        device_count, device_count == 1 ? "" : "s");
+    *device = devices[ordinal];
+    return ATX_OK;
+}

@@ -1,0 +1,77 @@
+#include "opencl/source.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gpu/embedded.h"
+
+bool atx_text_open(atx_text *text) {
+    *text = (atx_text){0};
+    text->out = open_memstream(&text->characters, &text->length);
+    return text->out != NULL;
+}
+
+void atx_text_add(atx_text *text, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    (void)vfprintf(text->out, format, values); /* NOLINT(clang-analyzer-valist.Uninitialized) */
+    va_end(values);
+}
+
+char *atx_text_close(atx_text *text) {
+    const bool failed = ferror(text->out);
+    if (fclose(text->out) == 0 && !failed)
+        return text->characters;
+    free(text->characters);
+    return NULL;
+}
+
+/* The embedded file that a line includes, or -1. */
+static int included_by(const char *line) {
+    static const char directive[] = "include";
+    line += strspn(line, " \t");
+    if (*line++ != '#')
+        return -1;
+    line += strspn(line, " \t");
+    if (strncmp(line, directive, strlen(directive)) != 0)
+        return -1;
+    line += strlen(directive);
+    line += strspn(line, " \t");
+    if (*line != '"' && *line != '<')
+        return -1;
+    const size_t length = strcspn(++line, "\">\n");
+    for (int i = 0; i < atx_embedded_header_count; i++)
+        if (strlen(atx_embedded_header_names[i]) == length &&
+            strncmp(line, atx_embedded_header_names[i], length) == 0)
+            return i;
+    return -1;
+}
+
+/* A file with a guard is written once, and a template each time. */
+static void expand(atx_text *text, const char *name, const char *source, bool *written) {
+    atx_text_add(text, "#line 1 \"%s\"\n", name);
+    for (int number = 1; *source; number++) {
+        const size_t length = strcspn(source, "\n");
+        const int file = included_by(source);
+        if (file < 0) {
+            atx_text_add(text, "%.*s", (int)length, source);
+        } else if (!written[file]) {
+            written[file] = strstr(atx_embedded_headers[file], "\n#ifndef ANYTEX_") != NULL;
+            expand(text, atx_embedded_header_names[file], atx_embedded_headers[file], written);
+            atx_text_add(text, "#line %d \"%s\"", number + 1, name);
+        }
+        atx_text_add(text, "\n");
+        source += length + (source[length] == '\n');
+    }
+}
+
+char *atx_source_expanded(const char *source) {
+    atx_text text;
+    bool *written = calloc((size_t)atx_embedded_header_count, sizeof *written);
+    const bool opened = written && atx_text_open(&text);
+    if (opened)
+        expand(&text, "source", source, written);
+    free(written);
+    return opened ? atx_text_close(&text) : NULL;
+}

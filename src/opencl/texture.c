@@ -1,0 +1,176 @@
+/* A texture's state is the address of its block, which the views of any levels follow; or NULL. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "opencl/image.h"
+
+#define ALIGNMENT 16
+
+atx_cl_mem atx_cl_filtered(const atx_texture *texture) {
+    const atx_cl_image *held = texture->image->state;
+    return texture->path == ATX_PATH_HARDWARE_FILTER ? held->filtered : NULL;
+}
+
+/* The caller holds the image's lock, and has waited for earlier updates. */
+static atx_status make_filtered(const atx_workspace *w, const atx_image *image) {
+    atx_cl_image *held = image->state;
+    atx_cl_mem object = NULL;
+    ATX_TRY(atx_cl_filter_create(atx_cl_device_of(w), &image->texels, &object));
+    atx_status status = atx_cl_filter_fill(w, object, &image->texels, 0,
+                                           image->texels.size[image->texels.rank - 1]);
+    if (status == ATX_OK)
+        status = atx_workspace_wait(w);
+    if (status == ATX_OK)
+        held->filtered = object;
+    else
+        atx_cl.ReleaseMemObject(object);
+    return status;
+}
+
+static atx_status choose_path(atx_workspace *w, atx_texture *texture) {
+    const atx_image *image = texture->image;
+    atx_cl_image *held = image->state;
+    const char *obstacle =
+        texture->view.unit.is_asked
+            ? "the unit is emulated, because OpenCL does not define its filter's bits"
+        : texture->precision == ATX_FULL
+            ? "the kernel loads the taps from a buffer, and blends them unrounded"
+        : texture->view.form.filter != ATX_LINEAR
+            ? "OpenCL's hardware filter is used only for linear"
+            : NULL;
+    if (!obstacle)
+        ATX_TRY(atx_cl_filter_obstacle(w, image, &obstacle));
+    texture->path = obstacle ? ATX_PATH_GPU_SOFTWARE : ATX_PATH_HARDWARE_FILTER;
+    (void)snprintf(texture->reason, sizeof texture->reason, "%s",
+                   obstacle ? obstacle
+                            : "precision is fast, and the hardware's filter has passed its "
+                              "self-test for these texels");
+    if (obstacle)
+        return ATX_OK;
+    texture->copy_bytes = image->bytes;
+    pthread_mutex_lock(&held->lock);
+    atx_status status = held->filtered ? ATX_OK : ATX_ON(w, start_alone, false);
+    if (status == ATX_OK && !held->filtered)
+        status = make_filtered(w, image);
+    pthread_mutex_unlock(&held->lock);
+    return status;
+}
+
+static atx_status allocate_block(const atx_workspace *w, atx_texture *texture) {
+    const int64_t views = (int64_t)sizeof(atx_view) * atx_image_source(texture->image)->level_count;
+    return atx_cl_allocate(atx_cl_device_of(w), texture->block_bytes + views, &texture->state);
+}
+
+static atx_status set_up(atx_workspace *w, atx_texture *texture) {
+    atx_texture_set_memory(texture, &texture->image->texels);
+    ATX_TRY(choose_path(w, texture));
+    if (!atx_texture_needs_block(texture))
+        return ATX_OK;
+    ATX_TRY(allocate_block(w, texture));
+    atx_texture_move_block(texture, texture->state);
+    ATX_TRY(ATX_ON(w, upload, texture->state, texture->more, texture->block_bytes));
+    return atx_workspace_wait(w);
+}
+
+/* What needs float64 in every call, a user's kernel included. */
+static atx_status check_width(const atx_cl_device *cl, const atx_texture *texture) {
+    const atx_view *view = &texture->view;
+    for (int a = 0; a < view->form.rank; a++) {
+        if (atx_units_of(view, texture->more, a)->knots)
+            return atx_cl_need_doubles(cl, "a grid with knots");
+        if (view->coords == ATX_NORMALIZED &&
+            atx_axis_of(view, texture->more, a)->size >= ATX_QUICK_SIZE)
+            return atx_cl_need_doubles(cl,
+                                       "an axis of 2^23 texels or more in normalized coordinates");
+    }
+    if (atx_type_is_wide(view->form.type))
+        return atx_cl_need_doubles(cl, "a texture of f64 or 32-bit integers");
+    if (view->long_border)
+        return atx_cl_need_doubles(cl, "a border for each of more than four channels");
+    return view->unit.is_asked ? atx_cl_need_doubles(cl, "the precision texture-unit") : ATX_OK;
+}
+
+atx_status atx_cl_create_texture(atx_texture *texture) {
+    const atx_device *device = texture->image->device;
+    atx_workspace w;
+    ATX_TRY(check_width(device->state, texture));
+    ATX_TRY(atx_workspace_open(&w, device, NULL));
+    const atx_status status = atx_workspace_close(&w, set_up(&w, texture));
+    if (status != ATX_OK)
+        atx_cl_destroy_texture(texture);
+    return status;
+}
+
+void atx_cl_destroy_texture(atx_texture *texture) { atx_cl_free(texture->state); }
+
+/* ---- Mip levels. A kernel cannot take a buffer for each, so the later ones are copied into one.
+ * ---- */
+
+static atx_cl_image *level_state(const atx_texture *texture, int level) {
+    return texture->level[level]->image->state;
+}
+
+static int64_t room_for(const atx_texture *texture, int level) {
+    return (atx_array_bytes(&texture->level[level]->image->texels) + ALIGNMENT - 1) / ALIGNMENT *
+           ALIGNMENT;
+}
+
+static atx_status copy_levels(const atx_workspace *w, const atx_texture *texture, char *buffer) {
+    for (int level = 1; level < texture->view.level_count; buffer += room_for(texture, level++)) {
+        const atx_array *texels = &texture->level[level]->image->texels;
+        const atx_array copy = atx_array_packed(texels, buffer, ATX_DEVICE);
+        ATX_TRY(atx_cl_copy(w, &copy, texels));
+    }
+    return atx_workspace_wait(w);
+}
+
+static atx_status gather_levels(atx_workspace *w, const atx_texture *texture, int64_t bytes) {
+    void *buffer = NULL;
+    ATX_TRY(ATX_ON(w, start_alone, true));
+    ATX_TRY(atx_workspace_take(w, bytes, &buffer));
+    ATX_TRY(copy_levels(w, texture, buffer));
+    char *at = buffer;
+    for (int level = 1; level < texture->view.level_count; at += room_for(texture, level++)) {
+        atx_cl_image *held = level_state(texture, level);
+        atx_cl.RetainMemObject(atx_cl_buffer_of(buffer));
+        pthread_mutex_lock(&held->lock);
+        held->gathered = atx_array_packed(&texture->level[level]->image->texels, at, ATX_DEVICE);
+        pthread_mutex_unlock(&held->lock);
+    }
+    return ATX_OK;
+}
+
+static atx_status share_levels(atx_workspace *w, atx_texture *texture) {
+    const int count = texture->view.level_count;
+    atx_cl_image *first = texture->image->state;
+    int64_t bytes = 0;
+    for (int level = 1; level < count; level++)
+        bytes += room_for(texture, level);
+    pthread_mutex_lock(&first->lock);
+    const atx_status status =
+        level_state(texture, 1)->gathered.data ? ATX_OK : gather_levels(w, texture, bytes);
+    pthread_mutex_unlock(&first->lock);
+    ATX_TRY(status);
+    texture->copy_bytes += bytes;
+
+    for (int level = 1; level < count; level++) {
+        const atx_array *copy = &level_state(texture, level)->gathered;
+        const atx_array layer = texture->image->layered ? atx_array_layer(copy, 0) : *copy;
+        atx_view_set_memory(&texture->level_views[level], &layer);
+        texture->level_views[level].layer_stride =
+            texture->image->layered ? copy->stride[layer.rank] : 0;
+    }
+    if (!texture->state)
+        ATX_TRY(allocate_block(w, texture));
+    char *views = (char *)texture->state + texture->block_bytes;
+    texture->view.levels = (const atx_view *)views;
+    texture->view.level_texels = level_state(texture, 1)->gathered.data;
+    ATX_TRY(ATX_ON(w, upload, views, texture->level_views, (int64_t)sizeof(atx_view) * count));
+    return atx_workspace_wait(w);
+}
+
+atx_status atx_cl_share_levels(atx_texture *texture) {
+    atx_workspace w;
+    ATX_TRY(atx_workspace_open(&w, texture->image->device, NULL));
+    return atx_workspace_close(&w, share_levels(&w, texture));
+}
