@@ -15,7 +15,8 @@ CONFIGURE = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS)
 CONFIGURE_TESTS = cmake -S . -B "$(BUILD)" -DANYTEX_TESTS=ON -DANYTEX_PYTHON=ON $(CMAKE_FLAGS) \
 	-DANYTEX_TEST_PYTHON="$(abspath $(VENV))/bin/python"
 COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
-CTEST = cd "$(BUILD)" && ctest --output-on-failure --no-tests=error --parallel $(JOBS)
+CTEST = cd "$(BUILD)" && ANYTEX_CACHE="$$PWD/cache" \
+	ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 SANITIZE_FLAGS = -DANYTEX_SANITIZE=address,undefined -DANYTEX_CUDA=OFF -DANYTEX_PYTHON=OFF \
 	-DCMAKE_C_FLAGS_RELEASE=-O1
 
@@ -49,6 +50,9 @@ test-slow: configure-tests
 	@scripts/require-julia "$(abspath $(BUILD))/julia"
 	$(COMPILE)
 	$(CTEST) --label-regex slow
+
+# These two hide OpenCL's drivers, which leak, and are slow to build programs.
+test-sanitize test-minimal: export OCL_ICD_VENDORS = none
 
 test-sanitize:
 	+$(MAKE) test BUILD="$(BUILD)/sanitize" VENV="$(VENV)" \

@@ -42,7 +42,7 @@ function(add_conformance name labels)
   set_tests_properties(conformance_${name} PROPERTIES
     LABELS "conformance;${labels}"
     SKIP_RETURN_CODE 77
-    ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1;ANYTEX_CACHE=${PROJECT_BINARY_DIR}/cache")
+    ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1")
 endfunction()
 
 set(suite $<TARGET_FILE:anytex_conformance>)
@@ -51,8 +51,12 @@ foreach(target IN ITEMS scalar avx2 cuda)
 endforeach()
 
 # PoCL takes seconds over each program, so most of this target is left to `make test-all`.
-add_conformance(opencl_interop quick ${suite} opencl opencl_[bcr]* opencl_works* *_released_*
-                *_sees_an_update border_blends*)
+# The sanitizers' run, which hides the drivers, gets them back for this part.
+if(ANYTEX_SANITIZE)
+  set(with_drivers env -u OCL_ICD_VENDORS LSAN_OPTIONS=detect_leaks=0)
+endif()
+add_conformance(opencl_interop quick ${with_drivers} ${suite} opencl opencl_[bcr]* opencl_works*
+                *_released_* *_sees_an_update border_blends*)
 add_conformance(opencl slow ${suite} opencl [!o]* o[!p]*)
 add_conformance(opencl_programs slow ${suite} opencl opencl_[fsu]* opencl_without*)
 add_conformance(oclgrind slow ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind ${suite})

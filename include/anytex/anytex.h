@@ -154,7 +154,7 @@ enum {
 typedef struct atx_image_options {
     uint32_t struct_size;
     atx_precision precision; /* a hint: the precision of the linear textures to come */
-    void *stream;            /* CUDA: the stream on which the texels become ready */
+    void *stream;            /* a GPU's: the one on which the texels become ready */
     atx_access access;       /* default read-only */
     int32_t layered;         /* 1 if the last axis counts layers, which are never blended */
     int32_t levels;          /* mip levels, with the texels; default 1; or ATX_ALL_LEVELS */

@@ -26,7 +26,8 @@ ATX_API atx_status atx_opencl_queue(const atx_device *device, atx_cl_queue *queu
 
 /* Gives the address that stands for a buffer's first byte, as the `data` of an array in ATX_DEVICE
  * memory. Add bytes to it as to any pointer. The host cannot read it. It is valid until the buffer
- * is destroyed, and does not keep the buffer alive. */
+ * is destroyed, and does not keep the buffer alive. Ask once: each call costs a few bytes until
+ * then. */
 ATX_API atx_status atx_opencl_address(atx_cl_mem buffer, void **address);
 
 /* The reverse. `offset` may be NULL. */

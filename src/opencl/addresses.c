@@ -6,7 +6,9 @@
 #define FIRST_ADDRESS ((uint64_t)1 << 62)
 #define MOST_BUFFERS ((int64_t)1 << (62 - ATX_OFFSET_BITS))
 
-/* A buffer keeps its slot until OpenCL destroys it. */
+/* A buffer keeps its slot until OpenCL destroys it. A driver may give its handle to a new buffer
+ * before it runs the destructor callback, so each request for an address adds a claim and a
+ * callback of its own. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atx_cl_place *slots;
 static int64_t slot_count;
@@ -34,7 +36,8 @@ atx_cl_place atx_cl_place_of(const void *address) {
 static void vacate(atx_cl_mem buffer, void *address) {
     (void)buffer;
     pthread_mutex_lock(&lock);
-    slots[slot_of(address)].buffer = NULL;
+    if (--slots[slot_of(address)].claims == 0)
+        slots[slot_of(address)].buffer = NULL;
     pthread_mutex_unlock(&lock);
 }
 
@@ -56,11 +59,11 @@ static bool grow(void) {
 }
 
 /* The buffer's slot, or -1 if there is no room for one. */
-static int64_t occupy(atx_cl_place place, bool *is_new) {
+static int64_t occupy(atx_cl_place place) {
     pthread_mutex_lock(&lock);
     int64_t slot = find(place.buffer);
-    *is_new = slot == slot_count;
-    slot = *is_new ? find(NULL) : slot;
+    place.claims = slot < slot_count ? slots[slot].claims + 1 : 1;
+    slot = slot < slot_count ? slot : find(NULL);
     if (slot < slot_count || grow())
         slots[slot] = place;
     else
@@ -84,15 +87,12 @@ atx_status atx_opencl_address(atx_cl_mem buffer, void **address) {
     if (kind != ATX_CL_MEM_OBJECT_BUFFER)
         return ATX_BAD("buffer is an OpenCL image; copy it to a buffer");
     place.buffer_bytes = (int64_t)bytes;
-    bool is_new = false;
-    const int64_t slot = occupy(place, &is_new);
+    const int64_t slot = occupy(place);
     if (slot < 0)
         return ATX_OUT_OF_MEMORY("the address of another buffer");
-    void *given = (void *)(uintptr_t)(FIRST_ADDRESS +
-                                      ((uint64_t)slot
-                                       << ATX_OFFSET_BITS)); /* NOLINT(performance-no-int-to-ptr) */
-    const atx_status status =
-        is_new ? ATX_CL(SetMemObjectDestructorCallback, buffer, vacate, given) : ATX_OK;
+    const uintptr_t first = FIRST_ADDRESS + ((uint64_t)slot << ATX_OFFSET_BITS);
+    void *given = (void *)first; /* NOLINT(performance-no-int-to-ptr) */
+    const atx_status status = ATX_CL(SetMemObjectDestructorCallback, buffer, vacate, given);
     if (status == ATX_OK)
         *address = given;
     else

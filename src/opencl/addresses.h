@@ -11,6 +11,7 @@ typedef struct atx_cl_place {
     atx_cl_mem buffer;
     void *context;
     int64_t offset, buffer_bytes;
+    int64_t claims; /* destructor callbacks that are yet to run */
 } atx_cl_place;
 
 atx_cl_place atx_cl_place_of(const void *address);

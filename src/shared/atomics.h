@@ -9,7 +9,7 @@
     const T old = (T)atx_load_fresh_bits(at, sizeof(T));                                           \
     atx_store_bits(at, sizeof(T), expression)
 #define ATX_CHANGE_BY_SWAPS(swap, T, at, expression)                                               \
-    for (T old = *(volatile __global T *)(at), seen;                                               \
+    for (T old = swap((volatile __global T *)(at), 0, 0), seen;                                    \
          (seen = swap((volatile __global T *)(at), old, expression)) != old;)                      \
     old = seen
 

@@ -4,11 +4,12 @@
  * second, careful pass.
  *
  * The includer gives the fields of an atx_variant as constants: Kind, Rank, Storage, Type,
- * Channels, Filter, Output and WordOutput. It also gives: fetch_ahead     fills a cell's words,
- * where read_cell cannot light           a table for sRGB, or NULL; fill_table fills it all_threads
- * whether a condition holds in the threads that run together permute_bytes   as CUDA's __byte_perm;
- * and lowest_bit ATX_WITH_IMAGE  any last parameter that fetch_ahead needs; and ATX_AND_IMAGE, its
- * argument */
+ * Channels, Filter, Output and WordOutput. It also gives:
+ * - fetch_ahead, which fills a cell's words where read_cell cannot;
+ * - ATX_WITH_IMAGE and ATX_AND_IMAGE, any last parameter that fetch_ahead needs, and its argument;
+ * - light, a table for sRGB or NULL, and fill_table;
+ * - all_threads, whether a condition holds in the threads that run together;
+ * - lowest_bit, and permute_bytes, which is CUDA's __byte_perm. */
 
 enum {
     outputs = ATX_THREAD_OUTPUTS(Type),

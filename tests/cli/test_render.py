@@ -351,6 +351,13 @@ def test_threads_and_instruction_sets_do_not_change_the_picture(mode, monkeypatc
     assert_same(render(*rough_sources(), options=options), expected)
 
 
+def test_opencl_has_no_ray_caster_and_says_so():
+    if not re.search(r"^opencl:0 ", succeeds("devices"), re.MULTILINE):
+        pytest.skip("there is no OpenCL device")
+    words = words_for([np.ones((4, 4, 4), np.float32)], "--device opencl --window 0,2")
+    assert "opencl:0 has no ray caster" in fails(*words)
+
+
 @pytest.fixture(scope="module")
 def gpu():
     if not re.search(r"^cuda:0 ", succeeds("devices"), re.MULTILINE):

@@ -13,6 +13,7 @@ def verdicts(report):
 
 def test_every_promise_holds_on_every_device(monkeypatch):
     monkeypatch.delenv("ANYTEX_ISA", raising=False)
+    monkeypatch.setenv("ANYTEX_OPENCL_SPECIALIZE", "never")  # PoCL would take minutes
     report, devices = succeeds("selftest"), succeeds("devices").splitlines()
     assert report.startswith(succeeds("--version"))
     assert report.endswith("Every promise holds.\n")

@@ -1,6 +1,8 @@
 /* A user's kernel, in one source for C, CUDA and OpenCL C. */
 #define ATX_ASSERT(condition) (void)0 /* the tests look at what a wrong view gives */
-#if defined(__OPENCL_C_VERSION__)
+
+/* OpenCL would take many minutes to inline every call, so it does that only for one. */
+#if defined(__OPENCL_C_VERSION__) && !defined(ONLY_CALL)
 #define ATX_COMPACT
 #endif
 #include <anytex/kernel.h>
@@ -9,7 +11,7 @@
 
 /* GCC would take minutes over all the calls in one function. A GPU keeps the view in registers only
  * if everything is inline. */
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) || defined(ONLY_CALL)
 #define PART ATX_INLINE
 #else
 #define PART static __attribute__((noinline))
@@ -215,6 +217,10 @@ __kernel void probe_kernel(const __global probe *given, const __global double *a
                            __global double *all_results, ATX_VIEW_BUFFERS(even),
                            ATX_VIEW_BUFFERS(odd), ATX_SURFACE_PARAMETERS(surface)) {
     probe p = *given;
+#ifdef ONLY_CALL
+    p.call = ONLY_CALL;
+    p.rank = 1;
+#endif
     const int point = get_global_id(0), group = takes_groups(&p) ? GROUP : 1;
     const int points = point % group ? 0 : min(group, p.count - point);
     ATX_VIEW_FROM(even, *(const __global atx_view_words *)&given->views[0]);

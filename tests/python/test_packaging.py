@@ -32,6 +32,8 @@ def run(*command, cwd, options=""):
     environment["CMAKE_ARGS"] = (
         f"-DCMAKE_C_FLAGS_RELEASE=-DNDEBUG -DANYTEX_CUDA_ARCHITECTURES=90 {options}"
     )
+    if "Ofast-compile" in subprocess.getoutput("nvcc --help"):
+        environment["NVCC_APPEND_FLAGS"] = "-Ofc=max"
     done = subprocess.run(command, cwd=cwd, env=environment, text=True, capture_output=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

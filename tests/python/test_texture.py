@@ -244,6 +244,15 @@ def test_it_describes_itself():
     assert anytex.devices()[0][:2] == ("cpu", True)
 
 
+def test_a_host_array_can_be_sampled_on_opencl():
+    if "opencl:0" not in [each.name for each in anytex.devices()]:
+        pytest.skip("there is no OpenCL device")
+    texels, points = np.random.default_rng(0).random((2, 9, 2), np.float32)
+    texture = Texture(texels, device="opencl")
+    assert texture.device == "opencl:0"
+    np.testing.assert_array_equal(texture.sample(points), Texture(texels).sample(points))
+
+
 @pytest.mark.parametrize(
     ("call", "kind", "says"),
     [

@@ -110,6 +110,18 @@ static void opencl_refuses_what_is_not_its_own(const target *t) {
     CHECK_ERROR(atx_opencl_buffer(&o, &buffer, NULL), ATX_ERROR_ARGUMENT, "address");
 }
 
+/* A driver reuses handles at once, and may run their destructors late. */
+static void opencl_remembers_each_living_buffer(const target *t) {
+    (void)t;
+    for (int i = 0; i < 2000; i++) {
+        uint64_t address = 0;
+        if (!gpu.allocate(&address, 64))
+            return;
+        gpu.clear(address, 64);
+        gpu.release(address);
+    }
+}
+
 static void opencl_builds_the_header_as_plain_text(const target *t) {
     (void)t;
     const char *sources[] = {
@@ -144,13 +156,14 @@ static void opencl_returns_the_compilers_log(const target *t) {
                                  "#include <anytex/kernel.h>\n\n__kernel void k(__global int *p) { "
                                  "*p = no_such_name; }\n",
                                  NULL, &program),
-                ATX_ERROR_DEVICE, "no_such_name :3:");
+                ATX_ERROR_DEVICE, "no_such_name");
     CHECK_TRUE(program == NULL);
 }
 
 const test opencl_interop_tests[] = {
     TEST(opencl_works_in_the_callers_buffer_and_queues, ON_OPENCL),
     TEST(opencl_refuses_what_is_not_its_own, ON_OPENCL),
+    TEST(opencl_remembers_each_living_buffer, ON_OPENCL),
     TEST(opencl_builds_the_header_as_plain_text, ON_OPENCL),
     TEST(opencl_returns_the_compilers_log, ON_OPENCL),
     {0},

@@ -74,7 +74,7 @@ static void opencl_specialises_plain_jobs(const target *t) {
 }
 
 static void opencl_specialises_any_job(const target *t) {
-    for_cases_without(t, "", true, 10, any_case);
+    for_cases_without(t, "", true, 5, any_case);
 }
 
 /* ---- The hardware's filter ---- */

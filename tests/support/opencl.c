@@ -11,9 +11,10 @@ cl_mem buffer_at(const void *address, int64_t *offset) {
     return buffer;
 }
 
-cl_kernel kernel_from(atx_device *device, const char *source, const char *name) {
+cl_kernel kernel_from(atx_device *device, const char *source, const char *options,
+                      const char *name) {
     cl_program program = NULL;
-    if (!CHECK_OK(atx_opencl_build(device, source, NULL, &program)))
+    if (!CHECK_OK(atx_opencl_build(device, source, options, &program)))
         return NULL;
     cl_int result = 0;
     cl_kernel kernel = clCreateKernel(program, name, &result);

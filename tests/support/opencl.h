@@ -22,7 +22,8 @@ extern struct opencl {
 cl_mem buffer_at(const void *address, int64_t *offset);
 
 /* The kernel of this name, or NULL after a failed check. */
-cl_kernel kernel_from(atx_device *device, const char *source, const char *name);
+cl_kernel kernel_from(atx_device *device, const char *source, const char *options,
+                      const char *name);
 
 /* Runs it on the first device's queue, and waits. */
 bool run_kernel(cl_kernel kernel, size_t threads);

@@ -37,20 +37,27 @@ static void probe_on_cuda(probe p) {
 }
 
 #if TESTS_HAVE_OPENCL
-static cl_kernel opencl_probe(const target *t) {
-    static cl_kernel kernel;
-    FILE *file = kernel ? NULL : fopen(path_of("probe.cl"), "r");
+static cl_kernel build_probe(const target *t, const char *options) {
+    cl_kernel kernel = NULL;
+    FILE *file = fopen(path_of("probe.cl"), "r");
     char *source = NULL;
+    const unsigned seconds_left = alarm(600);
     if (file && getdelim(&source, &(size_t){0}, 0, file) > 0)
-        kernel = kernel_from(t->device, source, "probe_kernel");
+        kernel = kernel_from(t->device, source, options, "probe_kernel");
     if (file)
         fclose(file);
+    alarm(seconds_left);
     free(source);
     return kernel;
 }
 
+/* The call that is built inline, as users' are, is one that PoCL 3.1 miscompiles otherwise. */
 static void probe_on_opencl(const target *t, probe p) {
-    cl_kernel kernel = opencl_probe(t);
+    static cl_kernel kernels[2];
+    const bool is_inline = p.call == TYPED_SPLINE && p.rank == 1;
+    if (!kernels[is_inline])
+        kernels[is_inline] = build_probe(t, is_inline ? "-DONLY_CALL=TYPED_SPLINE" : NULL);
+    cl_kernel kernel = kernels[is_inline];
     if (!CHECK(kernel, "probe.cl is missing, or does not build"))
         return;
     const char *const arrays[] = {(const char *)p.numbers, (const char *)p.results};

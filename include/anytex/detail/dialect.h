@@ -58,7 +58,7 @@
 #define ATX_HAS_F64 1
 #endif
 
-/* An OpenCL program that defines this builds sooner and runs slower. */
+/* The library's OpenCL programs for any job define this, as they would be slow to build inline. */
 #if defined(ATX_COMPACT)
 #define ATX_FN static
 #define ATX_APART static __attribute__((noinline))

@@ -25,8 +25,11 @@ ATX_FN atx_i64 ATX_R(far_modulo)(atx_real whole, atx_i32 period) {
 }
 
 /* Splits anchor + x, with the cell moved to one that the axis's address mode treats alike. In
- * normalized coordinates, split_near must be able to take the axis. */
-ATX_COLD atx_spot ATX_R(split_far)(atx_real x, atx_coords coords, atx_i32 anchor, atx_axis axis) {
+ * normalized coordinates, split_near must be able to take the axis. That comes as plain numbers: a
+ * struct would make NVIDIA's OpenCL keep the caller's whole job in memory. */
+ATX_COLD atx_spot ATX_R(split_far)(atx_real x, atx_coords coords, atx_i32 anchor, atx_i32 size,
+                                   atx_address address, atx_i32 rules) {
+    const atx_axis axis = {0, size, 0, size, 0, address, 0, rules, 0};
     const int repeats = atx_address_repeats(axis.address) && !atx_axis_has_outside(&axis);
     const int extrapolates = axis.address == ATX_EXTRAPOLATE;
     atx_spot spot = {0, 0};

@@ -54,6 +54,7 @@ ATX_FN atx_view atx_view_linked(atx_view_words words, atx_more_axes *more,
     atx_view view = atx_view_from_words(words);
     atx_view_link(&view, texels, block, levels);
     view.more = more;
+    view.form.storage = ATX_STORAGE_MEMORY; /* plain loads see a thread's own stores */
     if (view.form.rank > ATX_VIEW_RANK && block) {
         *more = *(const __global atx_more_axes *)block;
         atx_link_knots(more->units, ATX_MAX_RANK - ATX_VIEW_RANK, block);

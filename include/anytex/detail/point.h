@@ -4,8 +4,9 @@
 ATX_FN atx_spot ATX_R(split)(atx_real x, atx_coords coords, atx_i32 anchor, const atx_axis *axis) {
     if (ATX_UNLIKELY(!ATX_R(is_near)(x, coords, axis->size)))
         return coords == ATX_NORMALIZED && axis->size >= ATX_QUICK_SIZE
-                   ? ATX_R(from_wide_spot)(atx_f64_split_far(x, coords, anchor, *axis))
-                   : ATX_R(split_far)(x, coords, anchor, *axis);
+                   ? ATX_R(from_wide_spot)(atx_f64_split_far(x, coords, anchor, axis->size,
+                                                             axis->address, axis->rules))
+                   : ATX_R(split_far)(x, coords, anchor, axis->size, axis->address, axis->rules);
     atx_spot spot = ATX_R(split_near)(x, coords, axis->size);
     spot.cell += anchor;
     return spot;
