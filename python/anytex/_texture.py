@@ -129,8 +129,10 @@ class Texture(Reader):
         texels, home = adopt(array)
         if isinstance(array, (list, tuple)) and texels.dtype.kind in "iu":
             texels = texels.astype(float)
-        if copy is False and isinstance(array, np.ndarray) and not array.dtype.isnative:
-            raise ValueError("copy is False, and the array is not in this machine's byte order")
+        if isinstance(array, np.ndarray) and not array.dtype.isnative:
+            if copy is False:
+                raise ValueError("copy is False, and the array is not in this machine's byte order")
+            copy = True
         layout = Layout(
             tuple(texels.shape),
             home.dtype_of(texels),
@@ -198,7 +200,8 @@ class Texture(Reader):
 
         A texture with a copy takes `array`, at `offset` if it is a part. For one that reads an
         array in place, change that and call this with no argument. Given another array, such a
-        texture reads that from then on, and any `view` must be taken again.
+        texture reads that from then on. Any `view`, and any texture from `with_sampler` or `level`,
+        keeps the old array, and must be taken again.
         """
         image = self._image
         texels, home = (image.array, image.home) if array is None else adopt(array)

@@ -73,6 +73,14 @@ def _sampler(
     )
 
 
+def _apart(array: Any, dst: Array, home: Home) -> Any:
+    """An input, or a copy of it if the result would overwrite it."""
+    is_host = home is HOST and isinstance(array, np.ndarray)
+    if array is dst or (is_host and np.may_share_memory(dst, array)):
+        return array.clone() if home.xp.__name__ == "torch" else array.copy()
+    return array
+
+
 def _start(
     src: Any, size: Shape | None, dst: Any, flags: int, mode: int, value: Any, ties: str
 ) -> tuple[_core.TextureHandle, Array, _core.ArrayHandle, Home]:
@@ -86,14 +94,17 @@ def _start(
     value = (value or 0,) if value is None or np.isscalar(value) else tuple(value)
     sampler = _sampler(flags, mode, value, dtype, channels, ties)
     shape = (*(size or array.shape[:2]), *((channels,) if channels > 1 else ()))
-    if dst is None or tuple(dst.shape) != shape or dst.dtype != array.dtype:
+    if (
+        dst is None
+        or tuple(dst.shape) not in (shape, (*shape[:2], channels))
+        or dst.dtype != array.dtype
+    ):
         dst = home.empty(shape, dtype)
-    elif dst is src or (home is HOST and np.may_share_memory(dst, array)):
-        array = home.xp.asarray(array).copy() if home.xp.__name__ != "torch" else array.clone()
+    array = _apart(array, dst, home)
     image = _core.image(
         home.handle, _core.array(home.export(array), 2 if array.ndim == 3 else None)
     )
-    output = _core.array(home.export(dst), 2 if channels > 1 else None)
+    output = _core.array(home.export(dst), 2 if dst.ndim == 3 else None)
     return _core.texture(image, sampler), dst, output, home
 
 
@@ -143,6 +154,7 @@ def remap(
     texture, dst, output, home = _start(
         src, map1.shape[:2], dst, interpolation, borderMode, borderValue, "even"
     )
+    map1, map2 = _apart(map1, dst, home), _apart(map2, dst, home)
     positions = _positions(map1, map2, interpolation & INTER_MAX, home)
     if interpolation & WARP_RELATIVE_MAP:
         field = _core.texture(_core.image(home.handle, positions), _PLAIN_SAMPLER)

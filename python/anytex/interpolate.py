@@ -113,7 +113,12 @@ class RegularGridInterpolator:
 
     def _texture(self, home: Home, method: str, fill: Any) -> _core.TextureHandle:
         latest = self._latest
-        if latest and latest[0] == method and latest[1] is fill:
+        if (
+            latest
+            and latest[0] == method
+            and latest[1] is fill
+            and (fill is None or np.isscalar(fill))
+        ):
             return latest[2]
         rank, values = len(self._grid), self._values
         texels = values.reshape(*values.shape[:rank], -1)

@@ -56,13 +56,20 @@ static atx_status build_failure(const atx_cl_device *cl, atx_cl_program program,
     return ATX_ERROR_DEVICE;
 }
 
+/* The key cannot see a file that the driver reads. The library's own text names only system
+ * headers, in branches that OpenCL skips. */
+static bool reads_files(const char *text, const char *options) {
+    return strstr(options, "-I") || strstr(text, "#include \"");
+}
+
 static atx_status build_text(const atx_cl_device *cl, const char *text, const char *options,
                              atx_cl_program *program) {
     atx_digest key = {{0, 0}};
     const char *const parts[] = {cl->identity, options, text};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         atx_digest_add(&key, parts[i], strlen(parts[i]));
-    *program = from_cache(cl, key, options);
+    const bool is_cached = !reads_files(text, options);
+    *program = is_cached ? from_cache(cl, key, options) : NULL;
     if (*program)
         return ATX_OK;
     int result = 0;
@@ -74,7 +81,8 @@ static atx_status build_text(const atx_cl_device *cl, const char *text, const ch
         atx_cl.ReleaseProgram(made);
         return status;
     }
-    keep(cl, key, made);
+    if (is_cached)
+        keep(cl, key, made);
     *program = made;
     return ATX_OK;
 }

@@ -27,9 +27,22 @@ static atx_status make_filtered(const atx_workspace *w, const atx_image *image) 
     return status;
 }
 
-static atx_status choose_path(atx_workspace *w, atx_texture *texture) {
-    const atx_image *image = texture->image;
+/* NULL once the image object is ready. The buffer serves if that cannot be made. */
+static const char *prepare_filter(atx_workspace *w, const atx_image *image) {
     atx_cl_image *held = image->state;
+    const char *obstacle = NULL;
+    if (atx_cl_filter_obstacle(w, image, &obstacle) != ATX_OK)
+        return "the device could not run its filter's self-test";
+    if (obstacle)
+        return obstacle;
+    pthread_mutex_lock(&held->lock);
+    const bool is_ready = held->filtered || (ATX_ON(w, start_alone, false) == ATX_OK &&
+                                             make_filtered(w, image) == ATX_OK);
+    pthread_mutex_unlock(&held->lock);
+    return is_ready ? NULL : "the device could not make an image object of the texels";
+}
+
+static void choose_path(atx_workspace *w, atx_texture *texture) {
     const char *obstacle =
         texture->view.unit.is_asked
             ? "the unit is emulated, because OpenCL does not define its filter's bits"
@@ -37,23 +50,13 @@ static atx_status choose_path(atx_workspace *w, atx_texture *texture) {
             ? "the kernel loads the taps from a buffer, and blends them unrounded"
         : texture->view.form.filter != ATX_LINEAR
             ? "OpenCL's hardware filter is used only for linear"
-            : NULL;
-    if (!obstacle)
-        ATX_TRY(atx_cl_filter_obstacle(w, image, &obstacle));
+            : prepare_filter(w, texture->image);
     texture->path = obstacle ? ATX_PATH_GPU_SOFTWARE : ATX_PATH_HARDWARE_FILTER;
+    texture->copy_bytes = obstacle ? 0 : texture->image->bytes;
     (void)snprintf(texture->reason, sizeof texture->reason, "%s",
                    obstacle ? obstacle
                             : "precision is fast, and the hardware's filter has passed its "
                               "self-test for these texels");
-    if (obstacle)
-        return ATX_OK;
-    texture->copy_bytes = image->bytes;
-    pthread_mutex_lock(&held->lock);
-    atx_status status = held->filtered ? ATX_OK : ATX_ON(w, start_alone, false);
-    if (status == ATX_OK && !held->filtered)
-        status = make_filtered(w, image);
-    pthread_mutex_unlock(&held->lock);
-    return status;
 }
 
 static atx_status allocate_block(const atx_workspace *w, atx_texture *texture) {
@@ -63,7 +66,7 @@ static atx_status allocate_block(const atx_workspace *w, atx_texture *texture) {
 
 static atx_status set_up(atx_workspace *w, atx_texture *texture) {
     atx_texture_set_memory(texture, &texture->image->texels);
-    ATX_TRY(choose_path(w, texture));
+    choose_path(w, texture);
     if (!atx_texture_needs_block(texture))
         return ATX_OK;
     ATX_TRY(allocate_block(w, texture));

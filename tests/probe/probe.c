@@ -1,7 +1,7 @@
 /* A user's kernel, in one source for C, CUDA and OpenCL C. */
 #define ATX_ASSERT(condition) (void)0 /* the tests look at what a wrong view gives */
 
-/* OpenCL would take many minutes to inline every call, so it does that only for one. */
+/* OpenCL would take many minutes to inline every call, so it does that for one at a time. */
 #if defined(__OPENCL_C_VERSION__) && !defined(ONLY_CALL)
 #define ATX_COMPACT
 #endif
@@ -219,7 +219,7 @@ __kernel void probe_kernel(const __global probe *given, const __global double *a
     probe p = *given;
 #ifdef ONLY_CALL
     p.call = ONLY_CALL;
-    p.rank = 1;
+    p.rank = ONLY_RANK;
 #endif
     const int point = get_global_id(0), group = takes_groups(&p) ? GROUP : 1;
     const int points = point % group ? 0 : min(group, p.count - point);

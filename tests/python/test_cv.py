@@ -187,3 +187,13 @@ def test_bad_arguments_are_named():
         cv.remap(noise(4, 4), np.zeros((2, 2)), np.zeros((2, 2)), cv.INTER_LINEAR)
     with pytest.raises(TypeError, match="int64"):
         cv.warpAffine(noise(4, 4, dtype="int64"), TURN, (4, 4))
+
+
+def test_dst_may_keep_its_one_channel_or_be_a_map():
+    src = np.arange(12, dtype=np.float32).reshape(3, 4)
+    dst = np.zeros((3, 4, 1), np.float32)
+    assert cv.warpAffine(src[..., None], np.eye(2, 3), (4, 3), dst=dst) is dst
+    np.testing.assert_array_equal(dst[..., 0], src)
+    y, x = np.indices((3, 4), np.float32)[:, ::-1].copy()
+    assert cv.remap(src, x, y, cv.INTER_LINEAR, dst=x) is x
+    np.testing.assert_array_equal(x, src[::-1])

@@ -133,3 +133,13 @@ def test_errors_are_the_originals(call, says):
 def test_a_spline_is_named_as_not_implemented():
     with pytest.raises(NotImplementedError, match="'cubic'"):
         interpolate.interpn(GRID, noise(3, 4), [1, 5], "cubic")
+
+
+def test_a_fill_value_that_changes_in_place_is_seen():
+    fill = np.array(1.0)
+    table = interpolate.RegularGridInterpolator(
+        ([0, 1],), np.zeros(2), bounds_error=False, fill_value=fill
+    )
+    assert table([5]) == 1
+    fill[...] = 2
+    assert table([5]) == 2

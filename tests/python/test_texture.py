@@ -294,3 +294,9 @@ def test_a_host_array_can_be_sampled_on_opencl():
 def test_errors_name_the_cause_in_the_callers_terms(call, kind, says):
     with pytest.raises(kind, match=says):
         call()
+
+
+def test_an_array_of_the_other_byte_order_is_a_copy_and_says_so():
+    texture = Texture(np.zeros(3, np.dtype(float).newbyteorder()))
+    with pytest.raises(ValueError, match="has a copy"):
+        texture.update()

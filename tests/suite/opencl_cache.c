@@ -87,8 +87,24 @@ static void opencl_compiles_once_and_survives_a_bad_cache(const target *t) {
     CHECK_TRUE(rmdir(folder) == 0 && rmdir(top) == 0);
 }
 
-const test opencl_cache_tests[] = {TEST(opencl_compiles_once_and_survives_a_bad_cache, ON_OPENCL),
-                                   {0}};
+static void opencl_rebuilds_a_source_whose_header_may_have_changed(const target *t) {
+    char header[] = "/tmp/anytex-header-XXXXXX", source[128];
+    const int file = mkstemp(header);
+    if (!CHECK_TRUE(file >= 0))
+        return;
+    snprintf(source, sizeof source, "#include \"%s\"\n__kernel void k(void) {}\n", header);
+    compiles = 0;
+    for (int build = 0; build < 2; build++)
+        CL(clReleaseKernel(kernel_from(t->device, source, NULL, "k")));
+    CHECK_EQUAL(compiles, 2);
+    close(file);
+    unlink(header);
+}
+
+const test opencl_cache_tests[] = {
+    TEST(opencl_rebuilds_a_source_whose_header_may_have_changed, ON_OPENCL),
+    TEST(opencl_compiles_once_and_survives_a_bad_cache, ON_OPENCL),
+    {0}};
 #else
 const test opencl_cache_tests[] = {{0}};
 #endif

@@ -51,13 +51,24 @@ static cl_kernel build_probe(const target *t, const char *options) {
     return kernel;
 }
 
-/* The call that is built inline, as users' are, is one that PoCL 3.1 miscompiles otherwise. */
+/* A GPU builds each call inline, as users do. PoCL would take too long, so a CPU shares one compact
+ * program, but for a call that PoCL 3.1 miscompiles there. */
+static cl_kernel opencl_probe(const target *t, const probe *p) {
+    static cl_kernel compact, each[GRAD_V + 1][ATX_MAX_RANK + 1];
+    cl_device_type type = 0;
+    char options[64];
+    CL(clGetDeviceInfo(cl.device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    const bool is_inline =
+        !(type & CL_DEVICE_TYPE_CPU) || (p->call == TYPED_SPLINE && p->rank == 1);
+    cl_kernel *kernel = is_inline ? &each[p->call][p->rank] : &compact;
+    snprintf(options, sizeof options, "-DONLY_CALL=%d -DONLY_RANK=%d", p->call, p->rank);
+    if (!*kernel)
+        *kernel = build_probe(t, is_inline ? options : NULL);
+    return *kernel;
+}
+
 static void probe_on_opencl(const target *t, probe p) {
-    static cl_kernel kernels[2];
-    const bool is_inline = p.call == TYPED_SPLINE && p.rank == 1;
-    if (!kernels[is_inline])
-        kernels[is_inline] = build_probe(t, is_inline ? "-DONLY_CALL=TYPED_SPLINE" : NULL);
-    cl_kernel kernel = kernels[is_inline];
+    cl_kernel kernel = opencl_probe(t, &p);
     if (!CHECK(kernel, "probe.cl is missing, or does not build"))
         return;
     const char *const arrays[] = {(const char *)p.numbers, (const char *)p.results};
