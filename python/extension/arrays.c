@@ -162,7 +162,7 @@ static PyObject *array(PyObject *module, PyObject *args) {
                           &order))
         return NULL;
     held_array *held = new_array();
-    layout axes;
+    layout axes = {0};
     if (!held)
         return NULL;
     if (!(PyCapsule_CheckExact(object) ? read_tensor : read_buffer)(object, held, &axes) ||

@@ -9,6 +9,6 @@ void atx_image_lock(atx_image *image);
 
 /* Does a checked update. `texels` is NULL if they have changed in place. */
 atx_status atx_image_change(atx_image *image, const int64_t *offset, const atx_array *texels,
-                            const atx_options *options);
+                            const atx_options *given);
 
 #endif

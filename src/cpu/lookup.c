@@ -12,6 +12,7 @@ typedef struct {
 
 void atx_lookup_scalar(const atx_lookup *lookup) {
     atx_i32 index[ATX_JOB_RANK];
+    ATX_ASSUME(!lookup->weighs || (lookup->values.data && lookup->slopes.data));
     for (index[2] = 0; index[2] < lookup->size[2]; index[2]++)
         for (index[1] = 0; index[1] < lookup->size[1]; index[1]++)
             for (index[0] = 0; index[0] < lookup->size[0]; index[0]++)

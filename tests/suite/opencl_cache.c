@@ -27,7 +27,8 @@ clCreateProgramWithSource(cl_context context, cl_uint count, const char **string
 
 /* Warps twice on a new device, and counts the programs that it compiles. */
 static int compiles_with(const target *t, const char *cache) {
-    char *before = getenv("ANYTEX_CACHE") ? strdup(getenv("ANYTEX_CACHE")) : NULL;
+    const char *setting = getenv("ANYTEX_CACHE");
+    char *before = setting ? strdup(setting) : NULL;
     target other = *t;
     scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(9, 7));
     scene_set_output(s, SIZES(13, 6), ATX_F32);

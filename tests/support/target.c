@@ -7,10 +7,10 @@
 #include "anytex/opencl.h"
 
 const target targets[TARGETS] = {
-    {"scalar", ON_SCALAR, "cpu", "scalar", ATX_PATH_SCALAR, NULL, NULL},
-    {"avx2", ON_AVX2, "cpu", "avx2", ATX_PATH_AVX2, NULL, NULL},
-    {"cuda", ON_CUDA, "cuda:0", NULL, ATX_PATH_NONE, &cuda_calls, NULL},
-    {"opencl", ON_OPENCL, "opencl:0", NULL, ATX_PATH_NONE, &opencl_calls, NULL},
+    {"scalar", "cpu", "scalar", ON_SCALAR, ATX_PATH_SCALAR, NULL, NULL},
+    {"avx2", "cpu", "avx2", ON_AVX2, ATX_PATH_AVX2, NULL, NULL},
+    {"cuda", "cuda:0", NULL, ON_CUDA, ATX_PATH_NONE, &cuda_calls, NULL},
+    {"opencl", "opencl:0", NULL, ON_OPENCL, ATX_PATH_NONE, &opencl_calls, NULL},
 };
 
 target reference;

@@ -6,9 +6,9 @@
 
 typedef struct target {
     const char *name; /* on the command line and in ANYTEX_REQUIRE */
-    int flag;
     const char *device_name;
     const char *isa;
+    int flag;
     atx_path cpu_path;
     const gpu_calls *gpu; /* NULL on the CPU */
     atx_device

@@ -32,6 +32,7 @@ enum { EXTENDER_BYTES = 4 }; /* zeros, which say that no extension follows */
 
 static void widen(const nifti_1_header *from, nifti_2_header *to) {
 #define ONE(name, type) to->name = +from->name;
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument names a member */
 #define LIST(name, type) EACH_ITEM(name) ONE(name[i], type)
     EACH_FIELD(ONE, LIST)
 #undef ONE

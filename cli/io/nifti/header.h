@@ -26,7 +26,7 @@ bool header_read(byte_source *source, volume_header *head);
 bool header_write(byte_sink *sink, volume_header head);
 
 typedef struct voxel_type {
-    int16_t code;
+    int code;
     atx_type type; /* i32 or u32 for 64-bit integers */
     int channels;
     bool is_64_bit;

@@ -39,7 +39,7 @@ static nifti_2_header fields_of(const write_target *target, const grid *shape) {
     const voxel_type *voxel =
         voxel_type_of(stored_type(array->type), array->channels / vector_length(shape));
     nifti_2_header fields = {.sizeof_hdr = target->is_large ? NIFTI2_BYTES : NIFTI1_BYTES,
-                             .datatype = voxel->code,
+                             .datatype = (int16_t)voxel->code,
                              .bitpix = (int16_t)(8 * atx_type_size(voxel->type) * voxel->channels),
                              .dim = {shape->layered ? DIM_TIME : array->rank, 1, 1, 1, 1, 1, 1, 1},
                              .scl_slope = 1};
