@@ -184,8 +184,9 @@ ATX_FN int atx_try_scatter_cell(const atx_scatter *s, int rank, atx_pair pair,
         const atx_f32 value = atx_f32_unpack(
             atx_load_bits(pair.at[ATX_VALUES] + c * s->channel_step[ATX_VALUES], 4), ATX_F32);
         const int finite = atx_f32_is_finite(value);
+        const int corners = 1 << rank;
         ATX_UNROLL
-        for (int tap = 0; tap < 1 << rank; tap++) {
+        for (int tap = 0; tap < corners; tap++) {
             atx_f64 term = value;
             ATX_GLOBAL char *sum = sums;
             int counts = 1;

@@ -228,8 +228,9 @@ ATX_FN bool ATX_R(sum_linear_parts)(const atx_int *words, const lanes_axis *alon
                                     int rank, lanes_sums *sums) {
     atx_real taps[ATX_VIEW_TAPS], steps[ATX_VIEW_TAPS / 2], total = atx_splat(0);
     for (int i = 0; i < c.channels; i++) {
+        const int corners = 1 << rank;
         ATX_UNROLL
-        for (int tap = 0; tap < 1 << rank; tap++)
+        for (int tap = 0; tap < corners; tap++)
             taps[tap] = ATX_R(unpack)(words + tap, words + tap + LEAF_TAPS, i * ATX_BITS / 8,
                                       ATX_BY_WIDTH(ATX_F32, ATX_F64), 0);
         ATX_UNROLL
