@@ -28,7 +28,7 @@ ATX_FN atx_int ATX_R(is_interior)(atx_spot spot, const atx_axis *axis) {
 }
 
 ATX_FN atx_int ATX_R(nearest_texel)(atx_spot spot) {
-    return ATX_I(select)(atx_le(atx_splat(0.5), spot.frac), spot.cell + 1, spot.cell);
+    return spot.cell + (atx_le(atx_splat(0.5), spot.frac) & 1); /* a fetch may be at INT_MAX */
 }
 
 /* The texel in 0 .. size - 1 that stands for any other, or ATX_OUTSIDE. */
