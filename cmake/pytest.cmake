@@ -1,6 +1,7 @@
 # Running pytest under CTest, with the packages of tests/requirements.txt.
 
 set(ANYTEX_TEST_PYTHON python3 CACHE STRING "A Python with the packages that the tests need")
+# Python imports from the working folder, so a folder for --basetemp must not have a module's name.
 set(ANYTEX_PYTEST ${ANYTEX_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider)
 
 execute_process(COMMAND ${ANYTEX_TEST_PYTHON} -c "import numpy, pytest"
@@ -19,7 +20,7 @@ function(anytex_add_pytest_files prefix imports)
     get_filename_component(name ${file} NAME_WE)
     string(REGEX REPLACE "^test_" "${prefix}_" name ${name})
     add_test(NAME ${name}
-             COMMAND ${ANYTEX_PYTEST} ${file} --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name})
+             COMMAND ${ANYTEX_PYTEST} ${file} --basetemp=${CMAKE_CURRENT_BINARY_DIR}/tmp-${name})
     set_tests_properties(${name} PROPERTIES
       LABELS ${prefix}
       SKIP_RETURN_CODE 5 # pytest's status when a whole file is skipped

@@ -49,7 +49,7 @@ function(add_python_test name speed file)
   endif()
   add_kernel_test(${name} ${speed} ${ANYTEX_PYTEST}
                   ${CMAKE_CURRENT_SOURCE_DIR}/${file} "-k= ${ARGN}"
-                  --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name})
+                  --basetemp=${CMAKE_CURRENT_BINARY_DIR}/tmp-${name})
 endfunction()
 
 if(ANYTEX_CLI)
