@@ -8,6 +8,16 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+SCIPY_MODES = [
+    "constant",
+    "grid-constant",
+    "nearest",
+    "reflect",
+    "grid-mirror",
+    "mirror",
+    "wrap",
+    "grid-wrap",
+]
 CASES = ROOT.parent / "shared/data/cases.json"
 
 

@@ -6,21 +6,11 @@ import anytex
 import numpy as np
 import pytest
 from anytex import Texture, cv, interpolate, ndimage
-from support import assert_close, assert_same, noise, scatter
+from support import SCIPY_MODES, assert_close, assert_same, noise, scatter
 
 cupy = pytest.importorskip("cupy")
 pytestmark = pytest.mark.skipif(not cupy.cuda.is_available(), reason="there is no GPU")
 
-MODES = [
-    "constant",
-    "grid-constant",
-    "nearest",
-    "reflect",
-    "grid-mirror",
-    "mirror",
-    "wrap",
-    "grid-wrap",
-]
 MATRIX = np.array([[0.9, 0.3, -1.5], [-0.2, 1.1, 2.0]])
 
 
@@ -119,7 +109,7 @@ def test_a_view_goes_into_a_raw_kernel(copies, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "uint8", "complex64"])
 @pytest.mark.parametrize("order", [0, 1, 3])
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", SCIPY_MODES)
 def test_ndimage(mode, order, dtype):
     rules = {"order": order, "mode": mode, "cval": 0.5}
     for shape in (33, 41), (5, 12, 14):

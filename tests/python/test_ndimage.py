@@ -10,18 +10,16 @@ from anytex import ndimage
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage as original
-from support import assert_close, assert_same, assert_same_signature, noise, published, scatter
+from support import (
+    SCIPY_MODES,
+    assert_close,
+    assert_same,
+    assert_same_signature,
+    noise,
+    published,
+    scatter,
+)
 
-MODES = [
-    "constant",
-    "grid-constant",
-    "nearest",
-    "reflect",
-    "grid-mirror",
-    "mirror",
-    "wrap",
-    "grid-wrap",
-]
 TYPES = ["float32", "float64", "uint8", "int16", "uint16", "int32", "int64", "complex64"]
 pytestmark = pytest.mark.filterwarnings("ignore:It is recommended", "ignore:The behavior of affine")
 
@@ -29,7 +27,7 @@ seeds = st.integers(0, 2**16)
 rules = st.fixed_dictionaries(
     {
         "order": st.sampled_from([0, 1, 3]),
-        "mode": st.sampled_from(MODES),
+        "mode": st.sampled_from(SCIPY_MODES),
         "cval": st.sampled_from([0.0, 0.75]),
         "prefilter": st.sampled_from([True, True, False]),
     }
@@ -123,7 +121,7 @@ def test_rotate(array, rules, angle, reshape, data):
     compare("rotate", array, angle, axes, reshape, **rules)
 
 
-@given(arrays(), st.sampled_from(MODES), st.data())
+@given(arrays(), st.sampled_from(SCIPY_MODES), st.data())
 def test_spline_filter(array, mode, data):
     output = (
         np.complex128
@@ -138,7 +136,7 @@ def test_spline_filter(array, mode, data):
 
 
 @pytest.mark.parametrize("order", [0, 1, 3])
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", SCIPY_MODES)
 def test_large_arrays_in_every_mode(mode, order):
     picture, volume = noise(301, 260), noise(40, 50, 45, dtype="uint8")
     compare("rotate", picture, 30, order=order, mode=mode)
