@@ -133,12 +133,8 @@ static void run_step(const warp *w, const step *s, estimate *position) {
     case ATX_MAP_FIELD: read_field(w, s, position, ulp, q); break;
     case ATX_MAP_DISPLACEMENT:
         read_field(w, s, position, ulp, q);
-        for (int axis = 0; axis < rank; axis++) {
-            const estimate size = exactly((double)w->source_size[axis]);
-            if (coords == ATX_NORMALIZED) /* it may be turned into texels before it is added */
-                q[axis].error = multiply(q[axis], size, ulp).error / size.value;
+        for (int axis = 0; axis < rank; axis++)
             q[axis] = add(p[axis], q[axis], ulp);
-        }
         break;
     case ATX_MAP_FORMULA: run_formula(w, s, position, ulp, q); break;
     case ATX_MAP_CALLBACK: run_callback(rank, p, q); break;

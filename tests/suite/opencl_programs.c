@@ -41,6 +41,10 @@ static void draw_kind(scene *s, rng *r, struct kind kind) {
     draw_texels(s, r, kind.type, kind.channels, kind.rank, SMALL);
     draw_sampler(s, r);
     s->sampler.filter = ATX_LINEAR;
+    /* In normalized units, every back end rounds a long displacement more than the oracle allows.
+     */
+    if (kind.call == ATX_MAP_DISPLACEMENT)
+        s->sampler.coords = ATX_TEXEL;
     draw_output(s, r, kind.type, SMALL);
     if (kind.call == POINTS)
         draw_plain_points(s, r, 700, kind.type);
