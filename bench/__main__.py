@@ -4,7 +4,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from . import options, report, worker
+from . import chart, options, report, worker
 from .steps import Findings
 
 
@@ -25,6 +25,8 @@ def main() -> int:
     if chosen.json and setup:
         figures = {"arguments": sys.argv[1:], **asdict(setup), **asdict(total)}
         chosen.json.write_text(json.dumps(figures, indent=1) + "\n")
+    if chosen.chart and setup:
+        chart.draw(chosen.chart, total.heats, setup.hardware)
     for failure in total.failures:
         print(f"bench: {failure}", file=sys.stderr)
     return 1 if total.failures else 0

@@ -12,6 +12,7 @@ TYPES = {
     "float16": 1,
     "float64": 2,
     "uint8": 3,
+    "int16": 6,
     "unorm8": 9,
     "snorm8": 10,
     "unorm16": 11,
@@ -31,7 +32,7 @@ FILTERS = {
     "lanczos": 7,
 }
 PRECISIONS = {"full": 0, "fast": 1, "texture-unit": 2}
-MAP_KINDS = {"affine": 1, "field": 3, "formula": 5}
+MAP_KINDS = {"affine": 1, "perspective": 2, "field": 3, "formula": 5}
 ALL_LEVELS = -1
 VIEW_LAYOUT = 1
 
@@ -70,6 +71,10 @@ class ArrayDescriptor(Descriptor):
         ("order", c_int32),
         ("reserved", c_int32),
     )
+
+
+class Part(Descriptor):
+    _fields_ = (("rank", c_int32), ("offset", PerAxis64), ("size", PerAxis64), ("whole", PerAxis64))
 
 
 class Options(Descriptor):

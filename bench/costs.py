@@ -41,7 +41,7 @@ class Ratio:
     name: str
     amount: float
     base: float
-    limit: float
+    limit: float | None
     unit: str = "us"  # in which to print them
 
 

@@ -31,6 +31,10 @@ class Machine(ABC):
     def seconds(self, call: Call) -> float:
         """Times one call."""
 
+    def seconds_at_once(self, call: Call) -> float:
+        """The same, where no other contender has run just before."""
+        return self.seconds(call)
+
     @abstractmethod
     def settle(self) -> None:
         """Finishes pending work and returns cached memory, so that what comes next is fresh."""
@@ -93,6 +97,9 @@ class Cpu(Machine):
 
     def seconds(self, call: Call) -> float:
         self._wait_until_idle()
+        return self.seconds_at_once(call)
+
+    def seconds_at_once(self, call: Call) -> float:
         start = time.perf_counter()
         call()
         return time.perf_counter() - start

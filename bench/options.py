@@ -81,4 +81,5 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--no-costs", action="store_true", help="skip all but the races")
     parser.add_argument("--no-install", action="store_true", help="use the Python at hand")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every timing here")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the races, as SVG")
     return parser.parse_args()

@@ -83,9 +83,10 @@ def print_costs(costs: list[Cost]) -> None:
 def _print_ratio(ratio: Ratio) -> None:
     times = ratio.amount / ratio.base
     size, unit = {"us": 1e-6, "ms": 1e-3, "MiB": MIB}[ratio.unit], ratio.unit
+    met = "met" if ratio.limit and times <= ratio.limit else "missed"
     print(
         f"{ratio.name}: {ratio.amount / size:.2f} {unit} / {ratio.base / size:.2f} {unit}"
-        f" = {times:.2f}, target {ratio.limit:g} {'met' if times <= ratio.limit else 'missed'}"
+        f" = {times:.2f}" + (f", target {ratio.limit:g} {met}" if ratio.limit else "")
     )
 
 

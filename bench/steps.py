@@ -7,12 +7,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from . import (
+    cliffs,
     command,
     drop_ins,
     formats,
     growth,
     kernels,
     launch,
+    layouts,
     opencl,
     ours,
     out_of_core,
@@ -32,6 +34,8 @@ from .workloads import WORKLOADS, Plan, Workload
 
 RATIOS = {
     "growth": growth.measure,
+    "cliffs": cliffs.measure,
+    "layouts": layouts.measure,
     "launch": launch.measure,
     "prefilter": prefilter.measure,
     "texture-unit": formats.texture_unit,

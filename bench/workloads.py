@@ -30,7 +30,7 @@ def _affine(matrix: np.ndarray) -> Mapping:
     ]
 
 
-def _centred(linear: np.ndarray, output_size: Sequence[int], side: int) -> np.ndarray:
+def centred(linear: np.ndarray, output_size: Sequence[int], side: int) -> np.ndarray:
     """Adds the column that takes the centre of the output to the centre of a cube."""
     return np.column_stack([linear, (side - 1) / 2 - linear @ (np.array(output_size) - 1) / 2])
 
@@ -48,12 +48,15 @@ def sine_warp(kind: Literal["field", "formula"], machine: Machine, side: int) ->
     return Problem(machine, kind, texels, (side, side), mapping=mapping, formula=formula)
 
 
+def turn(axis: np.ndarray, degrees: float) -> np.ndarray:
+    cross, angle = np.cross(np.eye(3), axis), math.radians(degrees)
+    return np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross
+
+
 def rotation(axis: np.ndarray, rank: int, machine: Machine, side: int) -> Problem:
     """A turn of 30 degrees about an axis through the centre, with a border of 0."""
-    cross, angle = np.cross(np.eye(3), axis), math.radians(30)
-    turn = np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross
     shape = (side,) * rank
-    matrix = _centred(turn[:rank, :rank], shape, side)
+    matrix = centred(turn(axis, 30)[:rank, :rank], shape, side)
     texels = random_cube(machine, side, rank)
     return Problem(machine, "affine", texels, shape, "border", _affine(matrix), matrix=matrix)
 
@@ -61,7 +64,7 @@ def rotation(axis: np.ndarray, rank: int, machine: Machine, side: int) -> Proble
 def stretch(side: int, machine: Machine, count: int) -> Problem:
     """A square picture, pulled out to as many rows as make `count` texels."""
     shape = (count // side, side)
-    matrix = _centred(np.diag([1, side / shape[0]]), shape[::-1], side)
+    matrix = centred(np.diag([1, side / shape[0]]), shape[::-1], side)
     texels = random_cube(machine, side, 2)
     return Problem(machine, "affine", texels, shape, mapping=_affine(matrix), matrix=matrix)
 
@@ -87,7 +90,7 @@ def ray_matrix(side: int, across: int, steps: int, spacing: float) -> np.ndarray
     right = np.cross(OBLIQUE, [0, 0, 1])
     right /= np.linalg.norm(right)
     linear = np.column_stack([0.5 * OBLIQUE, spacing * right, spacing * np.cross(OBLIQUE, right)])
-    return _centred(linear, (steps, across, across), side)
+    return centred(linear, (steps, across, across), side)
 
 
 def rays(side: int, steps: int, machine: Machine, across: int) -> Problem:
@@ -178,20 +181,20 @@ WORKLOADS = {
     ),
     "volume-affine": Workload(
         partial(rotation, OBLIQUE, 3),
-        cpu=Plan(256, ("drjit",), _speedups(full=3.5)),
+        cpu=Plan(256, ("drjit", "openvkl"), _speedups(full=3.5)),
         cuda=Plan(512, ("cupy",), _times(0.66, wrapped=0.69)),
     ),
     "scatter-small": Workload(
         partial(scatter, 64),
-        cpu=Plan(2**22, ("drjit",), _speedups(full=3)),
+        cpu=Plan(2**22, ("drjit", "openvkl"), _speedups(full=3)),
         cuda=Plan(2**25, ("cupy",), _times(0.77)),
     ),
     "scatter-large": Workload(
         partial(scatter, 512),
-        cpu=Plan(2**22, ("drjit",), _speedups(full=2.5)),
+        cpu=Plan(2**22, ("drjit", "openvkl"), _speedups(full=2.5)),
         cuda=Plan(2**25, ("cupy",), _times(3.3)),
     ),
-    "rays": Workload(partial(rays, 512, 64), cpu=Plan(512, ("drjit",), _speedups(full=3))),
+    "rays": Workload(partial(rays, 512, 64), cpu=Plan(512, ("drjit", "openvkl"), _speedups(full=3))),
     "cubic": Workload(
         cubic,
         cpu=Plan(128, ("drjit",), _speedups(full=4)),

@@ -30,7 +30,7 @@ static void *take_tiles(void *shared) {
 /* The library has already asked the processor, and read ANYTEX_ISA. */
 static tile_caster *caster_for(atx_path path) {
 #if RENDER_HAVE_AVX2
-    if (path == ATX_PATH_AVX2)
+    if (path == ATX_PATH_AVX2 || path == ATX_PATH_AVX512)
         return cast_tile_avx2;
 #endif
     (void)path;

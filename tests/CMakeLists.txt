@@ -46,7 +46,7 @@ function(add_conformance name labels)
 endfunction()
 
 set(suite $<TARGET_FILE:anytex_conformance>)
-foreach(target IN ITEMS scalar avx2 cuda)
+foreach(target IN ITEMS scalar avx2 avx512 neon cuda)
   add_conformance(${target} quick ${suite} ${target})
 endforeach()
 

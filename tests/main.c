@@ -241,7 +241,8 @@ int main(int argc, char **argv) {
     }
     fclose(summary);
     if (!text[0]) {
-        printf("No test matches. Usage: %s [all|scalar|avx2|cuda|opencl [TEST-PATTERN...]]\n",
+        printf("No test matches. Usage: %s [all|scalar|avx2|avx512|neon|cuda|opencl "
+               "[TEST-PATTERN...]]\n",
                argv[0]);
         return EXIT_USAGE;
     }

@@ -9,7 +9,7 @@ from types import ModuleType
 
 RAW = "raw"  # kernels written for one workload each: a yardstick rather than a library
 PEERS = {
-    "cpu": ("opencv", "drjit", "pytorch", "scipy", "interpn"),
+    "cpu": ("opencv", "drjit", "openvkl", "pytorch", "scipy", "interpn"),
     "cuda": ("npp", "cupy", "pytorch", RAW),
 }
 

@@ -225,8 +225,10 @@ typedef struct atx_sampler {
 typedef int atx_path;
 enum {
     ATX_PATH_NONE,
-    ATX_PATH_SCALAR,         /* CPU, portable code */
-    ATX_PATH_AVX2,           /* CPU, vector code */
+    ATX_PATH_SCALAR, /* CPU, portable code */
+    ATX_PATH_AVX2,   /* CPU, vector code, as are the next two */
+    ATX_PATH_AVX512,
+    ATX_PATH_NEON,
     ATX_PATH_GPU_SOFTWARE,   /* GPU, plain loads */
     ATX_PATH_GATHER,         /* the texture unit fetches the taps, and the kernel blends them */
     ATX_PATH_HARDWARE_FILTER /* the texture unit blends */

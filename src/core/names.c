@@ -39,7 +39,8 @@ const char *atx_precision_name(atx_precision precision) {
 }
 
 const char *atx_path_name(atx_path path) {
-    NAME_OF(path, "none", "scalar", "avx2", "gpu-software", "gather", "hardware-filter");
+    NAME_OF(path, "none", "scalar", "avx2", "avx512", "neon", "gpu-software", "gather",
+            "hardware-filter");
 }
 
 int32_t atx_type_size(atx_type type) { return atx_type_name(type) ? atx_type_bytes(type) : 0; }

@@ -10,18 +10,9 @@
 #define VALUES_IN_A_ROUND (1 << 25)
 #define POINTS_IN_A_TILE 4096
 
-void atx_scatter_slab_scalar(void *slabs, int64_t number, void *scratch) {
+void atx_scatter_slab_scalar(void *work, int64_t number, void *scratch) {
     (void)scratch;
-    atx_scatter_slab(slabs, number, atx_scatter_plainly);
-}
-
-static atx_pool_work slab_scatter(const atx_cpu *cpu) {
-#if ATX_HAVE_AVX2
-    if (cpu->path == ATX_PATH_AVX2)
-        return atx_scatter_slab_avx2;
-#endif
-    (void)cpu;
-    return atx_scatter_slab_scalar;
+    atx_scatter_slab(work, number, atx_scatter_plainly);
 }
 
 /* Slabs across the widest stride share the fewest cache lines, but thin ones share many points. */
@@ -57,7 +48,7 @@ static atx_status scatter(const atx_cpu *cpu, const atx_adjoint_call *call, cons
                               : count;
     for (; slabs.end < count; slabs.first = slabs.end) {
         slabs.end = count - slabs.first < round ? count : slabs.first + round;
-        ATX_TRY(atx_pool_run(cpu->pool, threads, slabs.count, slab_scatter(cpu), &slabs,
+        ATX_TRY(atx_pool_run(cpu->pool, threads, slabs.count, cpu->isa->scatter_slab, &slabs,
                              &call->options));
     }
     return ATX_OK;

@@ -13,7 +13,7 @@ static atx_status describe(int ordinal, atx_device_details *details) {
     char model[64];
     atx_cpu_model(model, sizeof model);
     (void)snprintf(details->description, sizeof details->description, "%s, %s", model,
-                   atx_path_name(cpu.path));
+                   atx_path_name(cpu.isa->path));
     details->threads = cpu.threads;
     return ATX_OK;
 }
@@ -54,7 +54,7 @@ static atx_status create_texture(atx_texture *texture) {
     const atx_cpu *cpu = texture->image->device->state;
     atx_texture_set_memory(texture, &texture->image->texels);
     const bool reached = atx_cpu_vectors_reach(&texture->view);
-    texture->path = reached ? cpu->path : ATX_PATH_SCALAR;
+    texture->path = reached ? cpu->isa->path : ATX_PATH_SCALAR;
     (void)snprintf(texture->reason, sizeof texture->reason, "%s",
                    reached ? cpu->reason : "a stride of 2 GiB or more is beyond the vector code");
     return ATX_OK;

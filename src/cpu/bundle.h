@@ -3,8 +3,7 @@
 #ifndef ANYTEX_CPU_BUNDLE_H
 #define ANYTEX_CPU_BUNDLE_H
 
-#include "cpu/pool.h"
-#include "cpu/task.h"
+#include "cpu/isa.h"
 #include "shared/prefilter.h"
 
 #define ATX_CHUNK (4 * ATX_SEGMENT)
@@ -12,7 +11,11 @@
  * in narrow ones, whose window stays in the first cache. */
 #define ATX_NARROW_BUNDLE 16
 #define ATX_WIDE_BUNDLE 64
+#ifdef ATX_WIDTH
+#define ATX_GROUP ATX_WIDTH
+#else
 #define ATX_GROUP 8
+#endif
 /* A processor does not foresee rows that lie pages apart. */
 #define ATX_ROWS_AHEAD 16
 
@@ -31,10 +34,6 @@ typedef struct atx_bundle {
     int first[ATX_WIDE_BUNDLE];
     double border[ATX_WIDE_BUNDLE];
 } atx_bundle;
-
-/* Each is the atx_pool_work of one bundle of an atx_strands. */
-void atx_filter_bundle_scalar(void *strands, int64_t number, void *scratch);
-void atx_filter_bundle_avx2(void *strands, int64_t number, void *scratch);
 
 ATX_FN void atx_find_bundle(const atx_strands *strands, int64_t number, atx_bundle *bundle) {
     const atx_pass *pass = &strands->pass;

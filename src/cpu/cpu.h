@@ -3,15 +3,12 @@
 #define ANYTEX_CPU_CPU_H
 
 #include "core/backend.h"
-#include "cpu/pool.h"
-#include "cpu/task.h"
+#include "cpu/isa.h"
 
 /* What this processor and the environment allow. */
 typedef struct atx_cpu {
-    atx_path path;
-    atx_engine engine;
-    atx_lookup_engine lookup_engine;
-    const char *reason; /* for that path */
+    const atx_isa *isa;
+    const char *reason; /* for that choice */
     int threads;        /* by default */
     int most_threads;   /* on request */
     atx_pool *pool;
@@ -19,11 +16,6 @@ typedef struct atx_cpu {
 
 /* Fills in everything but the pool. */
 atx_status atx_cpu_detect(atx_cpu *cpu);
-
-/* The vector code of that path, or of the widest if it is none. NULL if there is no such code. */
-atx_points_engine atx_cpu_points_engine(atx_path path);
-
-void atx_cpu_model(char *text, size_t size);
 
 atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
                                 const atx_image_options *options);

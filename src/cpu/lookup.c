@@ -7,7 +7,7 @@
 typedef struct {
     const atx_lookup *lookup;
     atx_pieces pieces;
-    atx_lookup_engine engine;
+    atx_lookup_engine *engine;
 } shared_work;
 
 void atx_lookup_scalar(const atx_lookup *lookup) {
@@ -35,7 +35,7 @@ atx_status atx_cpu_look_up(atx_texture *texture, const atx_lookup *lookup,
     if (atx_type_is_packed(lookup->values.type)) /* the vector code writes a channel at a time */
         outcome->path = ATX_PATH_SCALAR;
     shared_work work = {lookup, atx_tiles_up_to(size, POINTS_IN_A_PIECE),
-                        outcome->path == ATX_PATH_SCALAR ? atx_lookup_scalar : cpu->lookup_engine};
+                        outcome->path == ATX_PATH_SCALAR ? atx_lookup_scalar : cpu->isa->lookup};
     const int threads = atx_cpu_threads_for(cpu, size[0] * size[1] * size[2], &lookup->source.form,
                                             options->threads);
     return atx_pool_run(cpu->pool, threads, work.pieces.count, run_piece, &work, options);

@@ -6,7 +6,7 @@
 
 #define SLOPES_AT_ONCE 128
 
-static void sample_in_turn(const atx_view *view, const atx_points *p) {
+void atx_points_scalar(const atx_view *view, const atx_points *p) {
     for (int i = 0; i < p->count; i++) {
         float at[ATX_VIEW_RANK] = {0};
         for (int a = 0; a < view->form.rank; a++)
@@ -19,13 +19,13 @@ static void sample_in_turn(const atx_view *view, const atx_points *p) {
     }
 }
 
-static atx_points_engine engine_for(const atx_view *view) {
-    const atx_points_engine vector = atx_cpu_points_engine(view->quick.path);
-    return vector && atx_cpu_vectors_reach(view) ? vector : sample_in_turn;
+static atx_points_engine *engine_for(const atx_view *view) {
+    const atx_isa *isa = atx_isa_of(view->quick.path);
+    return isa && atx_cpu_vectors_reach(view) ? isa->points : atx_points_scalar;
 }
 
 static void find_slopes(const atx_view *view, const atx_points *p) {
-    const atx_points_engine engine = engine_for(view);
+    atx_points_engine *engine = engine_for(view);
     const int rank = view->form.rank;
     float moved[SLOPES_AT_ONCE], sides[2][SLOPES_AT_ONCE];
     for (int64_t first = 0; first < p->count; first += SLOPES_AT_ONCE) {

@@ -26,15 +26,6 @@ void atx_filter_bundle_scalar(void *strands, int64_t number, void *scratch) {
 
 static const atx_form one_value = {.rank = 1, .channels = 1};
 
-static atx_pool_work bundle_filter(const atx_cpu *cpu) {
-#if ATX_HAVE_AVX2
-    if (cpu->path == ATX_PATH_AVX2)
-        return atx_filter_bundle_avx2;
-#endif
-    (void)cpu;
-    return atx_filter_bundle_scalar;
-}
-
 static atx_strands strands_of(const atx_pass *pass, bool in_place) {
     const int whole = pass->segments * pass->length;
     const bool cut = !in_place && pass->lines.count < MANY_LINES && whole > LONG_STRAND;
@@ -53,7 +44,8 @@ atx_status atx_cpu_prefilter(const atx_cpu *cpu, const atx_array *to, const atx_
         const atx_pass pass = atx_pass_of(to, i == 0 ? from : to, extension, axes[i]);
         atx_strands strands = strands_of(&pass, i > 0);
         const int64_t bundles = (strands.count + strands.lanes - 1) / strands.lanes;
-        ATX_TRY(atx_pool_run(cpu->pool, threads, bundles, bundle_filter(cpu), &strands, options));
+        ATX_TRY(
+            atx_pool_run(cpu->pool, threads, bundles, cpu->isa->filter_bundle, &strands, options));
     }
     return ATX_OK;
 }

@@ -17,7 +17,7 @@ typedef struct {
     const atx_resize_job *r;
     atx_patching patching; /* if the pieces are patches */
     atx_pieces pieces;
-    atx_pool_work work;
+    atx_resize_engine *engine; /* if they are not */
 } plan;
 
 static void run_patch(void *context, int64_t number, void *scratch) {
@@ -33,15 +33,19 @@ static void run_patch(void *context, int64_t number, void *scratch) {
     ATX_PATCH_KINDS(RUN_IF_CHOSEN)
 }
 
-static void run_sweep(void *context, int64_t number, void *scratch) {
+static void run_box(void *context, int64_t number, void *scratch) {
     const plan *p = context;
     const atx_box box = atx_piece(&p->pieces, number);
-    sweep_box(p->r, &box, scratch);
+    p->engine(p->r, &box, scratch);
+}
+
+void atx_resize_sweep_scalar(const atx_resize_job *r, const atx_box *box, void *scratch) {
+    sweep_box(r, box, scratch);
 }
 
 /* Boxes overlap in the source, so there are no more of them than the threads need. */
 static plan sweep_plan(const atx_resize_job *r, const int64_t *size, int threads,
-                       atx_pool_work work) {
+                       atx_resize_engine *engine) {
     int64_t box[ATX_JOB_RANK];
     largest_sweep(r, box);
     for (int a = 0; a < ATX_JOB_RANK; a++)
@@ -50,7 +54,7 @@ static plan sweep_plan(const atx_resize_job *r, const int64_t *size, int threads
         const int longer = box[1] >= box[0];
         box[longer] = (box[longer] + 1) / 2;
     }
-    return (plan){.r = r, .pieces = atx_pieces_of(size, box), .work = work};
+    return (plan){.r = r, .pieces = atx_pieces_of(size, box), .engine = engine};
 }
 
 /* Patches repeat sums and weights, so they take only the jobs that are too small for it to matter.
@@ -60,31 +64,18 @@ static plan portable_plan(const atx_resize_job *r, const int64_t *size, int thre
     for (int a = 0; a < ATX_JOB_RANK; a++)
         taps *= (double)size[a] * (double)r->axis[a].taps;
     if (taps > MOST_PATCHED_TAPS)
-        return sweep_plan(r, size, threads, run_sweep);
+        return sweep_plan(r, size, threads, atx_resize_sweep_scalar);
     const atx_patching patching = atx_patching_of(r, ATX_PATCH_LINE_BYTES);
     const int64_t patch[ATX_JOB_RANK] = {patching.size[0], patching.size[1], patching.size[2]};
-    return (plan){r, patching, atx_pieces_of(size, patch), run_patch};
-}
-
-#if ATX_HAVE_AVX2
-static void run_box(void *context, int64_t number, void *scratch) {
-    const plan *p = context;
-    const atx_box box = atx_piece(&p->pieces, number);
-    atx_resize_box_avx2(p->r, &box, scratch);
-}
-
-static void run_sweep_avx2(void *context, int64_t number, void *scratch) {
-    const plan *p = context;
-    const atx_box box = atx_piece(&p->pieces, number);
-    atx_resize_sweep_avx2(p->r, &box, scratch);
+    return (plan){r, patching, atx_pieces_of(size, patch), NULL};
 }
 
 /* A box lists its weights along x once, so boxes are as tall and as deep as the threads allow. */
-static plan avx2_plan(const atx_resize_job *r, const int64_t *size, int threads,
-                      bool interruptible) {
-    const int64_t widest = atx_resize_width_avx2(r);
+static plan vector_plan(const atx_isa *isa, const atx_resize_job *r, const int64_t *size,
+                        int threads, bool interruptible) {
+    const int64_t widest = isa->resize_width(r);
     if (widest == 0)
-        return sweep_plan(r, size, threads, run_sweep_avx2);
+        return sweep_plan(r, size, threads, isa->resize_sweep);
     const int64_t across = (size[0] + widest - 1) / widest;
     int64_t box[ATX_JOB_RANK] = {(size[0] + across - 1) / across, size[1], size[2]};
     const int64_t fewest = atx_i64_max(
@@ -96,18 +87,7 @@ static plan avx2_plan(const atx_resize_job *r, const int64_t *size, int threads,
         else
             box[1] = (box[1] / 2 + FEWEST_ROWS - 1) / FEWEST_ROWS * FEWEST_ROWS;
     }
-    return (plan){.r = r, .pieces = atx_pieces_of(size, box), .work = run_box};
-}
-#endif
-
-static plan plan_for(atx_path path, const atx_resize_job *r, const int64_t *size, int threads,
-                     bool interruptible) {
-#if ATX_HAVE_AVX2
-    if (path == ATX_PATH_AVX2)
-        return avx2_plan(r, size, threads, interruptible);
-#endif
-    (void)path, (void)interruptible;
-    return portable_plan(r, size, threads);
+    return (plan){.r = r, .pieces = atx_pieces_of(size, box), .engine = isa->resize_box};
 }
 
 /* About how many texels the job reads or writes, whichever is more. */
@@ -125,7 +105,10 @@ atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const a
     /* Each of a separable pass's values costs about what a nearest sample does. */
     const atx_form work = {.channels = r->job.source.form.channels, .filter = ATX_NEAREST};
     const int threads = atx_cpu_threads_for(cpu, texels_of(r), &work, options->threads);
-    plan p = plan_for(cpu->path, r, size, threads, options->interrupted != NULL);
-    outcome->path = cpu->path;
-    return atx_pool_run(cpu->pool, threads, p.pieces.count, p.work, &p, options);
+    plan p = cpu->isa->resize_box
+                 ? vector_plan(cpu->isa, r, size, threads, options->interrupted != NULL)
+                 : portable_plan(r, size, threads);
+    outcome->path = cpu->isa->path;
+    return atx_pool_run(cpu->pool, threads, p.pieces.count, p.engine ? run_box : run_patch, &p,
+                        options);
 }

@@ -4,7 +4,7 @@
 
 #include "core/backend.h"
 #include "core/pieces.h"
-#include "cpu/task.h"
+#include "cpu/isa.h"
 #include "shared/resize/job.h"
 
 atx_status atx_cpu_resize(atx_texture *texture, const atx_resize_job *r, const atx_options *options,
@@ -20,12 +20,5 @@ ATX_FN void prefetch_bytes(uintptr_t at, atx_i64 bytes) {
     for (atx_i64 done = 0; done < bytes; done += ATX_CACHE_LINE)
         __builtin_prefetch((const void *)(at + done), 0, 2); /* NOLINT(performance-no-int-to-ptr) */
 }
-
-/* The widest box that the vector code takes, or 0 if a sweep must do the job. */
-int64_t atx_resize_width_avx2(const atx_resize_job *r);
-
-/* Each fills a box of the output. `scratch` is this thread's ATX_SCRATCH_BYTES. */
-void atx_resize_box_avx2(const atx_resize_job *r, const atx_box *box, void *scratch);
-void atx_resize_sweep_avx2(const atx_resize_job *r, const atx_box *box, void *scratch);
 
 #endif

@@ -15,7 +15,7 @@
 
 typedef struct {
     atx_task task;
-    atx_engine engine;
+    atx_engine *engine;
 } run;
 
 void atx_task_call_back(const atx_task *task, const atx_step *step, int count,
@@ -112,7 +112,8 @@ atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain
                        const atx_options *options, atx_outcome *outcome) {
     const atx_cpu *cpu = texture->image->device->state;
     atomic_int cancelled = 0;
-    run r = {.task = {.job = job, .chain = chain, .cancelled = &cancelled}, .engine = cpu->engine};
+    run r = {.task = {.job = job, .chain = chain, .cancelled = &cancelled},
+             .engine = cpu->isa->engine};
     if (!vectors_reach_all(job, chain)) {
         r.engine = atx_engine_scalar;
         outcome->path = ATX_PATH_SCALAR;

@@ -1,5 +1,5 @@
 /* The portable engine: the shared arithmetic, one output at a time. */
-#include "cpu/task.h"
+#include "cpu/isa.h"
 #include "shared/probe.h"
 
 /* A callback takes a run of positions at once, so a run goes through each step together. */

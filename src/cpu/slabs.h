@@ -16,10 +16,6 @@ typedef struct atx_slabs {
     atx_i64 first, end; /* the tiles of this round */
 } atx_slabs;
 
-/* Each is the atx_pool_work of one slab of an atx_slabs. */
-void atx_scatter_slab_scalar(void *slabs, int64_t number, void *scratch);
-void atx_scatter_slab_avx2(void *work, int64_t number, void *scratch);
-
 /* Does `count` points that lie along the list's first dimension. `next` will soon be wanted. */
 typedef void (*atx_run_scatter)(const atx_scatter *s, atx_pair pair, atx_i64 count, atx_slab slab,
                                 atx_pair next);

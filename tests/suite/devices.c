@@ -104,15 +104,19 @@ static atx_path path_on(atx_device *device) {
 /* This asks the processor itself, or a library that never found AVX2 would only be skipped. */
 static void the_best_instruction_set_is_the_default(const target *t) {
     (void)t;
-    bool avx2 = false;
+    atx_path expected = ATX_PATH_SCALAR;
+    const char *foreign = "neon";
 #if defined(__x86_64__)
-    avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        expected = ATX_PATH_AVX2;
+#elif defined(__aarch64__)
+    expected = ATX_PATH_NEON;
+    foreign = "avx2";
 #endif
     atx_device *device;
     if (CHECK_OK(atx_device_open("cpu", &device)))
-        CHECK_EQUAL(path_on(device), avx2 ? ATX_PATH_AVX2 : ATX_PATH_SCALAR);
-    if (!avx2)
-        CHECK_ERROR(open_with("ANYTEX_ISA", "avx2", "cpu", &device), ATX_ERROR_NO_DEVICE, "avx2");
+        CHECK_EQUAL(path_on(device), expected);
+    CHECK_ERROR(open_with("ANYTEX_ISA", foreign, "cpu", &device), ATX_ERROR_NO_DEVICE, foreign);
     CHECK_ERROR(open_with("ANYTEX_ISA", "abacus", "cpu", &device), ATX_ERROR_ARGUMENT,
                 "ANYTEX_ISA abacus scalar");
     CHECK_TRUE(device == NULL);

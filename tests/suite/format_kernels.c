@@ -114,7 +114,7 @@ static void surfaces_store_and_load_formats_as_warps_do(const target *t) {
 }
 
 const test format_kernel_tests[] = {
-    TEST(kernels_read_formats_as_batch_calls_do, ON_AVX2 | ON_GPU),
+    TEST(kernels_read_formats_as_batch_calls_do, ON_VECTORS | ON_GPU),
     TEST(surfaces_store_and_load_formats_as_warps_do, ON_ALL),
     {0},
 };

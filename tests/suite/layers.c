@@ -380,7 +380,7 @@ const test layer_tests[] = {
     TEST(each_layer_has_its_own_levels, ON_ALL),
     TEST(parts_refer_to_one_layers_axes, ON_ALL),
     TEST(layers_are_the_last_axis_of_an_update, ON_ALL),
-    TEST(a_kernel_chooses_a_layer, ON_AVX2 | ON_GPU),
+    TEST(a_kernel_chooses_a_layer, ON_VECTORS | ON_GPU),
     TEST(a_surface_has_the_layers_as_its_last_axis, ON_ALL),
     TEST(bad_layers_are_refused, ONCE | ON_GPU),
     {0},

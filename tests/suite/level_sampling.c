@@ -107,6 +107,6 @@ const test level_sampling_tests[] = {
     TEST(derivatives_average_a_footprint, ON_ALL),
     TEST(huge_and_non_finite_footprints_have_the_same_bits, ON_ALL),
     TEST(a_constant_stays_constant_over_any_footprint, ON_ALL),
-    TEST(kernels_read_levels_as_batch_calls_do, ON_AVX2 | ON_GPU),
+    TEST(kernels_read_levels_as_batch_calls_do, ON_VECTORS | ON_GPU),
     {0},
 };

@@ -435,7 +435,7 @@ const test view_tests[] = {
     TEST(typed_evaluations_give_what_batch_calls_do, ON_ALL),
     TEST(a_fetch_from_a_spline_gives_its_coefficients, ON_ALL),
     TEST(differences_are_slopes_in_the_samplers_units, ON_ALL),
-    TEST(differences_of_several_points_are_those_of_one, ON_AVX2 | ON_GPU),
+    TEST(differences_of_several_points_are_those_of_one, ON_VECTORS | ON_GPU),
     TEST(views_may_differ_by_lane_and_see_updates, ON_ALL),
     TEST(a_wrong_view_gives_nan_and_reads_nothing, ON_ALL),
     TEST(the_one_point_calls_are_exported, ONCE),

@@ -11,9 +11,9 @@
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
-enum { ON_SCALAR = 1, ON_AVX2 = 2, ON_CUDA = 4, ON_OPENCL = 8 };
+enum { ON_SCALAR = 1, ON_VECTORS = 2, ON_CUDA = 4, ON_OPENCL = 8 };
 enum {
-    ON_CPU = ON_SCALAR | ON_AVX2,
+    ON_CPU = ON_SCALAR | ON_VECTORS,
     ON_GPU = ON_CUDA | ON_OPENCL,
     ON_ALL = ON_CPU | ON_GPU,
     ONCE = ON_SCALAR

@@ -100,7 +100,7 @@ bool run_probe(const target *t, probe p, const grid *numbers, grid *results) {
     p.count = (int)numbers->size[0];
     bool exact = true;
     if (!t->gpu)
-        exact = t->flag == ON_AVX2 ? probe_fused(&p) : probe_plain(&p);
+        exact = t->flag == ON_VECTORS ? probe_fused(&p) : probe_plain(&p);
     else if (t->flag == ON_CUDA)
         probe_on_cuda(p);
 #if TESTS_HAVE_OPENCL

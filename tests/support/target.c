@@ -8,7 +8,9 @@
 
 const target targets[TARGETS] = {
     {"scalar", "cpu", "scalar", ON_SCALAR, ATX_PATH_SCALAR, NULL, NULL},
-    {"avx2", "cpu", "avx2", ON_AVX2, ATX_PATH_AVX2, NULL, NULL},
+    {"avx2", "cpu", "avx2", ON_VECTORS, ATX_PATH_AVX2, NULL, NULL},
+    {"avx512", "cpu", "avx512", ON_VECTORS, ATX_PATH_AVX512, NULL, NULL},
+    {"neon", "cpu", "neon", ON_VECTORS, ATX_PATH_NEON, NULL, NULL},
     {"cuda", "cuda:0", NULL, ON_CUDA, ATX_PATH_NONE, &cuda_calls, NULL},
     {"opencl", "opencl:0", NULL, ON_OPENCL, ATX_PATH_NONE, &opencl_calls, NULL},
 };

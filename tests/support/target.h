@@ -15,7 +15,7 @@ typedef struct target {
         *device; /* it compiles nothing for one kind of job, which would take a second each */
 } target;
 
-enum { TARGETS = 4, TARGET_THREADS = 4 };
+enum { TARGETS = 6, TARGET_THREADS = 4 };
 extern const target targets[TARGETS];
 
 /* The portable code, whose bits every target must match. Open while tests run. */

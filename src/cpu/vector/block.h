@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "cpu/task.h"
+#include "cpu/isa.h"
 #include "shared/lookup.h"
 
 #define ATX_LANES atx_v

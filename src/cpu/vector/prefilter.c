@@ -1,6 +1,7 @@
-/* The prefilter on AVX2. */
+/* The prefilter on vectors. */
+#include ATX_ISA_HEADER
+
 #include "cpu/bundle.h"
-#include "cpu/simd/avx2.h"
 
 #define ATX_LANES atx_v
 #define ATX_BITS 32
@@ -10,7 +11,7 @@
 #include "cpu/window.h"
 #undef ATX_BITS
 
-void atx_filter_bundle_avx2(void *strands, int64_t number, void *scratch) {
+void ATX_FOR_ISA(filter_bundle)(void *strands, int64_t number, void *scratch) {
     if (((const atx_strands *)strands)->pass.type[ATX_TO] == ATX_F64)
         atx_vf64_filter_bundle(strands, number, scratch);
     else

@@ -1,9 +1,9 @@
-/* The adjoint on AVX2. */
-#include "cpu/simd/avx2.h"
+/* The adjoint on vectors. */
+#include ATX_ISA_HEADER
 
 #include "cpu/vector/scatter.h"
 
-void atx_scatter_slab_avx2(void *work, int64_t number, void *scratch) {
+void ATX_FOR_ISA(scatter_slab)(void *work, int64_t number, void *scratch) {
     (void)scratch;
     const atx_slabs *slabs = work;
     atx_scatter_slab(slabs, number,

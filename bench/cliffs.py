@@ -1,0 +1,163 @@
+"""Sweeps the kinds of job, to find those that are much slower than a neighbour."""
+
+import itertools
+import math
+import os
+import statistics
+from collections.abc import Iterator
+from contextlib import ExitStack
+from ctypes import addressof, c_double
+from functools import cache
+from typing import Any, NamedTuple
+from unittest import mock
+
+import numpy as np
+
+from .binding import MAP_KINDS, Device, Map, Options, Part, PerAxis64, Texture, describe
+from .costs import Ratio
+from .machines import Array, Call, Cpu, Machine
+from .race import medians
+from .workloads import OBLIQUE, centred, turn
+
+LIMIT = 2  # times a neighbour's time for each value
+SHOWN, ROUNDS, CHECKED_ROWS = 20, 3, 2
+# By rank: sides whose texels fit the caches, and sides whose texels do not.
+SMALL = {"cpu": {2: 256, 3: 48}, "cuda": {2: 2048, 3: 128}}
+LARGE = {"cpu": {2: (2000, 2048), 3: (200, 256)}, "cuda": {2: (8000, 8192), 3: (500, 512)}}
+TYPES, CHANNELS, IMAGES = ("float32", "uint8", "int16", "float16"), (1, 3, 4), ("owned", "wrapped")
+
+
+class Case(NamedTuple):
+    rank: int
+    side: int
+    type: str = "float32"
+    channels: int = 1
+    filter: str = "linear"
+    address: str = "border"
+    map: str = "affine"
+    image: str = "owned"
+    degrees: int = 30
+
+    def __str__(self) -> str:
+        return (
+            f"{self.side}^{self.rank} {self.type} x{self.channels} {self.filter} {self.address}"
+            f" {self.map} {self.degrees} deg {self.image}"
+        )
+
+    @property
+    def values(self) -> int:
+        return self.side**self.rank * self.channels
+
+
+def cases(machine: Machine) -> Iterator[Case]:
+    for rank, side in SMALL[machine.name].items():
+        filters, maps = ("linear", "nearest", "bspline"), ("affine", "field", "perspective")
+        addresses = ("border", "clamp", "wrap", "mirror")
+        for each in itertools.product(TYPES, CHANNELS, filters, addresses, maps, IMAGES):
+            yield Case(rank, side, *each)
+    for rank, sides in LARGE[machine.name].items():
+        for side, *texels, image, degrees in itertools.product(
+            sides, TYPES, (1, 3), IMAGES, (30, 1, 90)
+        ):
+            yield Case(rank, side, *texels, image=image, degrees=degrees)  # type: ignore[misc]
+
+
+def neighbours(case: Case, machine: Machine) -> Iterator[Case]:
+    """Each has one choice put back to that of the benchmark's own workloads."""
+    changes: list[dict[str, Any]] = [{name: value} for name, value in Case._field_defaults.items()]
+    if case.filter == "bspline":  # it has more taps
+        changes.remove({"filter": "linear"})
+    if case.map != "affine":  # positions must be read, or divided
+        changes.remove({"map": "affine"})
+    changes += [{"map": "field"}] * (case.map == "perspective")
+    changes += [{"side": min(sides)} for sides in LARGE[machine.name].values() if case.side in sides]
+    return (other for change in changes if (other := case._replace(**change)) != case)
+
+
+@cache
+def _noise(count: int) -> np.ndarray:
+    return np.random.default_rng(1).integers(0, 256, count, np.uint8)
+
+
+def _matrix(case: Case) -> np.ndarray:
+    axis = OBLIQUE if case.rank == 3 else np.array([0, 0, 1])
+    linear = turn(axis, case.degrees)[: case.rank, : case.rank]
+    matrix = centred(linear, (case.side,) * case.rank, case.side)
+    lean = [0.01 / case.side] * case.rank + [1]
+    return np.vstack([matrix, lean]) if case.map == "perspective" else matrix
+
+
+def _call(
+    device: Device, machine: Machine, case: Case, handles: ExitStack, part: Part | None = None
+) -> tuple[Call, Array]:
+    shape, matrix = (case.side,) * case.rank, _matrix(case)
+    noise = machine.xp.asarray(_noise(case.values))
+    texels = machine.packed(noise.reshape(*shape, -1), case.type)
+    texture = Texture(
+        device, texels, owned=case.image == "owned", address=case.address, filter_name=case.filter
+    )
+    handles.enter_context(texture)
+    source = Map(kind=MAP_KINDS[case.map], matrix=(c_double * matrix.size)(*matrix.flat))
+    if case.map == "field":
+        index = np.stack([*np.indices(shape)[::-1], np.ones(shape)], axis=-1)
+        field = machine.packed(machine.xp.asarray(index @ matrix.T))
+        source.field = handles.enter_context(Texture(device, field, owned=False)).handle
+    written = tuple(part.size[case.rank - 1 :: -1]) if part else shape
+    output = machine.empty((*written, case.channels), case.type)
+    options = Options(threads=1, output_part=addressof(part) if part else None)
+    handles.callback(lambda: (output, part))  # the call holds only their addresses
+    return texture.prepare(source, describe(output), options), output
+
+
+def _check(portable: Device, machine: Machine, case: Case, output: Array) -> None:
+    """Some rows in the middle must be those of the portable code."""
+    middle = case.side // 2
+    part = Part(
+        rank=case.rank,
+        offset=PerAxis64(*[0, middle, middle][: case.rank]),
+        size=PerAxis64(*[case.side, CHECKED_ROWS, 1][: case.rank]),
+        whole=PerAxis64(*[case.side] * case.rank),
+    )
+    with ExitStack() as handles:
+        call, expected = _call(portable, Cpu(), case._replace(image="wrapped"), handles, part)
+        call()
+    rows = (output[middle] if case.rank == 3 else output)[middle : middle + CHECKED_ROWS]
+    if not (machine.to_host(rows) == expected).all():
+        raise ValueError(f"{case} differs from the portable code")
+
+
+def sweep(device: Device, machine: Machine, chosen: list[Case]) -> dict[Case, float]:
+    """The seconds for each value."""
+    with mock.patch.dict(os.environ, ANYTEX_ISA="scalar"):
+        portable = Device(device.library, "cpu")
+    found = {}
+    for case in chosen:
+        with ExitStack() as handles:
+            call, output = _call(device, machine, case, handles)
+            call()
+            timings = [machine.seconds_at_once(call) for _ in range(ROUNDS)]
+            _check(portable, machine, case, output)
+        found[case] = statistics.median(timings) / case.values
+    return found
+
+
+def measure(device: Device, machine: Machine) -> Iterator[Ratio]:
+    """The worst case of each step between neighbours is timed again, in turn with the other."""
+    found = sweep(device, machine, list(cases(machine)))
+    pairs = [(case, other) for case in found for other in neighbours(case, machine)]
+    pairs.sort(key=lambda pair: found[pair[0]] / found[pair[1]])
+    worst = {
+        (case.rank, case.filter, *(b for a, b in zip(other, case, strict=True) if a != b)): (
+            case,
+            other,
+        )
+        for case, other in pairs
+    }
+    steep = sum(found[case] > LIMIT * found[other] for case, other in pairs)
+    print(f"{len(found)} cases; {steep} of {len(pairs)} pairs of neighbours differ over {LIMIT}x")
+    for pair in sorted(worst.values(), key=lambda pair: found[pair[1]] / found[pair[0]])[:SHOWN]:
+        with ExitStack() as handles:
+            seconds = medians(machine, [_call(device, machine, c, handles)[0] for c in pair], 9)
+        each = [math.ldexp(s / c.values, 20) for s, c in zip(seconds, pair, strict=True)]
+        change = next(a for a, b in zip(*pair[::-1], strict=True) if a != b)
+        yield Ratio(f"2^20 values of {pair[0]}, against {change}", each[0], each[1], LIMIT)

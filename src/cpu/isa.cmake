@@ -1,0 +1,24 @@
+# The vector code, compiled once for each instruction set that the target may have.
+
+option(ANYTEX_AVX512 "Build the AVX-512 code, on x86-64" ON)
+
+# anytex_add_isa(NAME "FILES OF cpu/vector" [FLAGS...])
+function(anytex_add_isa isa files)
+  list(TRANSFORM files PREPEND cpu/vector/)
+  anytex_add_objects(anytex_${isa} ${files})
+  target_compile_definitions(anytex_${isa} PRIVATE ATX_ISA=${isa}
+                                                   ATX_ISA_HEADER="cpu/simd/${isa}.h")
+  target_compile_options(anytex_${isa} PRIVATE -fwrapv ${ARGN})
+  string(TOUPPER ${isa} capitals)
+  target_compile_definitions(anytex_objects PRIVATE ATX_HAVE_${capitals})
+endfunction()
+
+set(every_file sample.c adjoint.c prefilter.c resize.c sweep.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  anytex_add_isa(avx2 "${every_file}" -mavx2 -mfma -mf16c)
+  if(ANYTEX_AVX512)
+    anytex_add_isa(avx512 sample.c -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c)
+  endif()
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+  anytex_add_isa(neon "${every_file}")
+endif()

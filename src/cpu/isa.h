@@ -1,0 +1,56 @@
+/* The CPU's code for one instruction set. The files in vector/ are compiled once for each, with
+ * ATX_ISA as its name and ATX_ISA_HEADER as its header in simd/. */
+#ifndef ANYTEX_CPU_ISA_H
+#define ANYTEX_CPU_ISA_H
+
+#include "anytex/detail/lanes.h"
+#include "cpu/pool.h"
+#include "cpu/task.h"
+#include "shared/resize/job.h"
+
+/* `scratch` is this thread's ATX_SCRATCH_BYTES. */
+typedef void atx_engine(const atx_task *task, const atx_box *box, void *scratch);
+typedef void atx_lookup_engine(const atx_lookup *lookup);
+typedef void atx_points_engine(const atx_view *view, const atx_points *points);
+typedef void atx_item_engine(void *work, int64_t number, void *scratch);
+typedef int64_t atx_resize_limit(const atx_resize_job *r);
+typedef void atx_resize_engine(const atx_resize_job *r, const atx_box *box, void *scratch);
+
+/* The portable code has no resize_width or resize_box. */
+typedef struct atx_isa {
+    atx_path path;
+    bool (*runs_here)(void);
+    atx_engine *engine;        /* fills one box of a task's output */
+    atx_lookup_engine *lookup; /* does a whole look-up, on the calling thread */
+    atx_points_engine *points;
+    atx_item_engine *scatter_slab;  /* one slab of an atx_slabs */
+    atx_item_engine *filter_bundle; /* one bundle of an atx_strands */
+    atx_resize_engine *resize_sweep, *resize_box;
+    atx_resize_limit *resize_width; /* the widest box for resize_box, or 0 if a sweep must do */
+} atx_isa;
+
+#define ATX_DECLARE_ISA(isa)                                                                       \
+    atx_engine atx_engine_##isa;                                                                   \
+    atx_lookup_engine atx_lookup_##isa;                                                            \
+    atx_points_engine atx_points_##isa;                                                            \
+    atx_item_engine atx_scatter_slab_##isa, atx_filter_bundle_##isa;                               \
+    atx_resize_engine atx_resize_sweep_##isa, atx_resize_box_##isa;                                \
+    atx_resize_limit atx_resize_width_##isa
+
+ATX_DECLARE_ISA(scalar);
+ATX_DECLARE_ISA(avx2);
+ATX_DECLARE_ISA(avx512);
+ATX_DECLARE_ISA(neon);
+
+/* The name of one of those, for the instruction set being compiled. */
+#define ATX_FOR_ISA(name) ATX_JOIN(atx_, name, _, ATX_ISA)
+
+/* The code of that path, or the default one's if it is none. NULL if it cannot run here. */
+const atx_isa *atx_isa_of(atx_path path);
+
+/* The code that ANYTEX_ISA or else the processor calls for, and why. */
+atx_status atx_isa_choose(const atx_isa **isa, const char **reason);
+
+void atx_cpu_model(char *text, size_t size);
+
+#endif
