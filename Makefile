@@ -18,10 +18,12 @@ COMPILE = cmake --build "$(BUILD)" --parallel $(JOBS)
 CTEST = cd "$(BUILD)" && ANYTEX_CACHE="$$PWD/cache" \
 	ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 SANITIZE_FLAGS = -DANYTEX_SANITIZE=address,undefined -DANYTEX_CUDA=OFF -DANYTEX_PYTHON=OFF \
+	-DANYTEX_AVX512=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
+MINIMAL_FLAGS = -DANYTEX_FORMATS=OFF -DANYTEX_CUDA=OFF -DANYTEX_AVX512=OFF -DANYTEX_PYTHON=OFF \
 	-DCMAKE_C_FLAGS_RELEASE=-O1
 
 .PHONY: all demo test test-all lint bench install clean
-.PHONY: configure-tests test-slow test-sanitize test-minimal test-command test-install
+.PHONY: configure-tests test-slow test-sanitize test-minimal test-command test-arm test-install
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -42,7 +44,7 @@ test: configure-tests
 	$(COMPILE)
 	$(CTEST) --label-exclude slow
 
-test-all: test-slow test-sanitize test-minimal test-install
+test-all: test-slow test-sanitize test-minimal test-arm test-install
 
 test-slow: configure-tests
 	@scripts/require test-all
@@ -61,11 +63,20 @@ test-sanitize:
 # The library is the same as in the other builds, so only the command is tested.
 test-minimal:
 	+$(MAKE) test-command BUILD="$(BUILD)/minimal" VENV="$(VENV)" \
-		CMAKE_FLAGS='$(CMAKE_FLAGS) -DANYTEX_FORMATS=OFF -DANYTEX_CUDA=OFF'
+		CMAKE_FLAGS='$(CMAKE_FLAGS) $(MINIMAL_FLAGS)'
 
 test-command: configure-tests
 	$(COMPILE) --target anytex_cli anytex_demo
 	$(CTEST) --label-regex cli
+
+test-arm:
+	@scripts/require build arm
+	@scripts/require-arm-cmocka "$(BUILD)/arm-cmocka"
+	cmake -S . -B "$(BUILD)/arm" $(CMAKE_FLAGS) --toolchain cmake/aarch64.cmake -DANYTEX_CUDA=OFF \
+		-DANYTEX_CLI=OFF -DCMAKE_C_FLAGS_RELEASE=-O1 -DCMAKE_FIND_ROOT_PATH="$(abspath $(BUILD))/arm-cmocka"
+	cmake --build "$(BUILD)/arm" --parallel $(JOBS) --target anytex_conformance
+	cd "$(BUILD)/arm" && ANYTEX_REQUIRE=neon \
+		ctest --output-on-failure --no-tests=error --parallel $(JOBS) --tests-regex neon
 
 test-install: all
 	@scripts/require test

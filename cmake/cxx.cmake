@@ -1,7 +1,9 @@
 # C++, for the examples and tests of anytex/anytex.hpp. The library does not need it.
 
 include(CheckLanguage)
-check_language(CXX)
+if(NOT CMAKE_CROSSCOMPILING) # it would find the host's compiler
+  check_language(CXX)
+endif()
 if(CMAKE_CXX_COMPILER)
   enable_language(CXX)
   set(CMAKE_CXX_STANDARD 17)

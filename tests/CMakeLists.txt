@@ -1,8 +1,10 @@
 # The conformance suite. It needs only the library and cmocka, and <build>/suite holds all that it
 # takes to run it on another machine.
 
-add_subdirectory(kernels)
-add_subdirectory(texture_unit)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(kernels)
+  add_subdirectory(texture_unit)
+endif()
 
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
@@ -36,16 +38,24 @@ endif()
 
 include(probe/probe.cmake)
 
+# Under the sanitizers or an emulator the suite is many times slower, so it takes fewer random cases.
+set(thinning 1)
+if(ANYTEX_SANITIZE)
+  set(thinning 4)
+elseif(CMAKE_CROSSCOMPILING)
+  set(thinning 16)
+endif()
+
 function(add_conformance name labels)
   add_test(NAME conformance_${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   # One test asks for more memory than there is, which AddressSanitizer would otherwise stop.
   set_tests_properties(conformance_${name} PROPERTIES
     LABELS "conformance;${labels}"
     SKIP_RETURN_CODE 77
-    ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1")
+    ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1;ANYTEX_TEST_THINNING=${thinning}")
 endfunction()
 
-set(suite $<TARGET_FILE:anytex_conformance>)
+set(suite ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:anytex_conformance>)
 foreach(target IN ITEMS scalar avx2 avx512 neon cuda)
   add_conformance(${target} quick ${suite} ${target})
 endforeach()

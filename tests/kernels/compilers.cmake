@@ -55,7 +55,7 @@ endforeach()
 # ---- GPU compilers, through to machine code ----
 
 add_trial(nvcc slow emits every_call_kernel ${nvcc} -Werror=all-warnings
-          -Xcompiler=-Wall,-Wextra,-Werror -arch=sm_80 -c ${here}/every_call.c)
+          -Xcompiler=-Wall,-Wextra,-Werror -arch=sm_80 -DONLY_RANK=3 -c ${here}/every_call.c)
 # NVRTC differs from nvcc in its front end, so it leaves out the optimiser where it can.
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.9)
   add_trial(nvrtc quick accepts - ${nvrtc} -arch=sm_80 -Ofc=max ${here}/every_call.c)
@@ -63,7 +63,8 @@ else()
   add_trial(nvrtc slow accepts - ${nvrtc} -arch=sm_80 ${here}/every_call.c)
 endif()
 # A kernel's descriptor, NAME.kd, exists only in an AMD code object.
-add_trial(hipcc slow emits every_call_kernel.kd ${hipcc} ${strict} -O2 -c ${here}/every_call.c)
+add_trial(hipcc slow emits every_call_kernel.kd ${hipcc} ${strict} -O2 -DONLY_RANK=2 -c
+          ${here}/every_call.c)
 
 # ---- What must not compile ----
 

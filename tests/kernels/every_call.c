@@ -5,7 +5,13 @@
 #include <anytex/anytex.hpp>
 #endif
 
-#define BY_RANK(one, two, three) (t->rank == 1 ? (one) : t->rank == 2 ? (two) : (three))
+/* A GPU's optimiser takes minutes over each rank. With ONLY_RANK the others are just parsed. */
+#ifdef ONLY_RANK
+#define RANK ONLY_RANK
+#else
+#define RANK t->rank
+#endif
+#define BY_RANK(one, two, three) (RANK == 1 ? (one) : RANK == 2 ? (two) : (three))
 
 /* Several middling functions compile much sooner than one huge one. */
 #if defined(__CUDACC__) || defined(__HIP__)

@@ -12,7 +12,7 @@ from support import ROOT
 
 pytest.importorskip("build")
 
-BARE = "-DANYTEX_CUDA=OFF -DANYTEX_FORMATS=OFF"
+BARE = "-DANYTEX_CUDA=OFF -DANYTEX_FORMATS=OFF -DANYTEX_AVX512=OFF"
 PROGRAM = """
 import importlib.metadata, pathlib, sys
 import anytex, anytex.cv, anytex.interpolate, anytex.ndimage

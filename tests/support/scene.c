@@ -193,8 +193,9 @@ bool hold_texture_as(const target *t, const grid *texels, const image_form *form
         how.place.memory = target_memory(t);
     *held = (held_texture){.memory = buffer_create(texels, placement_on(t, how.place))};
     const atx_array array = format_array(form->format, held->memory.array);
-    atx_image_options options = ATX_IMAGE_OPTIONS(.precision = how.hint, .access = how.access,
-                                                  .layered = form->layered, .levels = form->levels);
+    atx_image_options options =
+        ATX_IMAGE_OPTIONS(.precision = how.hint, .access = how.access, .layered = form->layered,
+                          .levels = form->levels, .scattered = how.scattered);
     atx_array levels[ATX_MAX_LEVELS];
     const atx_array *list[ATX_MAX_LEVELS];
     int supplied = 0;

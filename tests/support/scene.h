@@ -12,7 +12,7 @@ enum { MAX_CHANNELS = 300 };
 
 /* How texels reach the library. A wrapped image is always in the target's own memory. */
 typedef struct storage {
-    bool wrapped;
+    bool wrapped, scattered;
     atx_precision hint;
     atx_access access;
     placement place;
