@@ -97,6 +97,9 @@ class ImageOptions(Descriptor):
         ("access", c_int32),
         ("layered", c_int32),
         ("levels", c_int32),
+        ("stream_ordered", c_int32),
+        ("level_texels", c_void_p),
+        ("scattered", c_int32),
         ("reserved", c_int32),
     )
 
@@ -200,6 +203,7 @@ class Texture:
         type_name: str = "",
         order: str = "stored",
         levels: int = 1,
+        scattered: bool = False,
     ) -> None:
         api = device.api
         self.device = device
@@ -208,6 +212,7 @@ class Texture:
         self.image = image = c_void_p()  # the texture keeps it alive
         make_image = api.atx_image_create if owned else api.atx_image_wrap
         hint = ImageOptions(precision=PRECISIONS[precision], access=int(writable), levels=levels)
+        hint.scattered = scattered
         modes = [address] * (texels.ndim - 1) if isinstance(address, str) else address
         borders = (c_double * len(border))(*border)
         sampler = Sampler(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from .machines import MACHINES
-from .ours import IMAGES
+from .ours import HINTED, IMAGES
 from .peers import PEERS
 from .resize import PEERS as RESIZE_PEERS
 from .steps import STEPS
@@ -62,7 +62,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--device", choices=MACHINES, default="cpu", help="(default: cpu)")
     add_list("--only", "steps", STEPS)
     add_list("--precision", "our precisions", ["full", "fast"])
-    add_list("--image", "our kinds of image in a race", list(IMAGES), "owned")
+    add_list("--image", "our kinds of image in a race", [*IMAGES, HINTED], "owned")
     parser.add_argument(
         "--peers",
         type=_some_of([*peers, "fastest", "none"]),

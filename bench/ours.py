@@ -12,6 +12,7 @@ from .race import Contender
 
 NAME = "anytex"
 IMAGES = ("owned", "wrapped")
+HINTED = "scattered"  # owned, with that hint
 FLOAT32_FORMULA = Accuracy(position=2**-23)
 
 
@@ -31,7 +32,8 @@ def create_texture(device: Device, problem: Problem, variant: Variant) -> Textur
     return Texture(
         device,
         problem.texels,
-        owned=variant.image == "owned",
+        owned=variant.image != "wrapped",
+        scattered=variant.image == HINTED,
         precision=variant.precision,
         address=problem.address,
         filter_name=problem.filter,

@@ -165,6 +165,10 @@ typedef struct atx_image_options {
      * the one before, rounding down to no less than 1. They are copied, or wrapped with the image.
      */
     const atx_array *const *level_texels;
+    /* A hint: 1 if an owned image will be read at scattered points, and memory is plentiful. The
+     * CPU then keeps a second copy of a volume, in bricks, which takes about 1.4 times as much. */
+    int32_t scattered;
+    int32_t reserved; /* 0 */
 } atx_image_options;
 #define ATX_IMAGE_OPTIONS(...)                                                                     \
     ((atx_image_options){.struct_size = sizeof(atx_image_options), __VA_ARGS__})

@@ -68,6 +68,7 @@ def image(
     precision: int = ...,
     writable: bool = ...,
     levels: int | tuple[ArrayHandle, ...] = ...,
+    scattered: bool = ...,
     /,
 ) -> ImageHandle: ...
 def level(image: ImageHandle, number: int, /) -> ImageHandle: ...

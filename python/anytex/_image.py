@@ -34,15 +34,18 @@ class Image:
         precision: int,
         writable: bool,
         levels: int | str | Sequence[Array],
+        scattered: bool,
         stream: Any,
     ) -> None:
         handle, self.device = open_device(device or home.device)
         if copies is False and self.device != home.device:
             raise ValueError(f"copy is False, and the array is on {home.device}, not {self.device}")
+        if copies is False and scattered:
+            raise ValueError("copy is False, and scattered asks for a copy in another layout")
         # Results go where the work is done, if the caller's library can hold them there.
         self.home = home if home.device in ("cpu", self.device) else home.on_host(array[:0])[1]
-        self.layout, self.writable = layout, writable
-        copies = bool(copies) or self.device != home.device
+        self.layout, self.writable, self.scattered = layout, writable, scattered
+        copies = bool(copies or scattered) or self.device != home.device
         self.array = None if copies else array
         self.supplies_levels = not isinstance(levels, (int, str))
         if isinstance(levels, (int, str)):
@@ -54,7 +57,7 @@ class Image:
         options = options_for(home, stream, None)
         self.texels = self._readable(array, home)
         self.handle = _core.image(
-            handle, self.texels, options, False, copies, precision, writable, given
+            handle, self.texels, options, False, copies, precision, writable, given, scattered
         )
         if copies:
             del self.texels

@@ -73,6 +73,8 @@ class Texture(Reader):
     copy : bool, optional
         True makes a copy in the fastest layout, which on a GPU uses the texture units. Otherwise
         the array is read in place, unless `device` is elsewhere, which False then refuses.
+    scattered : bool
+        Copies, for reading at scattered points. On the CPU a volume then takes 2.4 times its size.
     origin, step : float, or one for each axis
         Texel i is centred at origin + i * step.
     knots : one list or None for each axis
@@ -112,6 +114,7 @@ class Texture(Reader):
         normalize: bool = False,
         device: str | None = None,
         copy: bool | None = None,
+        scattered: bool = False,
         origin: float | Sequence[float] | None = None,
         step: float | Sequence[float] | None = None,
         knots: Sequence[Array | None] | None = None,
@@ -169,6 +172,7 @@ class Texture(Reader):
                 hint,
                 writable,
                 levels,
+                scattered,
                 stream,
             )
         except ValueError as error:
@@ -295,6 +299,7 @@ class Texture(Reader):
         } | {
             "device": image.device,
             "writable": image.writable,
+            "scattered": image.scattered,
             "levels": [self.level(number).read() for number in supplied] or count,
         }
 

@@ -78,9 +78,9 @@ static PyObject *image(PyObject *module, PyObject *args) {
     atx_image_options options = ATX_IMAGE_OPTIONS(.stream_ordered = 1);
     atx_options call = {0};
     int copies = 0;
-    if (!PyArg_ParseTuple(args, "OO&|O&ppipO", &device_capsule, to_input, &texels, to_options,
+    if (!PyArg_ParseTuple(args, "OO&|O&ppipOp", &device_capsule, to_input, &texels, to_options,
                           &call, &options.stream_ordered, &copies, &options.precision,
-                          &options.access, &levels) ||
+                          &options.access, &levels, &options.scattered) ||
         !read_levels(levels, level_texels, &options) ||
         (options.access && !copies && !to_output(PyTuple_GetItem(args, 1), &texels)))
         return NULL;

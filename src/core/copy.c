@@ -21,6 +21,7 @@ void atx_copy_run(char *to, int64_t to_stride, const char *from, int64_t from_st
     case 2: copy_each(to, to_stride, from, from_stride, count, 2); break;
     case 4: copy_each(to, to_stride, from, from_stride, count, 4); break;
     case 8: copy_each(to, to_stride, from, from_stride, count, 8); break;
+    case 16: copy_each(to, to_stride, from, from_stride, count, 16); break;
     default: copy_each(to, to_stride, from, from_stride, count, (size_t)bytes); break;
     }
 }

@@ -60,6 +60,10 @@ static atx_status read_options(const atx_image_options *given, atx_image_options
                        options->layered);
     if (options->stream_ordered != 0 && options->stream_ordered != 1)
         return ATX_BAD("options.stream_ordered is %d; give 1 or 0", options->stream_ordered);
+    if (options->scattered != 0 && options->scattered != 1)
+        return ATX_BAD("options.scattered is %d; give 1 or 0", options->scattered);
+    if (options->reserved != 0)
+        return ATX_BAD("options.reserved is %d; leave it 0", options->reserved);
     return ATX_OK;
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cpu/bricks.h"
 #include "cpu/cpu.h"
 #include "cpu/resize.h"
 
@@ -55,6 +56,7 @@ static atx_status create_texture(atx_texture *texture) {
     atx_texture_set_memory(texture, &texture->image->texels);
     const bool reached = atx_cpu_vectors_reach(&texture->view);
     texture->path = reached ? cpu->isa->path : ATX_PATH_SCALAR;
+    texture->copy_bytes = texture->image->state ? atx_bricks_bytes(&texture->image->texels) : 0;
     (void)snprintf(texture->reason, sizeof texture->reason, "%s",
                    reached ? cpu->reason : "a stride of 2 GiB or more is beyond the vector code");
     return ATX_OK;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "anytex/detail/types.h"
+#include "cpu/bricks.h"
 #include "cpu/cpu.h"
 
 /* A thread takes about as long to wake as this many values take to compute. */
@@ -41,9 +42,13 @@ static void run_tile(void *context, int64_t number, void *scratch) {
 }
 
 /* A block is wide enough for long runs of memory, which count for more when positions are read from
- * it too. It is flat for a flat output. */
+ * it too. In a volume, a squarer one crosses fewer edges. It is flat for a flat output. */
 static int block_width_for(const atx_job *job) {
-    int width = job->vectors.data && job->size[2] == 1 ? 2 * TILE_WIDTH : TILE_WIDTH;
+    int width = TILE_WIDTH;
+    if (job->vectors.data && job->size[2] == 1)
+        width *= 2;
+    else if (!job->vectors.data && job->size[2] > 1)
+        width /= 2;
     while (width / 2 >= job->size[0] && width > ATX_NARROWEST_BLOCK)
         width /= 2;
     while (ATX_BLOCK / width / 2 >= job->size[1] && width < job->size[0])
@@ -108,15 +113,30 @@ int atx_cpu_threads_for(const atx_cpu *cpu, int64_t samples, const atx_form *for
     return values / VALUES_PER_THREAD < threads ? (int)(values / VALUES_PER_THREAD) + 1 : threads;
 }
 
+/* In rows, the steps of a map can be foreseen and prefetched, which gains more. */
+static bool gains_from_bricks(const atx_texture *texture, const atx_job *job) {
+    return texture->image->state && job->kind == ATX_JOB_POINTS &&
+           job->probing.kind == ATX_PROBE_NONE && job->source.form.filter == ATX_LINEAR &&
+           !job->source.unit.is_asked;
+}
+
 atx_status atx_cpu_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
                        const atx_options *options, atx_outcome *outcome) {
     const atx_cpu *cpu = texture->image->device->state;
     atomic_int cancelled = 0;
-    run r = {.task = {.job = job, .chain = chain, .cancelled = &cancelled},
+    atx_job bricked;
+    run r = {.task = {.job = job,
+                      .chain = chain,
+                      .is_fast = texture->precision == ATX_FAST,
+                      .cancelled = &cancelled},
              .engine = cpu->isa->engine};
     if (!vectors_reach_all(job, chain)) {
         r.engine = atx_engine_scalar;
         outcome->path = ATX_PATH_SCALAR;
+    } else if (gains_from_bricks(texture, job)) {
+        bricked = *job;
+        atx_bricks_aim(&bricked.source, texture->image->state, &texture->image->texels);
+        r.task.job = &bricked;
     }
     const int samples = job->probing.kind > ATX_PROBE_LAYERS ? PROBES_AN_OUTPUT : 1;
     const int threads =

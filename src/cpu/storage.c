@@ -1,8 +1,10 @@
-/* Owned images on the CPU: rows of interleaved texels, padded against cache conflicts. */
+/* Owned images on the CPU: rows of interleaved texels, padded against cache conflicts. An image's
+ * state is its bricks, if it has any. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "cpu/bricks.h"
 #include "cpu/cpu.h"
 
 #define HUGE_PAGE ((size_t)2 << 20)
@@ -10,9 +12,30 @@
 /* Rows or slices that are a large power of two apart compete for the same few cache sets. */
 static int64_t padded(int64_t bytes) { return bytes % 512 == 0 ? bytes + ATX_CACHE_LINE : bytes; }
 
+static void *allocate(int64_t bytes) {
+    const bool huge = (uint64_t)bytes >= 2 * HUGE_PAGE;
+    void *memory = NULL;
+    if ((uint64_t)bytes > SIZE_MAX ||
+        posix_memalign(&memory, huge ? HUGE_PAGE : ATX_CACHE_LINE, (size_t)bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (huge)
+        madvise(memory, (size_t)bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+/* They only answer a hint, so the image does without them if there is no memory. */
+static void add_bricks(atx_image *image) {
+    const atx_cpu *cpu = image->device->state;
+    const int64_t bytes = atx_bricks_bytes(&image->texels), origin[3] = {0};
+    image->state = bytes > 0 && cpu->isa->path != ATX_PATH_SCALAR ? allocate(bytes) : NULL;
+    if (image->state)
+        atx_bricks_fill(image->state, &image->texels, origin, image->texels.size);
+}
+
 atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
                                 const atx_image_options *options) {
-    (void)options;
     if (image->wrapped)
         return ATX_OK;
     atx_array *stored = &image->texels;
@@ -22,20 +45,17 @@ atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
             stored->stride[a] = padded(bytes);
             bytes = stored->stride[a] * stored->size[a];
         }
-    const bool huge = (uint64_t)bytes >= 2 * HUGE_PAGE;
-    if ((uint64_t)bytes > SIZE_MAX ||
-        posix_memalign(&stored->data, huge ? HUGE_PAGE : ATX_CACHE_LINE, (size_t)bytes) != 0)
+    stored->data = allocate(bytes);
+    if (!stored->data)
         return ATX_FAIL(ATX_ERROR_NO_MEMORY,
                         "texels.size needs %" PRId64 " bytes, and there is no memory for a copy; "
                         "use atx_image_wrap, or work in parts",
                         bytes);
-#ifdef MADV_HUGEPAGE
-    if (huge)
-        madvise(stored->data, (size_t)bytes, MADV_HUGEPAGE);
-#endif
     image->bytes = bytes;
     if (texels)
         atx_array_copy(stored, texels);
+    if (texels && options->scattered && !image->in_memory)
+        add_bricks(image);
     return ATX_OK;
 }
 
@@ -47,10 +67,13 @@ atx_status atx_cpu_copy_region(atx_image *image, const int64_t *offset, const at
         atx_array_copy(&region, texels);
     else
         atx_array_copy(texels, &region);
+    if (direction == ATX_INTO_IMAGE && image->state)
+        atx_bricks_fill(image->state, &image->texels, offset, texels->size);
     return ATX_OK;
 }
 
 void atx_cpu_destroy_image(atx_image *image) {
     if (!image->wrapped)
         free(image->texels.data);
+    free(image->state);
 }

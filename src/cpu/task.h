@@ -10,6 +10,7 @@
 #define ATX_BLOCK 512 /* the outputs that go through each stage together */
 #define ATX_NARROWEST_BLOCK 16
 #define ATX_CACHE_LINE 64
+#define ATX_BRICK_BITS 3 /* a brick has 2^3 cells along each side */
 
 typedef struct atx_task {
     const atx_job *job;
@@ -17,6 +18,7 @@ typedef struct atx_task {
     atx_pieces tiles;
     int lead;        /* columns before the output's first, which put tile edges on cache lines */
     int block_width; /* a power of two; a block has ATX_BLOCK / block_width rows */
+    bool is_fast;    /* the precision allows a blend in fixed point */
     bool streaming;  /* the output is too large to be worth caching */
     atomic_int *cancelled; /* what a callback returned, if not 0 */
 } atx_task;

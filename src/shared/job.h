@@ -134,6 +134,7 @@ typedef struct atx_step {
 
 /* The slack of a position that is to be left as it is. */
 #define ATX_NO_SLACK (-1)
+#define ATX_LONGEST_SNAP 0x1p-20 /* texels, whatever the slack */
 
 /* A formula is code for a stack machine, which leaves one value per axis. */
 enum {

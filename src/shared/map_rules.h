@@ -63,8 +63,9 @@ ATX_FN void ATX_R(step_apply)(const atx_step *step, int rank, atx_real *p, const
 ATX_FN atx_real ATX_R(snap)(atx_real p, atx_f32 slack) {
     const atx_real mark = atx_mul(atx_rint(atx_add(p, p)), atx_splat(0.5));
     const atx_real rounding = atx_fma(atx_abs(p), atx_splat(0x1p-51), atx_splat(slack));
-    return atx_select(atx_le(atx_abs(atx_sub(p, mark)), atx_at_most(rounding, atx_splat(0x1p-20))),
-                      mark, p);
+    return atx_select(
+        atx_le(atx_abs(atx_sub(p, mark)), atx_at_most(rounding, atx_splat(ATX_LONGEST_SNAP))), mark,
+        p);
 }
 
 /* A map's derivatives along one axis of the output, from the positions before and after `centre`.

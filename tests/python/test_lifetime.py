@@ -117,3 +117,14 @@ def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c(threads):
     signal.signal(signal.SIGINT, previous)
     assert not out.all()
     assert texture.sample(points[0]) == 1
+
+
+def test_scattered_makes_a_copy_that_gives_the_same_bits_and_pickles():
+    volume, points = noise(9, 12, 17), scatter((9, 12, 17), 200)
+    plain, texture = Texture(volume.copy()), Texture(volume, scattered=True)
+    volume[...] = 0
+    for each in texture, pickle.loads(pickle.dumps(texture)):
+        assert_same(each.sample(points), plain.sample(points))
+        assert (each.info.copy_bytes > volume.nbytes) == (each.info.path != "scalar")
+    with pytest.raises(ValueError, match="copy is False, and scattered"):
+        Texture(volume, scattered=True, copy=False)

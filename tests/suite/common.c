@@ -124,6 +124,40 @@ static void draw_rotation(scene *s, rng *r) {
     }
 }
 
+/* On the CPU these go straight into their own type too, or are written a whole texel at a time. */
+static const struct format more_formats[] = {{ATX_F32, 1}, {ATX_U8, 4},  {ATX_U8, 3},  {ATX_U8, 1},
+                                             {ATX_I16, 1}, {ATX_U16, 1}, {ATX_F16, 1}, {ATX_I8, 2},
+                                             {ATX_F16, 2}, {ATX_I16, 3}, {ATX_F32, 3}, {ATX_F32, 4},
+                                             {ATX_F32, 7}};
+
+/* The output is the smaller, so many of its blocks lie wholly inside. */
+static void own_type_case(const target *t, scene *s, rng *r, int number) {
+    struct format format = more_formats[digit(&number, COUNT(more_formats))];
+    int rank = 2 + digit(&number, 2), way = digit(&number, 4);
+    s->texels = grid_random(grid_shape(format.type, format.channels, rank,
+                                       rank == 2 ? SIZES(150, 131) : SIZES(50, 45, 41)),
+                            r);
+    s->texel_storage = (storage){.wrapped = one_in(r, 2), .place.fence = FENCE_AFTER};
+    s->output_place.fence = FENCE_AFTER;
+    s->sampler.filter = way == 0 ? ATX_NEAREST : way == 3 ? ATX_CATMULL_ROM : ATX_LINEAR;
+    s->sampler.precision = way == 2 ? ATX_FAST : ATX_FULL;
+    draw_common_sampler(s, r, one_in(r, 2) ? ATX_BORDER : (atx_address)random_int(r, 0, ATX_FILL));
+    if (way != 2 && one_in(r, 3))
+        draw_special_texels(s, r);
+    scene_set_output(s, rank == 2 ? SIZES(133, 90) : SIZES(37, 33, 12), format.type);
+    draw_rotation(s, r);
+    if (number) { /* every position is then a tie, or a quarter away from one */
+        double *matrix = s->step[0].matrix;
+        for (int i = 0; i < rank * (rank + 1); i++)
+            matrix[i] = round(4 * matrix[i]) / 4;
+    }
+    check_common(t, s);
+}
+
+static void turns_into_the_texels_own_type_follow_the_rules(const target *t) {
+    for_cases(t, COUNT(more_formats) * 16, own_type_case);
+}
+
 static void cubic_case(const target *t, scene *s, rng *r, int number) {
     atx_address mode = digit(&number, ADDRESS_MODES);
     int rank = 2 + digit(&number, 2);
@@ -177,5 +211,6 @@ const test common_tests[] = {
     TEST(large_outputs_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(cubic_rotations_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(large_cubic_warps_follow_the_rules, ON_ALL & ~ON_SCALAR),
+    TEST(turns_into_the_texels_own_type_follow_the_rules, ON_VECTORS),
     {0},
 };

@@ -114,8 +114,42 @@ static void update_case(const target *t, scene *s, rng *r, int number) {
 
 static void every_texture_sees_an_update(const target *t) { for_cases(t, 80, update_case); }
 
+/* Sides on and around whole bricks. Half of the cases take the paths that read bricks. */
+static void scattered_case(const target *t, scene *s, rng *r, int number) {
+    static const int64_t sides[] = {8, 9, 10, 15, 16, 17, 24, 25, 33};
+    int64_t size[RANKS], channels = random_int(r, 1, 5);
+    for (int axis = 0; axis < RANKS; axis++)
+        size[axis] = PICK(r, sides);
+    s->texels = grid_random(grid_shape(number % TYPES, channels, RANKS, size), r);
+    draw_sampler(s, r);
+    draw_settings(s, r, number / TYPES % 2 ? draw_filter(r) : ATX_LINEAR, MAYBE_KNOTS);
+    if (one_in(r, 4))
+        draw_call(s, r, draw_result_type(s, r), SMALL);
+    else
+        draw_plain_points(s, r, 600, draw_result_type(s, r));
+    s->texel_storage = (storage){.scattered = true, .place = draw_placement(r)};
+    scene_describe(s);
+    rig handles;
+    if (rig_open(&handles, t, s)) {
+        const atx_texture_details details = texture_details(handles.source.texture);
+        if (s->sampler.filter != ATX_SPLINE)
+            CHECK_EQUAL(details.copy_bytes > 0, t->flag == ON_VECTORS);
+        for (int round = 0; round < 3; round++) {
+            check_texture(&handles, handles.source.texture);
+            update(t, r, &handles.source, &s->texels, false);
+        }
+        check_read(t, r, handles.source.image, &s->texels);
+    }
+    rig_close(&handles);
+}
+
+static void the_hint_scattered_changes_no_bit(const target *t) {
+    for_cases(t, 6 * TYPES, scattered_case);
+}
+
 const test image_tests[] = {
     TEST(reading_returns_the_texels, ON_ALL),
     TEST(every_texture_sees_an_update, ON_ALL),
+    TEST(the_hint_scattered_changes_no_bit, ON_CPU),
     {0},
 };

@@ -52,6 +52,7 @@ static void bad_levels_are_refused(const target *t) {
                  "levels writable");
     refuse_image(t, four, ATX_IMAGE_OPTIONS(.level_texels = &four), "level_texels");
     refuse_image(t, four, ATX_IMAGE_OPTIONS(.stream_ordered = 2), "stream_ordered");
+    refuse_image(t, four, ATX_IMAGE_OPTIONS(.scattered = 2), "scattered");
     refuse_image(t, &in.array, ATX_IMAGE_OPTIONS(.levels = 2), "levels rank 4");
     refuse_image(t, WITHIN(in, .rank = 2, .size = {2, 8}),
                  ATX_IMAGE_OPTIONS(.levels = 3, .layered = 1), "levels 3");

@@ -169,10 +169,8 @@ static long number_from(const char *variable, long otherwise) {
 void for_cases(const target *t, int count, case_function *run) {
     long seed = number_from("ANYTEX_TEST_SEED", 0), only = number_from("ANYTEX_TEST_CASE", -1);
     rng base = {(uint64_t)seed};
-#ifdef __SANITIZE_ADDRESS__ /* it runs ten times as slowly */
     if (only < 0 && count > FEW_CASES)
-        count = FEW_CASES + (count - FEW_CASES) / 4;
-#endif
+        count = FEW_CASES + (count - FEW_CASES) / (int)number_from("ANYTEX_TEST_THINNING", 1);
     for (const char *c = check_test_name(); *c; c++)
         base.state = random_bits(&base) + (unsigned char)*c;
     values_judged = values_left_open = 0;

@@ -51,7 +51,8 @@ typedef struct atx_axis {
     atx_i32 cells; /* how many cells from `first` on are interior: they need no address mode */
     atx_address address;
     atx_f32 scale; /* texels in one unit of the sampler's coordinates */
-    atx_i32 rules, reserved;
+    atx_i32 rules;
+    atx_i32 skip; /* 0, but in the CPU's batch calls on bricks: the strides between two bricks */
 } atx_axis;
 
 /* Whether a position far enough beyond the axis gives the border alone. */

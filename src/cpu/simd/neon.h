@@ -12,7 +12,7 @@
 ATX_FN int atx_vi32_any(atx_vi32 mask) { return vmaxvq_u32(UNSIGNED(mask)) != 0; }
 ATX_FN int atx_vi32_all(atx_vi32 mask) { return vminvq_u32(UNSIGNED(mask)) != 0; }
 ATX_FN unsigned atx_vi32_mask_bits(atx_vi32 mask) {
-    return vaddvq_u32(UNSIGNED(mask & (atx_vi32){1, 2, 4, 8}));
+    return vaddvq_u32(UNSIGNED(mask & (1 << atx_vi32_lanes())));
 }
 ATX_FN atx_vi32 atx_vi32_select(atx_vi32 mask, atx_vi32 a, atx_vi32 b) {
     return vbslq_s32(UNSIGNED(mask), a, b);
@@ -117,6 +117,28 @@ ATX_FN atx_vi32 atx_vi32_join_bytes(const atx_vi32 *channels) {
                     second = vqmovn_high_s32(vqmovn_s32(channels[2]), channels[3]);
     return atx_vi32_shuffle_bytes((atx_vi32)vqmovun_high_s16(vqmovun_s16(first), second),
                                   atx_vi32_lanes() * 0x01010101 + 0x0c080400);
+}
+
+/* The scale is 128. */
+ATX_FN atx_vshorts atx_vshorts_of_bytes(atx_vi32 a, atx_vi32 b, atx_vf32 t) {
+    const uint8x16_t of_b = (uint8x16_t)(vcvtnq_s32_f32(t * 128) * 0x01010101), of_a = 128 - of_b;
+    const uint8x16_t from = (uint8x16_t)a, to = (uint8x16_t)b;
+    const uint16x8_t early = vmull_u8(vget_low_u8(from), vget_low_u8(of_a));
+    return (atx_vshorts){(atx_vi32)vmlal_u8(early, vget_low_u8(to), vget_low_u8(of_b)),
+                         (atx_vi32)vmlal_high_u8(vmull_high_u8(from, of_a), to, of_b)};
+}
+ATX_FN atx_vi32 lerp_shorts(atx_vi32 a, atx_vi32 b, atx_vi32 minus_t) {
+    const int16x8_t from = (int16x8_t)a;
+    return (atx_vi32)(from + vqrdmulhq_s16(from - (int16x8_t)b, (int16x8_t)minus_t));
+}
+ATX_FN atx_vshorts atx_vshorts_lerp(atx_vshorts a, atx_vshorts b, atx_vf32 t) {
+    const atx_vi32 twice = (vcvtnq_s32_f32(t * -32768) & 0xffff) * 0x10001;
+    return (atx_vshorts){lerp_shorts(a.early, b.early, vzip1q_s32(twice, twice)),
+                         lerp_shorts(a.late, b.late, vzip2q_s32(twice, twice))};
+}
+ATX_FN atx_vi32 atx_vshorts_to_bytes(atx_vshorts a) {
+    return (atx_vi32)vqrshrun_high_n_s16(vqrshrun_n_s16((int16x8_t)a.early, 7), (int16x8_t)a.late,
+                                         7);
 }
 
 /* The processor sees for itself when stores fill whole lines. */

@@ -20,6 +20,11 @@ typedef struct {
     atx_vhalf low, high;
 } atx_vf64;
 
+/* Four channels in each lane, of 16 bits, in an order and at a scale of the instruction set's. */
+typedef struct {
+    atx_vi32 early, late;
+} atx_vshorts;
+
 /* A byte offset for each lane. Lane i's is at atx_voffsets_place(i), the even lanes first. */
 typedef atx_i64 atx_vi64 ATX_VECTOR_OF(4 * ATX_WIDTH);
 typedef union {

@@ -91,6 +91,36 @@ ATX_FN atx_vi32 atx_vi32_join_bytes(const atx_vi32 *channels) {
     return atx_vi32_shuffle_bytes((atx_vi32)planes, atx_vi32_lanes() % 4 * 0x01010101 + 0x0c080400);
 }
 
+/* Gives each channel of `early`, or of `late`, the low 16 bits of its lane of a. */
+ATX_FN atx_vi32 to_each_short(atx_vi32 a, int late) {
+    return atx_vi32_shuffle_bytes(a,
+                                  (atx_vi32_lanes() % 4 / 2 + 2 * late) * 0x04040404 + 0x01000100);
+}
+
+/* From bytes a to bytes b, by t from 0 to 1. The scale is -128, which a signed byte holds. */
+ATX_FN atx_vshorts atx_vshorts_of_bytes(atx_vi32 a, atx_vi32 b, atx_vf32 t) {
+    const atx_vi32 of_b = atx_vf32_round_to_int(t * -128),
+                   weights = ((-128 - of_b) & 0xff) | atx_vi32_shift_left(of_b, 8);
+    const atx_vi64 early = MM(unpacklo_epi8)(RAW(a), RAW(b)),
+                   late = MM(unpackhi_epi8)(RAW(a), RAW(b));
+    return (atx_vshorts){(atx_vi32)MM(maddubs_epi16)(early, RAW(to_each_short(weights, 0))),
+                         (atx_vi32)MM(maddubs_epi16)(late, RAW(to_each_short(weights, 1)))};
+}
+ATX_FN atx_vi32 lerp_shorts(atx_vi32 a, atx_vi32 b, atx_vi32 minus_t) {
+    const atx_vi64 step = MM(mulhrs_epi16)(MM(sub_epi16)(RAW(a), RAW(b)), RAW(minus_t));
+    return (atx_vi32)MM(add_epi16)(RAW(a), step);
+}
+ATX_FN atx_vshorts atx_vshorts_lerp(atx_vshorts a, atx_vshorts b, atx_vf32 t) {
+    const atx_vi32 minus_t = atx_vf32_round_to_int(t * -32768);
+    return (atx_vshorts){lerp_shorts(a.early, b.early, to_each_short(minus_t, 0)),
+                         lerp_shorts(a.late, b.late, to_each_short(minus_t, 1))};
+}
+ATX_FN atx_vi32 atx_vshorts_to_bytes(atx_vshorts a) {
+    const atx_vi64 inverse = MM(set1_epi16)(-256);
+    return (atx_vi32)MM(packus_epi16)(MM(mulhrs_epi16)(RAW(a.early), inverse),
+                                      MM(mulhrs_epi16)(RAW(a.late), inverse));
+}
+
 /* What must follow the last atx_vi32_stream. */
 ATX_FN void atx_stream_fence(void) { _mm_sfence(); }
 

@@ -47,11 +47,12 @@
     TYPE_CASE(ATX_F16, __VA_ARGS__)                                                                \
     TYPE_CASE(ATX_UNORM8, __VA_ARGS__)
 #define COMMON_TYPES_64(...) TYPE_CASE(ATX_F64, __VA_ARGS__)
-#define WITH_TYPE(value, ...)                                                                      \
+#define WITH_TYPE(...) WITH_TYPE_AT(ATX_BITS, __VA_ARGS__)
+#define WITH_TYPE_AT(bits, value, ...)                                                             \
     do {                                                                                           \
         const atx_type which_type = (value);                                                       \
         TYPE_CASE(ATX_F32, __VA_ARGS__)                                                            \
-        ATX_JOIN(COMMON_TYPES_, ATX_BITS, , )(__VA_ARGS__) const atx_type type = which_type;       \
+        ATX_JOIN(COMMON_TYPES_, bits, , )(__VA_ARGS__) const atx_type type = which_type;           \
         __VA_ARGS__;                                                                               \
     } while (0)
 

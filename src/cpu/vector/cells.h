@@ -1,10 +1,13 @@
 /* Template: the twin of sums.h for the commonest cubic textures and tables. Each channel
- * is of the blend's own type, in rows with no gap, and every tap of the vector is a stored texel.
+ * is in rows with no gap, and every tap of the vector is a stored texel.
  * Loads and sums are one loop with no call, so the cache misses of several vectors overlap. */
 
+#define OWN_TYPE ATX_BY_WIDTH(ATX_F32, ATX_F64)
+
+/* Tables and slopes take only the blend's own type. */
 ATX_FN bool ATX_R(is_plain)(const sum_plan *plan) {
     const atx_form *form = &plan->view->form;
-    return form->type == ATX_BY_WIDTH(ATX_F32, ATX_F64) && form->rank > 1 && plan->taps > 1 &&
+    return form->type == OWN_TYPE && form->rank > 1 && plan->taps > 1 &&
            plan->axis[0]->stride == sizeof(atx_scalar);
 }
 
@@ -24,15 +27,29 @@ ATX_FN void ATX_R(load_adjacent)(const char *base, const atx_i64 *each, int coun
 #endif
 }
 
+/* The same for texels of that type, or narrower. */
+ATX_FN void ATX_R(load_texels)(const char *base, const atx_i64 *each, int count, atx_type type,
+                               atx_real *values) {
+    if (type == OWN_TYPE) {
+        ATX_R(load_adjacent)(base, each, count, values);
+        return;
+    }
+    atx_int words[4];
+    load_run(base, each, atx_type_bytes(type), count, words);
+    ATX_UNROLL
+    for (int i = 0; i < count; i++)
+        values[i] = ATX_R(unpack)(&words[i], &words[i], 0, type, 0);
+}
+
 /* The taps of the first two axes. */
 ATX_FN atx_real ATX_R(sum_plane)(const char *row, const atx_i64 *each, atx_i64 stride,
-                                 const lanes_axis *along, int taps) {
+                                 const lanes_axis *along, int taps, atx_type type) {
     atx_real rows[4];
     ATX_UNROLL
     for (int r = 0; r < taps; r++, row += stride) {
         atx_real values[4];
         __asm__("" : "+r"(row)); /* else GCC adds the stride again for each lane */
-        ATX_R(load_adjacent)(row, each, taps, values);
+        ATX_R(load_texels)(row, each, taps, type, values);
         rows[r] = ATX_R(sum_axis)(values, &along[0], taps, 0);
     }
     return ATX_R(sum_axis)(rows, &along[1], taps, 0);
@@ -57,7 +74,8 @@ ATX_FN bool ATX_R(find_first_taps)(const sum_plan *plan, const atx_spot *spots, 
 /* ---- Cubic, at rank 2 or 3. A sum that is not finite must be made again with care. ---- */
 
 ATX_FN atx_real ATX_R(sum_cubic_cell)(const sum_plan *plan, const atx_spot *spots,
-                                      const atx_voffsets *first, int channel, int rank) {
+                                      const atx_voffsets *first, int channel, int rank,
+                                      atx_type type) {
     const atx_view *view = plan->view;
     const char *texels = view->texels + channel * view->channel_stride;
     const int count = rank == 3 ? 4 : 1;
@@ -72,7 +90,7 @@ ATX_FN atx_real ATX_R(sum_cubic_cell)(const sum_plan *plan, const atx_spot *spot
     ATX_ROLLED
     for (int p = 0; p < count; p++)
         planes[p] = ATX_R(sum_plane)(texels + p * view->axis[2].stride, each, view->axis[1].stride,
-                                     along, 4);
+                                     along, 4, type);
     return rank == 3 ? ATX_R(sum_axis)(planes, &along[2], 4, 0) : planes[0];
 }
 
@@ -121,7 +139,8 @@ ATX_FN atx_real ATX_R(sum_four_axes)(const sum_plan *plan, const char *base, con
     along[1].taps.frac = spots[1].frac;
     ATX_UNROLL
     for (atx_i64 p = 0; p < 4; p++)
-        planes[p] = ATX_R(sum_plane)(base + plan->row[2 * p], each, plan->row[1], along, 2);
+        planes[p] =
+            ATX_R(sum_plane)(base + plan->row[2 * p], each, plan->row[1], along, 2, OWN_TYPE);
     return ATX_R(blend)(planes, spots + 2, 2, 0);
 }
 

@@ -36,7 +36,13 @@ static void call_back(workspace *w, const atx_task *task, const atx_step *step, 
         }
 }
 
-ATX_FN void apply_each(workspace *w, const atx_step *step, int vectors, int rank) {
+ATX_FN void apply_each(workspace *w, const atx_step *given, int vectors, int rank) {
+    atx_step own; /* no store to a position can change it */
+    const atx_step *step = &own;
+    memcpy(own.matrix, given->matrix, sizeof own.matrix);
+    memcpy(own.weight, given->weight, sizeof own.weight);
+    own.kind = given->kind;
+    own.stepwise = given->stepwise;
     const bool has_values = step->kind != ATX_STEP_AFFINE && step->kind != ATX_STEP_PERSPECTIVE;
     for (int v = 0; v < vectors; v++) {
         atx_vf64 p[ATX_VIEW_RANK], values[ATX_VIEW_RANK];
@@ -87,6 +93,16 @@ static void run_chain(workspace *w, const atx_task *task, const block *b, int al
         run_step(w, task, &task->chain->step[s], b);
 }
 
+/* Few vectors have a lane that is near enough to be snapped. */
+ATX_FN void snap_each(atx_vf64 *positions, int vectors, atx_f32 slack) {
+    for (int v = 0; v < vectors; v++) {
+        const atx_vf64 twice = atx_vf64_add(positions[v], positions[v]);
+        const atx_vf32 gap = atx_vf64_to_f32(atx_vf64_sub(twice, atx_vf64_rint(twice)));
+        if (atx_vi32_any(atx_vf32_le(atx_vf32_abs(gap), atx_vf32_splat(2 * ATX_LONGEST_SNAP))))
+            positions[v] = atx_vf64_snap(positions[v], slack);
+    }
+}
+
 STAGE void locate_wide(workspace *w, const atx_task *task, const block *b) {
     const atx_job *job = task->job;
     atx_vf64_plane *position = w->f64.position;
@@ -95,8 +111,8 @@ STAGE void locate_wide(workspace *w, const atx_task *task, const block *b) {
     } else {
         run_chain(w, task, b, 0, 0);
         for (int a = 0; a < job->source.form.rank; a++)
-            for (int v = 0; v < b->vectors && task->chain->slack[a] >= 0; v++)
-                position[a].vector[v] = atx_vf64_snap(position[a].vector[v], task->chain->slack[a]);
+            if (task->chain->slack[a] >= 0)
+                snap_each(position[a].vector, b->vectors, task->chain->slack[a]);
     }
     const bool wide = job->wide && !job->source.unit.is_asked;
     atx_vf64_locate(&w->footprint, &w->wide, wide ? NULL : &w->narrow, position, b->vectors,

@@ -1,4 +1,4 @@
-/* Fast paths for the commonest texels: linear, packed, at most a word wide, and written as their
+/* Fast paths for the commonest texels: packed, at most a word wide, and written as their
  * own type. Fetch, blend and pack are one loop here; the stages of read.h and write.h are its twin.
  */
 #ifndef ANYTEX_CPU_VECTOR_DIRECT_H
@@ -6,12 +6,11 @@
 
 #include "cpu/vector/scratch.h"
 
-#define MOST_ROWS (ATX_BLOCK / ATX_NARROWEST_BLOCK)
-
 #define DIRECT_TEXELS(X, ...)                                                                      \
     X(ATX_F32, 1, __VA_ARGS__)                                                                     \
     X(ATX_U8, 4, __VA_ARGS__)                                                                      \
     X(ATX_U8, 3, __VA_ARGS__)                                                                      \
+    X(ATX_F16, 1, __VA_ARGS__)                                                                     \
     X(ATX_U8, 1, __VA_ARGS__) X(ATX_I16, 1, __VA_ARGS__) X(ATX_U16, 1, __VA_ARGS__)
 
 #define TEXEL_CASE(of_type, of_channels, form, ...)                                                \
@@ -28,19 +27,34 @@
 static chunk direct_chunk(const atx_job *job) {
     const atx_view *view = &job->source;
     const chunk none = {0};
-    if (view->form.filter != ATX_LINEAR || job->wide || job->output.type != view->form.type ||
-        view->unit.is_asked ||
-        (view->swizzle && (view->outputs != view->form.channels || view->outputs == 1)))
+    const atx_form form = view->form;
+    if (atx_filter_is_cubic(form.filter) || job->wide || job->output.type != form.type ||
+        view->unit.is_asked || atx_type_is_coded(form.type) ||
+        (view->swizzle &&
+         (view->outputs != form.channels || view->outputs == 1 || form.type != ATX_U8)))
         return none;
-    WITH_TEXELS(view->form, {
-        const chunk read = chunk_at(0, channels, type, view->channel_stride);
-        const chunk written = chunk_at(0, channels, type, job->output.channel_stride);
-        if (read.channels == channels && written.channels == channels &&
-            view->axis[0].stride == read.bytes)
-            return read;
-    })
+    const chunk read = chunk_at(0, form.channels, form.type, view->channel_stride);
+    const chunk written = chunk_at(0, form.channels, form.type, job->output.channel_stride);
+    if (read.channels < form.channels || written.channels < form.channels || read.bytes > 4)
+        return none;
+    if (form.filter == ATX_NEAREST)
+        return read;
+    WITH_TEXELS(form, return view->axis[0].stride == atx_texel_bytes(type, channels) ? read : none)
     return none;
 }
+
+/* Runs a statement with the texels as constants, and with `fixed` as one that says whether to blend
+ * them in fixed point. */
+#define WITH_BLEND(task, ...)                                                                      \
+    WITH_TEXELS((task)->job->source.form, {                                                        \
+        if (channels > 1 && (task)->is_fast) {                                                     \
+            const bool fixed = true;                                                               \
+            __VA_ARGS__;                                                                           \
+        } else {                                                                                   \
+            const bool fixed = false;                                                              \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    })
 
 typedef struct {
     const char *pair[ATX_VIEW_TAPS / 2]; /* where each pair of neighbours along x starts */
@@ -79,14 +93,34 @@ ATX_FN atx_vf32 blend_cells(const atx_vi32 *words, const atx_vf32_spot *spots, i
     return atx_vf32_blend(taps, spots, rank, 0);
 }
 
-/* One inner vector's output texels. A blend of integers stays in their range, or is NaN. */
+/* Four bytes at once, for `fast`. Along x the weights have 7 bits, and after that 15. */
+ATX_FN atx_vi32 blend_bytes(const atx_vi32 *words, const atx_vf32_spot *spots, int rank) {
+    atx_vshorts rows[ATX_VIEW_TAPS / 2];
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        const int count = 1 << (rank - 1 - a);
+        ATX_UNROLL
+        for (atx_i64 j = 0; j < count; j++)
+            rows[j] = a == 0 ? atx_vshorts_of_bytes(words[2 * j], words[2 * j + 1], spots[0].frac)
+                             : atx_vshorts_lerp(rows[2 * j], rows[2 * j + 1], spots[a].frac);
+    }
+    return atx_vshorts_to_bytes(rows[0]);
+}
+
+/* One inner vector's output texels. A blend of integers stays in their range, or is NaN. A blend of
+ * floats is added to `sum`, which stops being finite if any needs the careful blend. */
 ATX_FN atx_vi32 direct_texels(const tap_bases *bases, const atx_i64 *each,
-                              const atx_vf32_spot *spots, int rank, atx_type type, int channels) {
+                              const atx_vf32_spot *spots, int rank, atx_type type, int channels,
+                              bool fixed, atx_vf32 *sum) {
     atx_vi32 words[ATX_VIEW_TAPS], bytes[GROUP] = {0};
     load_cells(bases, each, rank, atx_type_bytes(type) * channels, words);
+    if (fixed)
+        return blend_bytes(words, spots, rank);
     ATX_UNROLL
     for (int c = 0; c < channels; c++) {
         const atx_vf32 value = blend_cells(words, spots, rank, c, type);
+        if (!atx_type_is_integer(type))
+            *sum = atx_vf32_add(*sum, value);
         if (channels == 1)
             return atx_vf32_encode(value, type);
         bytes[c] = atx_vf32_round_to_int(value);
@@ -94,13 +128,8 @@ ATX_FN atx_vi32 direct_texels(const tap_bases *bases, const atx_i64 *each,
     return atx_vi32_join_bytes(bytes);
 }
 
-/* Whether the sum of some outputs shows that none needs the careful blend. */
-ATX_FN bool all_plain(atx_vf32 sum, atx_type type) {
-    return type != ATX_F32 || atx_vi32_all(atx_vf32_is_finite(sum));
-}
-
-ATX_FN bool read_listed_each(workspace *w, const atx_view *view, int rank, atx_type type,
-                             int channels) {
+ATX_FN bool blend_listed_each(workspace *w, const atx_view *view, int rank, atx_type type,
+                              int channels, bool fixed) {
     const footprint *f = &w->footprint;
     const tap_bases bases = bases_at(view->texels, view, f->ahead, rank);
     atx_vf32 sum = atx_vf32_splat(0);
@@ -108,33 +137,60 @@ ATX_FN bool read_listed_each(workspace *w, const atx_view *view, int rank, atx_t
         atx_i64 each[ATX_WIDTH];
         take_offsets(each, f, n, bases.ahead, rank);
         const int v = f->inner[n];
-        w->texels[v] = direct_texels(&bases, each, w->narrow.spots[v], rank, type, channels);
-        sum = atx_vf32_add(sum, atx_vf32_from_bits(w->texels[v]));
+        w->texels[v] =
+            direct_texels(&bases, each, w->narrow.spots[v], rank, type, channels, fixed, &sum);
     }
-    for (int n = 0; n < f->edge_count + f->outside_count; n++) {
-        const int v = n < f->edge_count ? f->edge[n] : f->outside[n - f->edge_count];
-        atx_vi32 words[2];
-        atx_vf32_encode_chunk(&w->narrow, v, 0, channels, type, words);
-        w->texels[v] = words[0];
-    }
-    return all_plain(sum, type);
+    return atx_vi32_all(atx_vf32_is_finite(sum));
 }
 
-/* Makes the output texels of a block that has been located. Returns false if it cannot. */
-STAGE bool read_listed(workspace *w, const atx_view *view, chunk c) {
-    atx_vf32_read_rest(&w->footprint, &w->narrow, view, c);
-    WITH_TEXELS(view->form,
-                WITH_RANK(view->form.rank, return read_listed_each(w, view, rank, type, channels)))
+STAGE bool blend_listed(workspace *w, const atx_task *task) {
+    const atx_view *view = &task->job->source;
+    WITH_BLEND(task, WITH_RANK(view->form.rank,
+                               return blend_listed_each(w, view, rank, type, channels, fixed)))
     return false;
 }
 
-/* For channels of one byte, whose opaque alpha is 255. */
+/* The vectors that are not inner. Those outside are all alike. */
+STAGE void encode_rest(workspace *w, const atx_form *form) {
+    const footprint *f = &w->footprint;
+    for (int n = 0; n < f->edge_count + (f->outside_count > 0); n++) {
+        const int v = n < f->edge_count ? f->edge[n] : f->outside[0];
+        atx_vi32 word = {0};
+        WITH_TYPE_AT(32, form->type, {
+            for (int c = 0; c < form->channels; c++)
+                word |= atx_vi32_shift_left(atx_vf32_encode(w->narrow.values[c][v], type),
+                                            8 * c * atx_type_bytes(type));
+        });
+        w->texels[v] = word;
+    }
+    for (int n = 1; n < f->outside_count; n++)
+        w->texels[f->outside[n]] = w->texels[f->outside[0]];
+}
+
+/* Makes the output texels of a block that has been located. Returns false if it cannot. */
+static bool read_listed(workspace *w, const atx_task *task, chunk c) {
+    const atx_view *view = &task->job->source;
+    footprint *f = &w->footprint;
+    if (view->form.filter == ATX_NEAREST) {
+        fetch(f, view, c);
+        for (int n = 0; n < f->inner_count; n++)
+            w->texels[f->inner[n]] = f->words[n];
+    } else if (!blend_listed(w, task)) {
+        return false;
+    }
+    atx_vf32_read_rest(f, &w->narrow, view, c);
+    encode_rest(w, &view->form);
+    return true;
+}
+
+/* For channels of u8. */
 STAGE void swizzle_texels(workspace *w, const atx_view *view, int vectors) {
+    const atx_u32 alpha = (atx_u32)atx_f32_encode(view->opaque, ATX_U8);
     atx_u32 from = 0, opaque = 0;
     for (int c = 0; c < view->outputs; c++) {
         const int channel = atx_swizzled(view->swizzle, c);
         from |= (channel < 0 ? 0x80U : (atx_u32)channel) << 8 * c;
-        opaque |= (channel == -ATX_SWIZZLE_OPAQUE ? 0xffU : 0) << 8 * c;
+        opaque |= (channel == -ATX_SWIZZLE_OPAQUE ? alpha : 0) << 8 * c;
     }
     for (int v = 0; v < vectors; v++)
         w->texels[v] = atx_vi32_pick_bytes(w->texels[v], (atx_i32)from) | (atx_i32)opaque;
@@ -147,64 +203,6 @@ static void write_texels(workspace *w, const atx_task *task, const block *b, chu
     for (int v = 0; v < b->vectors && c.bytes < 4; v++)
         atx_vi32_store_packed(w->packed + v * pitch, w->texels[v], c.bytes);
     put_rows(task, b, c, c.bytes < 4 ? w->packed : (const char *)w->texels);
-}
-
-/* ---- Affine blocks that lie wholly inside: no test, no list, and 32-bit offsets along a row ----
- */
-
-ATX_FN bool read_inside_each(workspace *w, const atx_job *job, const block *b, int rank,
-                             atx_type type, int channels) {
-    const atx_view *view = &job->source;
-    const column_terms *columns = &w->columns;
-    const int across = b->across;
-    row_terms terms[MOST_ROWS][ATX_VIEW_RANK];
-    const char *start[MOST_ROWS] = {view->texels};
-    atx_vi32 *offsets = w->row_offsets;
-    for (int row = 0; row < b->rows; row++) {
-        start[row] = view->texels + columns->first_offset;
-        ATX_UNROLL
-        for (int a = 0; a < rank; a++) {
-            const atx_i64 term = row_term(job, b, row, a);
-            start[row] += ((term >> 32) - view->axis[a].first) * view->axis[a].stride;
-            terms[row][a] = row_terms_of(term);
-        }
-        for (int i = 0; i < across; i++) {
-            atx_vi32 offset = columns->offset[i];
-            ATX_UNROLL
-            for (int a = 0; a < rank; a++)
-                offset += carry(columns->flipped_low[a][i], terms[row][a]) & columns->stride[a];
-            *offsets++ = offset;
-        }
-    }
-    look_ahead(&w->footprint, start[0] - view->texels);
-
-    atx_vf32 sum = atx_vf32_splat(0);
-    for (int row = 0, v = 0, rows = b->rows; row < rows; row++) {
-        const tap_bases bases = bases_at(start[row], view, w->footprint.ahead, rank);
-        for (int i = 0; i < across; i++, v++) {
-            atx_i64 each[ATX_WIDTH];
-            atx_vf32_spot spots[ATX_VIEW_RANK];
-            atx_voffsets_widen(&w->row_offsets[v], each);
-            ask_ahead(bases.ahead, each, rank);
-            ATX_UNROLL
-            for (int a = 0; a < rank; a++)
-                spots[a] =
-                    anchor_spot(columns->high[a][i], columns->flipped_low[a][i], terms[row][a]);
-            w->texels[v] = direct_texels(&bases, each, spots, rank, type, channels);
-            sum = atx_vf32_add(sum, atx_vf32_from_bits(w->texels[v]));
-        }
-    }
-    return all_plain(sum, type);
-}
-
-/* Makes the output texels of an affine block that lies inside. Returns false if it cannot. */
-STAGE bool read_inside(workspace *w, const atx_job *job, const block *b) {
-    const atx_form form = job->source.form;
-    if (!w->columns.has_offsets)
-        return false;
-    WITH_TEXELS(form,
-                WITH_RANK(form.rank, return read_inside_each(w, job, b, rank, type, channels)))
-    return false;
 }
 
 #endif

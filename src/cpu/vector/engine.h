@@ -9,7 +9,7 @@
 #define ANYTEX_CPU_VECTOR_ENGINE_H
 
 #include "cpu/vector/chain.h"
-#include "cpu/vector/direct.h"
+#include "cpu/vector/inside.h"
 #include "cpu/vector/probes.h"
 #include "cpu/vector/unit.h"
 
@@ -88,7 +88,7 @@ static void run_block(workspace *w, const atx_task *task, const block *b, chunk 
     const atx_view *source = &job->source;
     footprint *f = &w->footprint;
     const whereabouts where = job->kind == ATX_JOB_AFFINE ? whereabouts_of(job, b) : ELSEWHERE;
-    if (where == INSIDE && direct.bytes > 0 && read_inside(w, job, b)) {
+    if (where == INSIDE && direct.bytes > 0 && read_inside(w, task, b, direct)) {
         write_texels(w, task, b, direct);
         return;
     }
@@ -100,10 +100,10 @@ static void run_block(workspace *w, const atx_task *task, const block *b, chunk 
         locate_wide(w, task, b);
     add_layers(f);
     f->ahead = 0; /* a list of points may be scattered */
-    if (f->inner_count > 0 && job->size[1] > 1)
+    if (f->inner_count > 0 && job->size[1] > 1 && !source->axis[0].skip)
         look_ahead(f, f->offsets[0].each[0]);
 
-    if (direct.bytes > 0 && read_listed(w, source, direct)) {
+    if (direct.bytes > 0 && read_listed(w, task, direct)) {
         write_texels(w, task, b, direct);
         return;
     }

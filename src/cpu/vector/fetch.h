@@ -24,6 +24,13 @@ typedef struct {
     atx_vi32 words[2 * WORDS]; /* [inner vector][tap], and then the same for second words */
 } footprint;
 
+/* What stored texels add to an address, on one axis. */
+ATX_FN atx_voffsets axis_offsets(atx_vi32 index, const atx_axis *axis, int rank) {
+    if (rank == 3 && axis->skip)
+        index += (index >> ATX_BRICK_BITS) * axis->skip;
+    return atx_voffsets_of(index, (atx_i32)axis->stride);
+}
+
 ATX_FN atx_voffsets layer_offsets(const footprint *f, int v) {
     return f->has_layers ? f->layers[v] : (atx_voffsets){0};
 }
@@ -55,11 +62,13 @@ typedef struct {
     footprint *footprint;
     atx_axis axes[ATX_VIEW_RANK];
     int inner_count, unsettled_count;
+    bool is_nearest;
 } sorter;
 
 ATX_FN sorter start_sorting(footprint *f, const atx_view *view) {
-    sorter s = {f, {view->axis[0], view->axis[1], view->axis[2]}, 0, 0};
-    if (view->form.filter != ATX_LINEAR || view->unit.is_asked) /* every spot must be kept */
+    sorter s = {
+        f, {view->axis[0], view->axis[1], view->axis[2]}, 0, 0, view->form.filter == ATX_NEAREST};
+    if (atx_filter_is_cubic(view->form.filter) || view->unit.is_asked) /* they need every spot */
         s.axes[0].cells = 0;
     return s;
 }
@@ -93,19 +102,17 @@ ATX_FN void load_neighbours(const char *base, const atx_i64 *each, int bytes, at
     }
 }
 
-/* Asks for the texels that lie ahead of a vector's. In a volume, a row crosses more cache lines. */
-ATX_FN void ask_ahead(const char *ahead, const atx_i64 *each, int rank) {
-    __builtin_prefetch(ahead + each[0]);
-    if (rank == 3)
-        __builtin_prefetch(ahead + each[ATX_WIDTH / 4]);
+/* Asks for the texels that lie ahead of some lanes in every eight. */
+ATX_FN void ask_ahead(const char *ahead, const atx_i64 *each, int lanes) {
+    ATX_UNROLL
+    for (int lane = 0; lane < ATX_WIDTH; lane += 8 / lanes)
+        __builtin_prefetch(atx_lane_at(ahead, each, lane));
 }
 
 /* Copies inner vector n's offsets where no store can alias them, so that they stay in registers. */
 ATX_FN void take_offsets(atx_i64 *each, const footprint *f, int n, const char *ahead, int rank) {
-    ATX_UNROLL
-    for (int lane = 0; lane < ATX_WIDTH; lane++)
-        each[lane] = f->offsets[n].each[lane];
-    ask_ahead(ahead, each, rank);
+    atx_voffsets_take(&f->offsets[n], each);
+    ask_ahead(ahead, each, rank == 3 ? 2 : 1); /* in a volume, a row crosses more cache lines */
     __builtin_prefetch(f->wanted[n]);
     if (rank == 3)
         __builtin_prefetch(f->wanted[n] + ATX_CACHE_LINE);
@@ -150,6 +157,24 @@ ATX_FN void load_any_chunk(const char *base, const atx_i64 *each, int bytes, atx
     case 3: load_chunk(base, each, 3, low, high); break;
     case 4: load_chunk(base, each, 4, low, high); break;
     default: load_chunk(base, each, 8, low, high); break;
+    }
+}
+
+/* The taps of one vector's cells, whose neighbours along x touch. */
+ATX_FN void load_whole_cells(const atx_view *view, const atx_voffsets *first, chunk c, int rank,
+                             atx_vi32 *words) {
+    atx_i64 each[ATX_WIDTH];
+    atx_voffsets_take(first, each);
+    ATX_ROLLED
+    for (int tap = 0; tap < 1 << rank; tap += 2) {
+        const char *base =
+            view->texels + c.first * view->channel_stride + atx_tap_offset(view, rank, tap);
+        switch (c.bytes) {
+        case 1: load_neighbours(base, each, 1, words + tap); break;
+        case 2: load_neighbours(base, each, 2, words + tap); break;
+        case 3: load_neighbours(base, each, 3, words + tap); break;
+        default: load_neighbours(base, each, 4, words + tap); break;
+        }
     }
 }
 

@@ -12,6 +12,9 @@
 
 #include "cpu/vector/cells.h"
 #include "cpu/vector/formula.h"
+#include "cpu/vector/sort.h"
+
+#include "cpu/vector/edges.h"
 #include "cpu/vector/read.h"
 #include "cpu/vector/split.h"
 #include "cpu/vector/write.h"
@@ -24,6 +27,9 @@
 
 #include "cpu/vector/cells.h"
 #include "cpu/vector/formula.h"
+#include "cpu/vector/sort.h"
+
+#include "cpu/vector/edges.h"
 #include "cpu/vector/read.h"
 #include "cpu/vector/split.h"
 #include "cpu/vector/write.h"
@@ -37,8 +43,8 @@ typedef struct {
     column_terms columns;
     atx_vf32_work narrow;
     footprint footprint;
-    atx_vi32 texels[VECTORS], row_offsets[VECTORS]; /* for direct.h */
-    char packed[8 * ATX_BLOCK + sizeof(atx_vi32)];
+    atx_vi32 texels[VECTORS]; /* for direct.h */
+    char packed[sizeof(atx_quad) * ATX_BLOCK + sizeof(atx_vi32)];
     atx_vf64_work wide;
     union {
         struct {

@@ -103,6 +103,23 @@ ATX_FN bool ATX_R(all_near)(const atx_real *x, atx_coords coords, const sorter *
     return atx_vi32_all(near);
 }
 
+#if ATX_BITS == 64
+/* from_wide_spot, which needs its care only where rounding gives a tie. */
+ATX_FN void narrow_spots(const atx_vf64_spot *spots, int rank, atx_vf32_spot *narrowed) {
+    atx_vi32 tied = {0};
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        narrowed[a] = (atx_vf32_spot){spots[a].cell, atx_vf64_to_f32(spots[a].frac)};
+        tied |= atx_vf32_eq(narrowed[a].frac, atx_vf32_splat(0.5F));
+    }
+    if (ATX_LIKELY(!atx_vi32_any(tied)))
+        return;
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        narrowed[a] = atx_vf32_from_wide_spot(spots[a]);
+}
+#endif
+
 /* Splits anchors + x on every axis, and sorts the vector: into `narrow` if it is not NULL. */
 ATX_FN void ATX_R(split_and_sort)(sorter *s, lanes_work *w, atx_vf32_work *narrow, int v,
                                   const atx_real *x, atx_coords coords, const atx_int *anchors,
@@ -117,6 +134,14 @@ ATX_FN void ATX_R(split_and_sort)(sorter *s, lanes_work *w, atx_vf32_work *narro
      * case needs no other test. Integers wrap in this engine. */
     if (!narrow && coords != ATX_NORMALIZED && ATX_R(sort_if_interior)(s, w, v, spots, rank))
         return;
+#if ATX_BITS == 64
+    atx_vf32_spot narrowed[ATX_VIEW_RANK];
+    if (narrow && coords != ATX_NORMALIZED) {
+        narrow_spots(spots, rank, narrowed);
+        if (atx_vf32_sort_if_interior(s, narrow, v, narrowed, rank))
+            return;
+    }
+#endif
     if (ATX_UNLIKELY(!ATX_R(all_near)(x, coords, s, rank))) {
         ATX_UNROLL
         for (int a = 0; a < rank; a++)
@@ -128,10 +153,7 @@ ATX_FN void ATX_R(split_and_sort)(sorter *s, lanes_work *w, atx_vf32_work *narro
     }
 #if ATX_BITS == 64
     if (narrow) {
-        atx_vf32_spot narrowed[ATX_VIEW_RANK];
-        ATX_UNROLL
-        for (int a = 0; a < rank; a++)
-            narrowed[a] = atx_vf32_from_wide_spot(spots[a]);
+        narrow_spots(spots, rank, narrowed);
         atx_vf32_sort_vector(s, narrow, v, narrowed, rank);
         return;
     }

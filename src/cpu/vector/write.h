@@ -18,6 +18,24 @@ ATX_FN void put_row(char *to, const char *from, atx_i64 bytes, bool streaming) {
         memcpy(to + done, from + done, (size_t)(bytes - done));
 }
 
+/* As chunk_at, but a chunk that is written may be as wide as a quad. */
+ATX_FN chunk output_chunk_at(int first, int end, const atx_grid *output) {
+    const int size = atx_type_bytes(output->type), bytes = (end - first) * size;
+    if (!atx_type_is_packed(output->type) && output->channel_stride == size && size <= 4)
+        return (chunk){first, end - first, bytes};
+    return chunk_at(first, end, output->type, output->channel_stride);
+}
+
+/* Each lane's four words, `bytes` apart. Each store spoils only what the next ones write. */
+ATX_FN void store_quads(char *to, const atx_vi32 *words, atx_i64 bytes) {
+    atx_vf32 turned[4];
+    memcpy(turned, words, sizeof turned);
+    atx_vf32_transpose_quads(turned);
+    ATX_UNROLL
+    for (int lane = 0; lane < ATX_WIDTH; lane++)
+        memcpy(to + lane * bytes, (const atx_quad *)&turned[lane % 4] + lane / 4, sizeof(atx_quad));
+}
+
 STAGE atx_vi32 encode_apart(atx_vf32 value, atx_type type, int channel) {
     return atx_vf32_encode_coded(value, type, channel);
 }
@@ -43,11 +61,11 @@ ATX_FN atx_int ATX_R(encode_channel)(atx_real value, atx_type type, int channel)
                                    : ATX_R(encode)(value, type);
 }
 
-/* The bits of one vector's adjacent channels, as one word or two. */
+/* The bits of one vector's adjacent channels, in as many of four words as they fill. */
 ATX_FN void ATX_R(encode_chunk)(const lanes_work *w, int v, int first, int channels, atx_type type,
                                 atx_int *words) {
     const int size = atx_type_step(type);
-    words[0] = words[1] = atx_vi32_splat(0);
+    words[0] = words[1] = words[2] = words[3] = atx_vi32_splat(0);
     ATX_UNROLL
     for (int i = 0; i < channels; i++) {
         const atx_int bits = ATX_R(encode_channel)(w->values[first + i][v], type, first + i);
@@ -59,11 +77,13 @@ ATX_FN void ATX_R(pack_each)(char *packed, const lanes_work *w, int vectors, int
                              int channels, atx_type type) {
     const int bytes = (int)atx_texel_bytes(type, channels);
     for (int v = 0; v < vectors; v++, packed += (atx_i64)ATX_WIDTH * bytes) {
-        atx_int words[2];
+        atx_int words[4];
         ATX_R(encode_chunk)(w, v, first, channels, type, words);
         if (bytes == 8) {
             const atx_vf64 pairs = atx_vf64_from_words(words[0], words[1]);
             memcpy(packed, &pairs, sizeof pairs);
+        } else if (bytes > 4) {
+            store_quads(packed, words, bytes);
         } else {
             atx_vi32_store_packed(packed, words[0], bytes);
         }
@@ -73,9 +93,9 @@ ATX_FN void ATX_R(pack_each)(char *packed, const lanes_work *w, int vectors, int
 ATX_FN void ATX_R(pack_typed)(char *packed, const lanes_work *w, int vectors, chunk c,
                               atx_type type) {
     const int first = c.first % GROUP, size = atx_type_step(type);
-    if (c.channels == 4 && size <= 2)
+    if (c.channels == 4 && size <= 4)
         ATX_R(pack_each)(packed, w, vectors, first, 4, type);
-    else if (c.channels == 3 && size <= 1)
+    else if (c.channels == 3 && size <= 4)
         ATX_R(pack_each)(packed, w, vectors, first, 3, type);
     else if (c.channels == 2 && size <= 4)
         ATX_R(pack_each)(packed, w, vectors, first, 2, type);
@@ -107,7 +127,7 @@ static void ATX_R(write_group)(const atx_task *task, const block *b, lanes_work 
         end = task->job->source.outputs;
     }
     while (first < end) {
-        const chunk c = chunk_at(first, end, output->type, output->channel_stride);
+        const chunk c = output_chunk_at(first, end, output);
         const bool as_is = c.channels == 1 && output->type == ATX_BY_WIDTH(ATX_F32, ATX_F64);
         if (!as_is)
             ATX_R(pack)(packed, w, b->vectors, c, output->type);

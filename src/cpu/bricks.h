@@ -1,0 +1,18 @@
+/* A volume as *bricks*: cubes of cells, each with all its taps, so that neighbours overlap by a
+ * texel. A cell's taps are then close together, and at fixed strides. */
+#ifndef ANYTEX_CPU_BRICKS_H
+#define ANYTEX_CPU_BRICKS_H
+
+#include "core/backend.h"
+
+/* What a volume of this shape and format takes, or 0 if it cannot be stored so. */
+int64_t atx_bricks_bytes(const atx_array *texels);
+
+/* Copies the box at `offset` of a volume, whose texels are interleaved, into its bricks. */
+void atx_bricks_fill(char *bricks, const atx_array *texels, const int64_t *offset,
+                     const int64_t *size);
+
+/* Points a view of the volume at its bricks, which only the vector engine's stages can read. */
+void atx_bricks_aim(atx_view *view, const char *bricks, const atx_array *texels);
+
+#endif
