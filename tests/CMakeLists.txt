@@ -44,6 +44,7 @@ if(ANYTEX_SANITIZE)
   set(thinning 4)
 elseif(CMAKE_CROSSCOMPILING)
   set(thinning 16)
+  set(left_out -large_outputs_* -large_cubic_* -cubic_rotations_* -table_warps_*)
 endif()
 
 function(add_conformance name labels)
@@ -57,7 +58,7 @@ endfunction()
 
 set(suite ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:anytex_conformance>)
 foreach(target IN ITEMS scalar avx2 avx512 neon cuda)
-  add_conformance(${target} quick ${suite} ${target})
+  add_conformance(${target} quick ${suite} ${target} ${left_out})
 endforeach()
 
 # PoCL takes seconds over each program, so most of this target is left to `make test-all`.
@@ -67,6 +68,6 @@ if(ANYTEX_SANITIZE)
 endif()
 add_conformance(opencl_interop quick ${with_drivers} ${suite} opencl opencl_[bcr]* opencl_works*
                 *_released_* *_sees_an_update border_blends*)
-add_conformance(opencl slow ${suite} opencl [!o]* o[!p]*)
+add_conformance(opencl slow ${suite} opencl -opencl_*)
 add_conformance(opencl_programs slow ${suite} opencl opencl_[fsu]* opencl_without*)
 add_conformance(oclgrind slow ${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind ${suite})

@@ -143,16 +143,24 @@ static void run_remaining_tests(void) {
     current.device = reference.device = NULL;
 }
 
+/* The last pattern that matches decides. One that starts with a minus leaves tests out. */
+static bool is_wanted(const char *name, char **patterns, int pattern_count) {
+    bool wanted = pattern_count == 0 || patterns[0][0] == '-';
+    for (int p = 0; p < pattern_count; p++) {
+        const bool leaves_out = patterns[p][0] == '-';
+        if (fnmatch(patterns[p] + leaves_out, name, 0) == 0)
+            wanted = !leaves_out;
+    }
+    return wanted;
+}
+
 static void choose_tests(int flag, char **patterns, int pattern_count) {
     chosen_count = 0;
     for (int i = 0; i < COUNT(lists); i++)
         for (const test *t = lists[i]; t->name; t++) {
-            bool wanted = pattern_count == 0;
-            for (int p = 0; p < pattern_count; p++)
-                wanted = wanted || fnmatch(patterns[p], t->name, 0) == 0;
             if (chosen_count == MAX_TESTS)
                 abort();
-            if (wanted && t->targets & flag)
+            if (t->targets & flag && is_wanted(t->name, patterns, pattern_count))
                 chosen[chosen_count++] = t;
         }
 }
