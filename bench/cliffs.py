@@ -70,7 +70,9 @@ def neighbours(case: Case, machine: Machine) -> Iterator[Case]:
     if case.map != "affine":  # positions must be read, or divided
         changes.remove({"map": "affine"})
     changes += [{"map": "field"}] * (case.map == "perspective")
-    changes += [{"side": min(sides)} for sides in LARGE[machine.name].values() if case.side in sides]
+    changes += [
+        {"side": min(sides)} for sides in LARGE[machine.name].values() if case.side in sides
+    ]
     return (other for change in changes if (other := case._replace(**change)) != case)
 
 

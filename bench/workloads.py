@@ -194,7 +194,9 @@ WORKLOADS = {
         cpu=Plan(2**22, ("drjit", "openvkl"), _speedups(full=2.5)),
         cuda=Plan(2**25, ("cupy",), _times(3.3)),
     ),
-    "rays": Workload(partial(rays, 512, 64), cpu=Plan(512, ("drjit", "openvkl"), _speedups(full=3))),
+    "rays": Workload(
+        partial(rays, 512, 64), cpu=Plan(512, ("drjit", "openvkl"), _speedups(full=3))
+    ),
     "cubic": Workload(
         cubic,
         cpu=Plan(128, ("drjit",), _speedups(full=4)),

@@ -74,7 +74,10 @@ def contenders(problem: Problem) -> Iterator[Contender]:
     if problem.rank != 3 or problem.filter != "linear":
         return
     rim = int(problem.address == "border")
-    sampler, sample = _sampler(np.pad(problem.texels[..., 0], rim), -rim), _open()[0].vklComputeSampleN
+    sampler, sample = (
+        _sampler(np.pad(problem.texels[..., 0], rim), -rim),
+        _open()[0].vklComputeSampleN,
+    )
     points, output = problem.positions.ctypes.data, problem.output.ctypes.data
     pools = [ThreadPoolExecutor(1)]
 
