@@ -56,10 +56,10 @@ def cases(machine: Machine) -> Iterator[Case]:
         for each in itertools.product(TYPES, CHANNELS, filters, addresses, maps, IMAGES):
             yield Case(rank, side, *each)
     for rank, sides in LARGE[machine.name].items():
-        for side, *texels, image, degrees in itertools.product(
+        for side, texel, channels, image, degrees in itertools.product(
             sides, TYPES, (1, 3), IMAGES, (30, 1, 90)
         ):
-            yield Case(rank, side, *texels, image=image, degrees=degrees)  # type: ignore[misc]
+            yield Case(rank, side, texel, channels, image=image, degrees=degrees)
 
 
 def neighbours(case: Case, machine: Machine) -> Iterator[Case]:

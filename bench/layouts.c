@@ -100,7 +100,8 @@ INLINE void sample_block(const layout *l, int together, const float *stored, con
         }
         for (int a = 0; a < 3; a++)
             for (int64_t j = 0; j < 4 >> a; j++)
-                taps[j] = _mm256_fmadd_ps(fractions[v][a], taps[2 * j + 1] - taps[2 * j], taps[2 * j]);
+                taps[j] =
+                    _mm256_fmadd_ps(fractions[v][a], taps[2 * j + 1] - taps[2 * j], taps[2 * j]);
         _mm256_storeu_ps(values + 8 * v, taps[0]);
     }
 }

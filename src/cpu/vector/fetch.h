@@ -11,17 +11,17 @@
 /* A block's vectors, sorted by what their lanes need. */
 typedef struct {
     atx_voffsets offsets[VECTORS]; /* of each inner vector's first taps */
+    atx_voffsets layers[VECTORS];  /* from the view's layer to each point's, if it `has_layers` */
+    atx_vi32 words[2 * WORDS];     /* [inner vector][tap], and then the same for second words */
     int inner[VECTORS];     /* every tap is a stored texel, at a fixed offset from the first */
     int outside[VECTORS];   /* only the border */
     int edge[VECTORS];      /* anything else */
     int unsettled[VECTORS]; /* not interior as they stand; they go on to a list above */
     int inner_count, edge_count, outside_count, unsettled_count;
-    atx_i64 ahead;                /* from a tap to one that a coming block should need, or 0 */
-    atx_i64 last_start;           /* the first offset of the block before */
-    const char *wanted[VECTORS];  /* the next block's points, to be asked for between the fetches */
-    atx_voffsets layers[VECTORS]; /* from the view's layer to each point's, if it `has_layers` */
+    atx_i64 ahead;               /* from a tap to one that a coming block should need, or 0 */
+    atx_i64 last_start;          /* the first offset of the block before */
+    const char *wanted[VECTORS]; /* the next block's points, to be asked for between the fetches */
     bool has_layers;
-    atx_vi32 words[2 * WORDS]; /* [inner vector][tap], and then the same for second words */
 } footprint;
 
 /* What stored texels add to an address, on one axis. */
