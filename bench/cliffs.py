@@ -70,9 +70,8 @@ def neighbours(case: Case, machine: Machine) -> Iterator[Case]:
     if case.map != "affine":  # positions must be read, or divided
         changes.remove({"map": "affine"})
     changes += [{"map": "field"}] * (case.map == "perspective")
-    changes += [
-        {"side": min(sides)} for sides in LARGE[machine.name].values() if case.side in sides
-    ]
+    if case.side in (sides := LARGE[machine.name][case.rank]):
+        changes.append({"side": min(sides)})
     return (other for change in changes if (other := case._replace(**change)) != case)
 
 
