@@ -163,10 +163,11 @@ ATX_FN void load_any_chunk(const char *base, const atx_i64 *each, int bytes, atx
 /* The taps of one vector's cells, whose neighbours along x touch. */
 ATX_FN void load_whole_cells(const atx_view *view, const atx_voffsets *first, chunk c, int rank,
                              atx_vi32 *words) {
+    const int taps = 1 << rank;
     atx_i64 each[ATX_WIDTH];
     atx_voffsets_take(first, each);
     ATX_ROLLED
-    for (int tap = 0; tap < 1 << rank; tap += 2) {
+    for (int tap = 0; tap < taps; tap += 2) {
         const char *base =
             view->texels + c.first * view->channel_stride + atx_tap_offset(view, rank, tap);
         switch (c.bytes) {
