@@ -45,6 +45,8 @@ if(ANYTEX_SANITIZE)
 elseif(CMAKE_CROSSCOMPILING)
   set(thinning 16)
   set(left_out -large_outputs_* -large_cubic_* -cubic_rotations_* -table_warps_*)
+  # QEMU 7.2 fails an assertion of its own when the child of a threaded process starts a thread.
+  list(APPEND left_out -a_cpu_device_survives_fork)
 endif()
 
 function(add_conformance name labels)
