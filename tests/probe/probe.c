@@ -17,6 +17,15 @@
 #define PART static __attribute__((noinline))
 #endif
 
+/* As constants, these spare OpenCL's compiler half a minute of inlining the other calls. */
+#ifdef ONLY_CALL
+#define CALL_OF(p) ONLY_CALL
+#define RANK_OF(p) ONLY_RANK
+#else
+#define CALL_OF(p) ((p)->call)
+#define RANK_OF(p) ((p)->rank)
+#endif
+
 #define BY_RANK(one, two, three) (rank == 1 ? (one) : rank == 2 ? (two) : (three))
 
 ATX_INLINE atx_vec4 only(float value) {
@@ -24,10 +33,11 @@ ATX_INLINE atx_vec4 only(float value) {
     return result;
 }
 
-PART atx_vec4 sample_at(const atx_view *v, int call, int rank, const double *q) {
+PART atx_vec4 sample_at(const probe *p, const atx_view *v, const double *q) {
+    const int rank = RANK_OF(p);
     const float x = (float)q[0] * PROBE_FACTOR, y = (float)q[1] * PROBE_FACTOR,
                 z = (float)q[2] * PROBE_FACTOR;
-    switch (call) {
+    switch (CALL_OF(p)) {
     case SAMPLE:
         return only(BY_RANK(atx_sample1(v, x), atx_sample2(v, x, y), atx_sample3(v, x, y, z)));
     case SAMPLE_V:
@@ -62,13 +72,13 @@ PART atx_vec4 sample_at(const atx_view *v, int call, int rank, const double *q) 
 }
 
 PART atx_vec4 sample_levels(const probe *p, const atx_view *v, const double *q, float gain) {
-    const int rank = p->rank;
+    const int rank = RANK_OF(p);
     const float x = (float)q[0] * PROBE_FACTOR, y = (float)q[1] * PROBE_FACTOR,
                 z = (float)q[2] * PROBE_FACTOR;
     float d[9];
     for (int i = 0; i < 9; i++)
         d[i] = p->detail[i] * gain;
-    if (p->call == GRAD_V)
+    if (CALL_OF(p) == GRAD_V)
         return rank == 2 ? atx_sample2v_grad(v, x, y, d) : atx_sample3v_grad(v, x, y, z, d);
     return BY_RANK(atx_sample1v_lod(v, x, d[0]), atx_sample2v_lod(v, x, y, d[0]),
                    atx_sample3v_lod(v, x, y, z, d[0]));
@@ -82,8 +92,8 @@ PART void put(const probe *p, atx_vec4 got, double *results) {
 
 PART void use_surface(const probe *p, int i, int j, int k, double *io) {
     const atx_surface *s = &p->surface;
-    const int rank = p->rank, type = p->raw_type, n = p->width;
-    switch (p->call) {
+    const int rank = RANK_OF(p), type = p->raw_type, n = p->width;
+    switch (CALL_OF(p)) {
     case LOAD:
         put(p, only(BY_RANK(atx_load1(s, i), atx_load2(s, i, j), atx_load3(s, i, j, k))), io);
         break;
@@ -122,7 +132,7 @@ PART void use_surface(const probe *p, int i, int j, int k, double *io) {
 
 PART void probe_group(const probe *p, int first, const double *numbers, double *results) {
     const atx_view *v = &p->views[0];
-    const int rank = p->rank, n = p->count - first < GROUP ? p->count - first : GROUP;
+    const int rank = RANK_OF(p), n = p->count - first < GROUP ? p->count - first : GROUP;
     float x[GROUP], y[GROUP], z[GROUP], out[4 * GROUP];
     for (int i = 0; i < n; i++) {
         const double *q = numbers + 3 * (atx_i64)i;
@@ -130,10 +140,10 @@ PART void probe_group(const probe *p, int first, const double *numbers, double *
         y[i] = (float)q[1] * PROBE_FACTOR;
         z[i] = (float)q[2] * PROBE_FACTOR;
     }
-    if (p->call == MANY)
+    if (CALL_OF(p) == MANY)
         BY_RANK(atx_sample1_many(v, n, x, out), atx_sample2_many(v, n, x, y, out),
                 atx_sample3_many(v, n, x, y, z, out));
-    else if (p->call == MANY_V)
+    else if (CALL_OF(p) == MANY_V)
         BY_RANK(atx_sample1v_many(v, n, x, out), atx_sample2v_many(v, n, x, y, out),
                 atx_sample3v_many(v, n, x, y, z, out));
     else
@@ -146,10 +156,10 @@ PART void probe_group(const probe *p, int first, const double *numbers, double *
 
 PART void evaluate_f64(const probe *p, const atx_view *view, const double *q, double *results) {
     double at[ATX_MAX_RANK] = {0};
-    for (int axis = 0; axis < p->rank; axis++)
+    for (int axis = 0; axis < RANK_OF(p); axis++)
         at[axis] = q[axis] * PROBE_FACTOR;
-    double *jacobian = p->slopes ? results + p->width / (1 + p->rank) : 0;
-    if (p->call == EVAL_4D_F64)
+    double *jacobian = p->slopes ? results + p->width / (1 + RANK_OF(p)) : 0;
+    if (CALL_OF(p) == EVAL_4D_F64)
         atx_eval_f64_as(view, 4, ATX_LINEAR, ATX_F64, 1, at, results, jacobian);
     else
         atx_eval_f64(view, at, results, jacobian);
@@ -157,12 +167,12 @@ PART void evaluate_f64(const probe *p, const atx_view *view, const double *q, do
 
 PART void evaluate_f32(const probe *p, const atx_view *view, const double *q, double *results) {
     float at[ATX_MAX_RANK] = {0}, values[PROBE_CHANNELS * (1 + ATX_MAX_RANK)] = {0};
-    for (int axis = 0; axis < p->rank; axis++)
+    for (int axis = 0; axis < RANK_OF(p); axis++)
         at[axis] = (float)q[axis] * PROBE_FACTOR;
-    float *jacobian = p->slopes ? values + p->width / (1 + p->rank) : 0;
-    if (p->call == EVAL_5D_F32)
+    float *jacobian = p->slopes ? values + p->width / (1 + RANK_OF(p)) : 0;
+    if (CALL_OF(p) == EVAL_5D_F32)
         atx_eval_f32_as(view, 5, ATX_LINEAR, ATX_F32, 2, at, values, jacobian);
-    else if (p->call == EVAL_2D_KEYS_U8)
+    else if (CALL_OF(p) == EVAL_2D_KEYS_U8)
         atx_eval_f32_as(view, 2, ATX_KEYS, ATX_U8, 3, at, values, jacobian);
     else
         atx_eval_f32(view, at, values, jacobian);
@@ -171,44 +181,44 @@ PART void evaluate_f32(const probe *p, const atx_view *view, const double *q, do
 }
 
 PART void fetch(const probe *p, const atx_view *v, int i, int j, int k, double *results) {
-    const int rank = p->rank, type = p->raw_type, n = p->width;
-    if (p->call == FETCH_RAW)
+    const int rank = RANK_OF(p), type = p->raw_type, n = p->width;
+    if (CALL_OF(p) == FETCH_RAW)
         BY_RANK(atx_fetch1_raw(v, type, n, i, results), atx_fetch2_raw(v, type, n, i, j, results),
                 atx_fetch3_raw(v, type, n, i, j, k, results));
-    else if (p->call == FETCH)
+    else if (CALL_OF(p) == FETCH)
         put(p, only(BY_RANK(atx_fetch1(v, i), atx_fetch2(v, i, j), atx_fetch3(v, i, j, k))),
             results);
     else
         put(p, BY_RANK(atx_fetch1v(v, i), atx_fetch2v(v, i, j), atx_fetch3v(v, i, j, k)), results);
 }
 
-ATX_INLINE int takes_groups(const probe *p) {
-    return p->call == MANY || p->call == MANY_V || p->call == DIFFERENCE_MANY;
-}
+#define TAKES_GROUPS(p)                                                                            \
+    (CALL_OF(p) == MANY || CALL_OF(p) == MANY_V || CALL_OF(p) == DIFFERENCE_MANY)
 
 PART void probe_point(const probe *p, int point, const double *q, double *results) {
     atx_view view = p->views[point % 2];
     if (p->layers)
         view = atx_layer(&view, PROBE_LAYER(point, p->layers));
-    if (takes_groups(p)) {
+    if (TAKES_GROUPS(p)) {
         if (point % GROUP == 0)
             probe_group(p, point, q, results);
-    } else if (p->call == EVAL_F64 || p->call == EVAL_4D_F64) {
+    } else if (CALL_OF(p) == EVAL_F64 || CALL_OF(p) == EVAL_4D_F64) {
         evaluate_f64(p, &view, q, results);
-    } else if (p->call == EVAL_F32 || p->call == EVAL_5D_F32 || p->call == EVAL_2D_KEYS_U8) {
+    } else if (CALL_OF(p) == EVAL_F32 || CALL_OF(p) == EVAL_5D_F32 ||
+               CALL_OF(p) == EVAL_2D_KEYS_U8) {
         evaluate_f32(p, &view, q, results);
-    } else if (p->call >= LOAD && p->call <= FETCH_STORE_FETCH) {
+    } else if (CALL_OF(p) >= LOAD && CALL_OF(p) <= FETCH_STORE_FETCH) {
         use_surface(p, (int)q[0], (int)q[1], (int)q[2], results);
-    } else if (p->call >= FETCH && p->call <= FETCH_RAW) {
+    } else if (CALL_OF(p) >= FETCH && CALL_OF(p) <= FETCH_RAW) {
         fetch(p, &view, (int)q[0], (int)q[1], (int)q[2], results);
-    } else if (p->call == LOD_V || p->call == GRAD_V) {
+    } else if (CALL_OF(p) == LOD_V || CALL_OF(p) == GRAD_V) {
         put(p, sample_levels(p, &view, q, PROBE_GAIN(point)), results);
     } else {
-        put(p, sample_at(&view, p->call, p->rank, q), results);
+        put(p, sample_at(p, &view, q), results);
     }
 }
 
-#define NUMBERS_OF(p, point) ((p)->numbers + PROBE_NUMBERS((p)->rank) * (atx_i64)(point))
+#define NUMBERS_OF(p, point) ((p)->numbers + PROBE_NUMBERS(RANK_OF(p)) * (atx_i64)(point))
 #define RESULTS_OF(p, point) ((p)->results + (p)->width * (atx_i64)(point))
 
 #if ATX_OPENCL
@@ -216,12 +226,13 @@ PART void probe_point(const probe *p, int point, const double *q, double *result
 __kernel void probe_kernel(const __global probe *given, const __global double *all_numbers,
                            __global double *all_results, ATX_VIEW_BUFFERS(even),
                            ATX_VIEW_BUFFERS(odd), ATX_SURFACE_PARAMETERS(surface)) {
-    probe p = *given;
-#ifdef ONLY_CALL
-    p.call = ONLY_CALL;
-    p.rank = ONLY_RANK;
-#endif
-    const int point = get_global_id(0), group = takes_groups(&p) ? GROUP : 1;
+    /* Not `p = *given`: ptxas 13.0 moves the start of that copy past the store of views[0]. */
+    probe p;
+    p.call = given->call, p.rank = given->rank, p.count = given->count, p.width = given->width;
+    p.raw_type = given->raw_type, p.slopes = given->slopes, p.layers = given->layers;
+    for (int i = 0; i < 9; i++)
+        p.detail[i] = given->detail[i];
+    const int point = get_global_id(0), group = TAKES_GROUPS(&p) ? GROUP : 1;
     const int points = point % group ? 0 : min(group, p.count - point);
     ATX_VIEW_FROM(even, *(const __global atx_view_words *)&given->views[0]);
     ATX_VIEW_FROM(odd, *(const __global atx_view_words *)&given->views[1]);
@@ -230,8 +241,8 @@ __kernel void probe_kernel(const __global probe *given, const __global double *a
     p.views[1] = odd;
     p.surface = surface;
     double numbers[3 * GROUP], results[PROBE_CHANNELS * (1 + ATX_MAX_RANK)];
-    for (int i = 0; i < points * PROBE_NUMBERS(p.rank); i++)
-        numbers[i] = all_numbers[PROBE_NUMBERS(p.rank) * point + i];
+    for (int i = 0; i < points * PROBE_NUMBERS(RANK_OF(&p)); i++)
+        numbers[i] = all_numbers[PROBE_NUMBERS(RANK_OF(&p)) * point + i];
     for (int i = 0; i < points * p.width; i++)
         results[i] = all_results[p.width * point + i];
     probe_point(&p, point, numbers, results);

@@ -127,7 +127,10 @@
 #endif
 
 /* Hides where a real came from, so that a compiler cannot fuse its product into a later sum. */
-#if ATX_KNOWN_GPU || defined(ATX_IN_LIBRARY) || !ATX_HAS_FMA
+#if ATX_OPENCL /* NVIDIA's fuses a caller's product into a sum that is under FP_CONTRACT OFF */
+#define ATX_SEAL(real)                                                                             \
+    ((real) = fma(ATX_REAL(real), ATX_REAL((__typeof__(real))1), ATX_REAL((__typeof__(real))-0.0F)))
+#elif ATX_CUDA || defined(ATX_IN_LIBRARY) || !ATX_HAS_FMA
 #define ATX_SEAL(real) (void)0
 #elif defined(__AMDGCN__)
 #define ATX_SEAL(real) __asm__("" : "+v"(real))
