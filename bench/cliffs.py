@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Iterator
 from contextlib import ExitStack
 from ctypes import addressof, c_double
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from unittest import mock
 
@@ -25,6 +25,7 @@ SHOWN, ROUNDS, CHECKED_ROWS = 20, 3, 2
 SMALL = {"cpu": {2: 256, 3: 48}, "cuda": {2: 2048, 3: 128}}
 LARGE = {"cpu": {2: (2000, 2048), 3: (200, 256)}, "cuda": {2: (8000, 8192), 3: (500, 512)}}
 TYPES, CHANNELS, IMAGES = ("float32", "uint8", "int16", "float16"), (1, 3, 4), ("owned", "wrapped")
+HOST = Cpu()
 
 
 class Case(NamedTuple):
@@ -80,6 +81,12 @@ def _noise(count: int) -> np.ndarray:
     return np.random.default_rng(1).integers(0, 256, count, np.uint8)
 
 
+@lru_cache(maxsize=2)
+def _texels(machine: Machine, case: Case) -> Array:
+    noise = machine.xp.asarray(_noise(case.values))
+    return machine.packed(noise.reshape(*(case.side,) * case.rank, -1), case.type)
+
+
 def _matrix(case: Case) -> np.ndarray:
     axis = OBLIQUE if case.rank == 3 else np.array([0, 0, 1])
     linear = turn(axis, case.degrees)[: case.rank, : case.rank]
@@ -88,25 +95,30 @@ def _matrix(case: Case) -> np.ndarray:
     return np.vstack([matrix, lean]) if case.map == "perspective" else matrix
 
 
+@cache
+def _field(machine: Machine, case: Case) -> Array:
+    shape = (case.side,) * case.rank
+    index = np.stack([*np.indices(shape)[::-1], np.ones(shape)], axis=-1)
+    return machine.packed(machine.xp.asarray(index @ _matrix(case).T))
+
+
 def _call(
     device: Device, machine: Machine, case: Case, handles: ExitStack, part: Part | None = None
 ) -> tuple[Call, Array]:
     shape, matrix = (case.side,) * case.rank, _matrix(case)
-    noise = machine.xp.asarray(_noise(case.values))
-    texels = machine.packed(noise.reshape(*shape, -1), case.type)
+    texels = _texels(machine, Case(case.rank, case.side, case.type, case.channels))
     texture = Texture(
         device, texels, owned=case.image == "owned", address=case.address, filter_name=case.filter
     )
     handles.enter_context(texture)
     source = Map(kind=MAP_KINDS[case.map], matrix=(c_double * matrix.size)(*matrix.flat))
     if case.map == "field":
-        index = np.stack([*np.indices(shape)[::-1], np.ones(shape)], axis=-1)
-        field = machine.packed(machine.xp.asarray(index @ matrix.T))
+        field = _field(machine, Case(case.rank, case.side, degrees=case.degrees))
         source.field = handles.enter_context(Texture(device, field, owned=False)).handle
     written = tuple(part.size[case.rank - 1 :: -1]) if part else shape
     output = machine.empty((*written, case.channels), case.type)
     options = Options(threads=1, output_part=addressof(part) if part else None)
-    handles.callback(lambda: (output, part))  # the call holds only their addresses
+    handles.callback(lambda: (texels, output, part))  # the call holds only their addresses
     return texture.prepare(source, describe(output), options), output
 
 
@@ -120,7 +132,7 @@ def _check(portable: Device, machine: Machine, case: Case, output: Array) -> Non
         whole=PerAxis64(*[case.side] * case.rank),
     )
     with ExitStack() as handles:
-        call, expected = _call(portable, Cpu(), case._replace(image="wrapped"), handles, part)
+        call, expected = _call(portable, HOST, case._replace(image="wrapped"), handles, part)
         call()
     rows = (output[middle] if case.rank == 3 else output)[middle : middle + CHECKED_ROWS]
     if not (machine.to_host(rows) == expected).all():

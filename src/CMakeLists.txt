@@ -20,13 +20,14 @@ include(cpu/isa.cmake)
 set(public ${PROJECT_SOURCE_DIR}/include/anytex)
 file(GLOB device_headers CONFIGURE_DEPENDS ${public}/constants.h ${public}/detail/*.h shared/*.h
      shared/resize/*.h cuda/launch.h cuda/warp.cuh)
+file(GLOB tile_headers CONFIGURE_DEPENDS shared/tile/*.h)
 file(GLOB opencl_kernels CONFIGURE_DEPENDS ${public}/kernel.h ${public}/surface.h opencl/kernels/*)
 
 set(fatbins "")
 include(cuda/cuda.cmake)
 include(gpu/embed.cmake)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
-anytex_embed(${embedded} "${fatbins}" ${device_headers} ${opencl_kernels})
+anytex_embed(${embedded} "${fatbins}" ${device_headers} ${tile_headers} ${opencl_kernels})
 target_sources(anytex_objects PRIVATE ${embedded})
 
 get_property(objects DIRECTORY PROPERTY objects)

@@ -30,14 +30,17 @@ static void copy_slab(const atx_array *to, const atx_array *from) {
     const bool whole_texels = atx_array_is_interleaved(to) && atx_array_is_interleaved(from);
     const int64_t passes = whole_texels ? 1 : to->channels;
     const int64_t bytes = atx_array_texel_bytes(to) / passes;
+    /* Rows that follow on in both arrays are one run. */
+    const bool joins = to->stride[1] == to->size[0] * to->stride[0] &&
+                       from->stride[1] == to->size[0] * from->stride[0] && passes == 1;
+    const int64_t rows = joins ? 1 : to->size[1], run = to->size[0] * (joins ? to->size[1] : 1);
     for (int64_t z = 0; z < to->size[2]; z++)
-        for (int64_t y = 0; y < to->size[1]; y++) {
+        for (int64_t y = 0; y < rows; y++) {
             char *row = (char *)to->data + y * to->stride[1] + z * to->stride[2];
             const char *source = (char *)from->data + y * from->stride[1] + z * from->stride[2];
             for (int64_t c = 0; c < passes; c++)
                 atx_copy_run(row + c * to->channel_stride, to->stride[0],
-                             source + c * from->channel_stride, from->stride[0], to->size[0],
-                             bytes);
+                             source + c * from->channel_stride, from->stride[0], run, bytes);
         }
 }
 

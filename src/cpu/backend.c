@@ -6,11 +6,16 @@
 #include "cpu/cpu.h"
 #include "cpu/resize.h"
 
+static atx_status detect(atx_cpu *cpu) {
+    ATX_TRY(atx_count_threads(&cpu->threads, &cpu->most_threads));
+    return atx_isa_choose(&cpu->isa, &cpu->reason);
+}
+
 static atx_status describe(int ordinal, atx_device_details *details) {
     if (ordinal != 0)
         return ATX_FAIL(ATX_ERROR_NO_DEVICE, "there is one CPU device; use \"cpu\"");
     atx_cpu cpu = {0};
-    ATX_TRY(atx_cpu_detect(&cpu));
+    ATX_TRY(detect(&cpu));
     char model[64];
     atx_cpu_model(model, sizeof model);
     (void)snprintf(details->description, sizeof details->description, "%s, %s", model,
@@ -22,7 +27,7 @@ static atx_status describe(int ordinal, atx_device_details *details) {
 static atx_status open_device(atx_device *device, int ordinal) {
     (void)ordinal;
     atx_cpu found = {0};
-    ATX_TRY(atx_cpu_detect(&found));
+    ATX_TRY(detect(&found));
     atx_cpu *cpu = malloc(sizeof *cpu);
     found.pool = cpu ? atx_pool_create() : NULL;
     if (!found.pool) {

@@ -14,9 +14,6 @@ typedef struct atx_cpu {
     atx_pool *pool;
 } atx_cpu;
 
-/* Fills in everything but the pool. */
-atx_status atx_cpu_detect(atx_cpu *cpu);
-
 atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
                                 const atx_image_options *options);
 atx_status atx_cpu_copy_region(atx_image *image, const int64_t *offset, const atx_array *texels,

@@ -54,7 +54,8 @@ static bool has_avx512(void) {
 #define VECTOR_CODE(sampling, rest)                                                                \
     CODE(sampling, rest), atx_resize_box_##rest, atx_resize_width_##rest
 
-/* The default is the first that runs here. AVX-512 has not been timed, so it must be asked for. */
+/* The default is the first that runs here. AVX-512 loses as often as it wins, so it must be asked
+ * for. */
 static const atx_isa all[] = {
 #if ATX_HAVE_AVX2
     {ATX_PATH_AVX2, has_avx2, VECTOR_CODE(avx2, avx2)},

@@ -4,7 +4,7 @@
 #define ANYTEX_CPU_ISA_H
 
 #include "anytex/detail/lanes.h"
-#include "cpu/pool.h"
+#include "core/pool.h"
 #include "cpu/task.h"
 #include "shared/resize/job.h"
 

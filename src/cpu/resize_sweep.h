@@ -6,7 +6,7 @@
 #ifndef ANYTEX_CPU_RESIZE_SWEEP_H
 #define ANYTEX_CPU_RESIZE_SWEEP_H
 
-#include "cpu/pool.h"
+#include "core/pool.h"
 #include "cpu/resize.h"
 #include "shared/resize/patch.h"
 

@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-#include "cpu/pool.h"
+#include "core/pool.h"
 #include "cpu/resize.h"
 #include "shared/resize/weights.h"
 

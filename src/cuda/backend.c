@@ -71,6 +71,8 @@ static atx_status tear_down(atx_gpu *gpu) {
         atx_cu.cuModuleUnload(gpu->module);
     if (gpu->probe_module)
         atx_cu.cuModuleUnload(gpu->probe_module);
+    if (gpu->tile_module)
+        atx_cu.cuModuleUnload(gpu->tile_module);
     if (gpu->resize_module)
         atx_cu.cuModuleUnload(gpu->resize_module);
     atx_fused_free(gpu->fused);

@@ -87,7 +87,7 @@ static atx_status download(const atx_workspace *w, void *to, const void *from, i
 
 static atx_status run_items(const atx_workspace *w, atx_item_kind kind, const void *argument,
                             int64_t first, int64_t end) {
-    const atx_shape shape = {{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS, 1, 1}, 0};
+    const atx_shape shape = {{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS, 1, 1}, 0, 0};
     return atx_launch(gpu_of(w)->items[kind], &shape, (int64_t[]){end - first, 1, 1}, w->stream,
                       (void *[]){(void *)argument, &first, &end});
 }
@@ -123,6 +123,8 @@ const atx_gpu_calls atx_cuda_calls = {
     .set_bytes = set_bytes,
     .upload = upload,
     .download = download,
+    .start_upload = upload,
+    .start_download = download,
     .run_items = run_items,
     .wait = wait_for_stream,
     .note = note,

@@ -20,11 +20,23 @@ list(JOIN codes "," codes)
 set(ANYTEX_CUDA_CODES -arch=compute_75 -code=compute_75,${codes} -Xfatbin=-compress-all --threads 0
     CACHE INTERNAL "What nvcc makes of each kernel")
 
-# Makes NAME.cu a fat binary, atx_embedded_NAME. The other arguments are headers of its own.
-function(anytex_add_kernels name)
+# The tile kernels have instructions that came with 8.0, and a way to do without them.
+set(tile_codes -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_80,code=compute_80
+               -Xfatbin=-compress-all --threads 0)
+foreach(architecture IN LISTS ANYTEX_CUDA_ARCHITECTURES)
+  set(source 80)
+  if(architecture VERSION_LESS 80)
+    set(source 75)
+  endif()
+  list(APPEND tile_codes -gencode=arch=compute_${source},code=sm_${architecture})
+endforeach()
+
+# Makes NAME.cu a fat binary, atx_embedded_NAME, with the options in the list named CODES. The other
+# arguments are headers of its own.
+function(anytex_add_kernels name codes)
   set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
   add_custom_command(OUTPUT ${fatbin} VERBATIM
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 --fmad=false ${ANYTEX_CUDA_CODES}
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 --fmad=false ${${codes}}
             "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>"
             -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
             ${CMAKE_CURRENT_SOURCE_DIR}/cuda/${name}.cu -o ${fatbin}
@@ -34,11 +46,12 @@ function(anytex_add_kernels name)
   set(fatbins ${fatbins} ${fatbin} PARENT_SCOPE)
 endfunction()
 
-anytex_add_kernels(kernels cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh)
-anytex_add_kernels(probes)
-anytex_add_kernels(resize)
+anytex_add_kernels(kernels ANYTEX_CUDA_CODES cuda/cubic.cuh cuda/lookup.cuh cuda/transfer.cuh)
+anytex_add_kernels(probes ANYTEX_CUDA_CODES)
+anytex_add_kernels(resize ANYTEX_CUDA_CODES)
+anytex_add_kernels(tiles tile_codes ${tile_headers})
 
 target_sources(anytex_objects PRIVATE ${fatbins}
   cuda/backend.c cuda/calls.c cuda/driver.c cuda/fuse.c cuda/image.c cuda/layout.c cuda/lookup.c
-  cuda/nvrtc.c cuda/resize.c cuda/run.c cuda/streams.c cuda/texture.c cuda/tile.c cuda/unit.c)
+  cuda/nvrtc.c cuda/resize.c cuda/run.c cuda/streams.c cuda/texture.c cuda/unit.c)
 target_include_directories(anytex_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -15,7 +15,7 @@
     X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                   \
     X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice)                                       \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                 \
-    X(cuFuncSetAttribute)                                                                          \
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute)                                                                          \
     X(cuMemAlloc) X(cuMemFree) X(cuMemAllocHost) X(cuMemFreeHost) X(cuPointerGetAttributes)        \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuArray3DCreate) X(cuArrayDestroy)                 \
     X(cuTexObjectCreate) X(cuTexObjectDestroy) X(cuSurfObjectCreate) X(cuSurfObjectDestroy)        \

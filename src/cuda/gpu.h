@@ -43,6 +43,9 @@ typedef struct atx_gpu {
     CUfunction resize[ATX_RESIZE_KERNELS];
     CUmodule probe_module;
     CUfunction probes[ATX_VIEW_RANK];
+    CUmodule tile_module;
+    CUfunction linear_tiles, float_tiles, cubic_tiles;
+    bool copies_quads; /* their code has cp.async */
     pthread_mutex_t unit_lock;
     uint32_t unit_tested, unit_agrees; /* a bit for each type */
     bool emulates_unit;                /* ANYTEX_TEXTURE_UNIT */
@@ -92,13 +95,10 @@ atx_status atx_gpu_load_kernels(atx_gpu *gpu);
 atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
                         const atx_options *options, atx_outcome *outcome);
 
-/* ---- lookup.c and tile.c ---- */
+/* ---- lookup.c ---- */
 
 atx_status atx_cuda_look_up(atx_texture *texture, const atx_lookup *lookup,
                             const atx_options *options, atx_outcome *outcome);
-
-/* Returns false if a cubic job is not one for the tile kernel. */
-bool atx_plan_tile(const atx_job *job, atx_tile *tile);
 
 /* ---- resize.c ---- */
 

@@ -89,7 +89,7 @@ static atx_status pack_cells(const atx_image *image, CUstream stream) {
     atx_gpu *gpu = image->device->state;
     atx_gpu_image *held = image->state;
     const int64_t size[ATX_JOB_RANK] = {atx_array_count(&image->texels), 1, 1};
-    const atx_shape shape = {{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS, 1, 1}, 0};
+    const atx_shape shape = {{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS, 1, 1}, 0, 0};
     atx_i32 numbers[] = {(atx_i32)image->texels.size[0], (atx_i32)image->texels.size[1],
                          (atx_i32)size[0]};
     ATX_TRY(atx_launch(gpu->plain[ATX_KERNEL_pack_cells], &shape, size, stream,

@@ -5,11 +5,14 @@
 #include "cuda/warp.cuh"
 #include "shared/one_item.h"
 
+#define ATX_MAP_OF_affine atx_view /* unused */
+#define ATX_MAP_OF_vectors atx_view
+#define ATX_MAP_OF_projection atx_chain
 #define NARROW(kind, rank, storage, texels)                                                        \
     ATX_KERNEL(ATX_BLOCKS_AT(rank))                                                                \
     atx_##kind##_##rank##_##storage##_##texels(ATX_ARGUMENT atx_job job,                           \
-                                               ATX_ARGUMENT atx_view field) {                      \
-        atx_narrow<ATX_VARIANT(kind, rank, storage, texels)>::run(job, &field, nullptr);           \
+                                               ATX_ARGUMENT ATX_MAP_OF_##kind map) {               \
+        atx_narrow<ATX_VARIANT(kind, rank, storage, texels)>::run(job, map);                       \
     }
 ATX_KERNELS(NARROW)
 
@@ -31,10 +34,13 @@ GENERAL(1)
 GENERAL(2)
 GENERAL(3)
 
-ATX_KERNEL(ATX_GENERAL_BLOCKS)
-atx_cubic_tiles(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_tile tile) {
-    atx_cubic_tile::run(job, tile);
-}
+#define PROJECTED_CUBIC(rank)                                                                      \
+    ATX_KERNEL(ATX_GENERAL_BLOCKS)                                                                 \
+    atx_projected_cubic_##rank(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_chain chain) {           \
+        atx_run_cubic<rank>(job, chain);                                                           \
+    }
+PROJECTED_CUBIC(2)
+PROJECTED_CUBIC(3)
 
 ATX_KERNEL(ATX_GENERAL_BLOCKS) atx_lookup_any(ATX_ARGUMENT atx_lookup lookup, const char *) {
     atx_i32 index[ATX_JOB_RANK];

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cuda/gpu.h"
+#include "gpu/tile.h"
 #include "shared/one_texel.h"
 
 _Static_assert(sizeof(atx_job) + sizeof(atx_chain) <= 32764, "a kernel can take them as arguments");
@@ -13,6 +14,12 @@ static const struct {
 #define ENTRY(kind, rank, storage, texels)                                                         \
     {"atx_" #kind "_" #rank "_" #storage "_" #texels, {ATX_VARIANT(kind, rank, storage, texels)}},
     ATX_KERNELS(ENTRY)};
+
+static atx_status load_tile_kernel(const atx_gpu *gpu, const char *name, CUfunction *kernel) {
+    ATX_TRY(ATX_CU(cuModuleGetFunction, kernel, gpu->tile_module, name));
+    return ATX_CU(cuFuncSetAttribute, *kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                  ATX_MOST_TILE_BYTES);
+}
 
 /* Every function is looked up now, as the driver may load it then, which a capture would not allow.
  */
@@ -32,15 +39,21 @@ atx_status atx_gpu_load_kernels(atx_gpu *gpu) {
     ATX_TRY(ATX_CU(cuModuleLoadData, &gpu->probe_module, atx_embedded_probes));
     for (int i = 0; i < ATX_VIEW_RANK; i++)
         ATX_TRY(ATX_CU(cuModuleGetFunction, &gpu->probes[i], gpu->probe_module, probes[i]));
-    return ATX_CU(cuFuncSetAttribute, gpu->plain[ATX_KERNEL_cubic_tiles],
-                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, ATX_MOST_TILE_BYTES);
+    ATX_TRY(ATX_CU(cuModuleLoadData, &gpu->tile_module, atx_embedded_tiles));
+    ATX_TRY(load_tile_kernel(gpu, "atx_linear_tiles", &gpu->linear_tiles));
+    ATX_TRY(load_tile_kernel(gpu, "atx_linear_tiles_f32", &gpu->float_tiles));
+    ATX_TRY(load_tile_kernel(gpu, "atx_cubic_tiles", &gpu->cubic_tiles));
+    int source = 0; /* the architecture of the PTX from which the code came */
+    ATX_TRY(ATX_CU(cuFuncGetAttribute, &source, CU_FUNC_ATTRIBUTE_PTX_VERSION, gpu->cubic_tiles));
+    gpu->copies_quads = source >= 80;
+    return ATX_OK;
 }
 
 atx_status atx_launch(CUfunction kernel, const atx_shape *shape, const int64_t *size,
                       CUstream stream, void **arguments) {
     unsigned blocks[ATX_JOB_RANK];
     for (int a = 0; a < ATX_JOB_RANK; a++)
-        blocks[a] = (unsigned)((size[a] + shape->tile[a] - 1) / shape->tile[a]);
+        blocks[a] = (unsigned)atx_blocks_along(shape, size, a);
     return ATX_CU(cuLaunchKernel, kernel, blocks[0], blocks[1], blocks[2],
                   (unsigned)shape->block[0], (unsigned)shape->block[1], (unsigned)shape->block[2],
                   (unsigned)shape->shared_bytes, stream, arguments, NULL);
@@ -53,7 +66,22 @@ static bool fits(const atx_variant *kernel, const atx_variant *job) {
         return memcmp(kernel, &wanted, sizeof wanted) == 0;
     const atx_storage storage =
         job->storage == ATX_STORAGE_WORDS ? ATX_STORAGE_MEMORY : job->storage;
-    return kernel->kind == job->kind && kernel->rank == job->rank && kernel->storage == storage;
+    return kernel->kind == job->kind && kernel->rank == job->rank && kernel->storage == storage &&
+           kernel->channels == wanted.channels &&
+           ATX_KNOWN_OR(kernel->filter, job->filter) == job->filter;
+}
+
+/* Returns -1 if there is none. */
+static int built_in_for(const atx_variant *job) {
+    int untyped = -1;
+    for (int i = 0; i < ATX_NARROW_KERNELS; i++) {
+        if (!fits(&built_in[i].variant, job))
+            continue;
+        if (built_in[i].variant.type != ATX_ANY)
+            return i;
+        untyped = untyped < 0 ? i : untyped;
+    }
+    return untyped;
 }
 
 typedef struct {
@@ -86,23 +114,35 @@ static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
             atx_fused_kernel(c->gpu, narrow ? &variant : &general, c->chain, c->stream, &fused));
         c->outcome->fused = fused != NULL;
         if (fused && narrow)
-            *chosen = (kernel){fused, &c->chain->formulas, ATX_THREAD_OUTPUTS(variant.type)};
+            *chosen = (kernel){fused, &c->chain->formulas, atx_variant_outputs(&variant)};
         else if (fused)
             chosen->function = fused;
         return ATX_OK;
     }
-    if (!atx_job_suits_narrow(job))
+    const bool projects = rank > 1 && job->coords == ATX_INDEX && !job->source.unit.is_asked &&
+                          atx_job_is_projection(job, c->chain);
+    if (!projects && !atx_job_suits_narrow(job))
         return ATX_OK;
-    if (cubic)
+    const void *map = projects ? (const void *)c->chain : &c->chain->step[0].field;
+    if (cubic) {
+        chosen->argument = map;
+        chosen->function = c->gpu->plain[projects ? ATX_KERNEL_projected_cubic_2 + rank - 2
+                                                  : ATX_KERNEL_cubic_1 + rank - 1];
+        return ATX_OK;
+    }
+    const int number = built_in_for(&variant);
+    if (number >= 0)
         *chosen =
-            (kernel){c->gpu->plain[ATX_KERNEL_cubic_1 + rank - 1], &c->chain->step[0].field, 0};
-    for (int i = 0; i < ATX_NARROW_KERNELS && !cubic; i++)
-        if (fits(&built_in[i].variant, &variant)) {
-            *chosen = (kernel){c->gpu->narrow[i], &c->chain->step[0].field,
-                               ATX_THREAD_OUTPUTS(built_in[i].variant.type)};
-            break;
-        }
+            (kernel){c->gpu->narrow[number], map, atx_variant_outputs(&built_in[number].variant)};
     return ATX_OK;
+}
+
+static CUfunction tile_kernel(const atx_gpu *gpu, const atx_job *job) {
+    const atx_form *form = &job->source.form;
+    if (form->filter != ATX_LINEAR)
+        return gpu->cubic_tiles;
+    const bool floats = form->type == ATX_F32 && job->output.type == ATX_F32 && form->channels == 1;
+    return floats ? gpu->float_tiles : gpu->linear_tiles;
 }
 
 static atx_status launch(const atx_workspace *w, void *context, const atx_job *job) {
@@ -112,10 +152,9 @@ static atx_status launch(const atx_workspace *w, void *context, const atx_job *j
     ATX_TRY(choose(c, job, &k));
     atx_shape shape = k.outputs > 0 ? atx_narrow_shape(job, k.outputs) : atx_plain_shape(size);
     atx_tile tile;
-    if (atx_filter_is_cubic(job->source.form.filter) && atx_plan_tile(job, &tile)) {
-        k = (kernel){c->gpu->plain[ATX_KERNEL_cubic_tiles], &tile, 0};
-        shape = (atx_shape){
-            {ATX_BLOCK_THREADS, 1, 1}, {ATX_TILE_WIDTH, ATX_TILE_HEIGHT, tile.depth}, tile.bytes};
+    if (atx_plan_tile(job, ATX_MOST_TILE_BYTES, c->gpu->copies_quads, &tile)) {
+        k = (kernel){tile_kernel(c->gpu, job), &tile, 0};
+        shape = atx_tile_shape(job, &tile);
     }
     const atx_pieces pieces = atx_launch_pieces(&shape, size);
     for (int64_t i = 0; i < pieces.count; i++) {

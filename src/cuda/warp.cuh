@@ -90,13 +90,16 @@ struct atx_narrow {
         if constexpr (Storage == ATX_STORAGE_NATIVE)
             run_native(&job, field, formulas);
         else
-            run_cells(&job, field, formulas);
+            run_cells(&job, field, formulas, nullptr);
+    }
+    ATX_FN void run(const atx_job &job, const atx_view &field) { run(job, &field, nullptr); }
+    ATX_FN void run(const atx_job &job, const atx_chain &chain) {
+        run_cells(&job, nullptr, nullptr, &chain);
     }
 };
 
 /* `blocks` is how many should fit on a multiprocessor, which limits the registers. */
 #define ATX_KERNEL(blocks) extern "C" __global__ __launch_bounds__(ATX_BLOCK_THREADS, blocks) void
-#define ATX_BLOCKS_AT(rank) ((rank) < 3 ? 5 : 4)
 #define ATX_GENERAL_BLOCKS 3
 
 /* A kernel's arguments are read where they are, and not copied to each thread's stack. */

@@ -6,6 +6,7 @@
 extern const char atx_embedded_kernels[];
 extern const char atx_embedded_probes[];
 extern const char atx_embedded_resize[];
+extern const char atx_embedded_tiles[];
 
 /* The source of kernels that are compiled at run time, under the names by which it is included. */
 extern const char *const atx_embedded_header_names[];

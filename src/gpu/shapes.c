@@ -1,21 +1,26 @@
 #include "gpu/shapes.h"
 
+#include <stdlib.h>
+
 #include "shared/one_texel.h"
 
 #define MOST_BLOCKS 65535 /* along y and z */
 
 /* A compact block reads a compact piece of the source, whichever way the map turns it. */
-static atx_shape shape_for(const int64_t *size, bool one_row, int64_t outputs) {
+static atx_shape shape_for(const int64_t *size, bool one_row, int64_t width, int64_t outputs) {
     if (one_row)
-        return (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS * outputs, 1, 1}, 0};
+        return (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS * outputs, 1, 1}, 0, 0};
     if (size[2] >= 4)
-        return (atx_shape){{16, 4, 4}, {16, 4 * outputs, 4}, 0};
-    return (atx_shape){{32, 8, 1}, {32, 8 * outputs, 1}, 0};
+        return (atx_shape){{16, 4, 4}, {16, 4 * outputs, 4}, 0, 0};
+    return (atx_shape){{width, ATX_BLOCK_THREADS / width, 1},
+                       {width, ATX_BLOCK_THREADS / width * outputs, 1},
+                       0,
+                       0};
 }
 
 static bool is_flat(const int64_t *size) { return size[1] < 8 && size[0] > 32; }
 
-atx_shape atx_plain_shape(const int64_t *size) { return shape_for(size, is_flat(size), 1); }
+atx_shape atx_plain_shape(const int64_t *size) { return shape_for(size, is_flat(size), 32, 1); }
 
 atx_pieces atx_launch_pieces(const atx_shape *shape, const int64_t *size) {
     return atx_pieces_of(
@@ -68,7 +73,19 @@ bool atx_job_suits_narrow(const atx_job *job) {
            !(job->coords == ATX_GRID && atx_view_has_knots(source));
 }
 
+/* A warp's loads from memory cost by the rows that they touch, and so do its stores. */
+static int64_t block_width(const atx_job *job) {
+    const atx_form *form = &job->source.form;
+    if (atx_storage_is_unit(form->storage) || job->size[1] < 32)
+        return 32;
+    if (job->kind == ATX_JOB_AFFINE &&
+        llabs(job->anchor[1].coarse[0]) > llabs(job->anchor[0].coarse[0]))
+        return 8;
+    return form->channels * atx_type_step(form->type) <= 4 ? 16 : 32;
+}
+
 atx_shape atx_narrow_shape(const atx_job *job, int outputs) {
     const int64_t size[ATX_JOB_RANK] = {job->size[0], job->size[1], job->size[2]};
-    return shape_for(size, has_vectors(job) ? is_flat(size) : job->source.form.rank == 1, outputs);
+    return shape_for(size, has_vectors(job) ? is_flat(size) : job->source.form.rank == 1,
+                     block_width(job), outputs);
 }

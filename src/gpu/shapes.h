@@ -12,13 +12,22 @@
 typedef struct atx_shape {
     int64_t block[ATX_JOB_RANK], tile[ATX_JOB_RANK];
     int shared_bytes;
+    int twins; /* further blocks that cover the same outputs, beside each one along x */
 } atx_shape;
+
+static inline int64_t atx_blocks_along(const atx_shape *shape, const int64_t *size, int a) {
+    return (size[a] + shape->tile[a] - 1) / shape->tile[a] * (a == 0 ? 1 + shape->twins : 1);
+}
 
 /* For a kernel that does one element a thread. */
 atx_shape atx_plain_shape(const int64_t *size);
 
 /* Cuts a box into the pieces that one launch can cover. */
 atx_pieces atx_launch_pieces(const atx_shape *shape, const int64_t *size);
+
+static inline int atx_variant_outputs(const atx_variant *v) {
+    return ATX_THREAD_OUTPUTS(v->rank, v->type, v->filter);
+}
 
 /* Whether the kernel of shared/narrow.h can take the job, its filter apart, and if so its variant
  * and shape. `outputs` are those of a thread. */

@@ -4,12 +4,19 @@
 
 #include "core/batch.h"
 
-#define STAGING_BYTES ((int64_t)6 << 20)
+#define PIECE_BYTES ((int64_t)3 << 20)
+#define SHARE_BYTES ((int64_t)128 << 10)
+#define MOST_COPIERS 4
 #define ALIGNMENT 256
 
+static int64_t aligned(int64_t bytes) { return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT; }
+
 static void free_staging(const atx_any_gpu *gpu, atx_staging *staging) {
-    if (staging)
-        gpu->calls->free_staging(staging);
+    if (!staging)
+        return;
+    gpu->calls->free_staging(staging);
+    if (staging->pool)
+        atx_pool_destroy(staging->pool);
     free(staging);
 }
 
@@ -23,13 +30,40 @@ static atx_status take_staging(const atx_workspace *w, int64_t bytes, atx_stagin
         return ATX_OK;
     free_staging(w->gpu, *taken);
     *taken = calloc(1, sizeof **taken);
-    if (!*taken)
+    if (*taken)
+        (*taken)->pool = atx_pool_create();
+    if (!*taken || !(*taken)->pool)
         return ATX_OUT_OF_MEMORY("a staging buffer");
     (*taken)->bytes = bytes;
+    ATX_TRY(atx_count_threads(&(*taken)->threads, &(int){0}));
     return ATX_ON(w, make_staging, bytes, *taken);
 }
 
 static bool on_host(const atx_array *array) { return array->data && array->memory == ATX_HOST; }
+
+typedef struct {
+    const atx_array *to, *from;
+    atx_pieces shares;
+} host_copy;
+
+static void copy_share(void *context, int64_t number, void *scratch) {
+    (void)scratch;
+    const host_copy *copy = context;
+    const atx_box box = atx_piece(&copy->shares, number);
+    const atx_array to = atx_array_region(copy->to, box.offset, box.size);
+    const atx_array from = atx_array_region(copy->from, box.offset, box.size);
+    atx_array_copy(&to, &from);
+}
+
+/* One thread copies at a fraction of the bus's rate. */
+static void copy_on_host(const atx_staging *staging, const atx_array *to, const atx_array *from) {
+    const int threads = staging->threads < MOST_COPIERS ? staging->threads : MOST_COPIERS;
+    host_copy copy = {to, from,
+                      atx_pieces_up_to(to->size, SHARE_BYTES / atx_array_texel_bytes(to))};
+    if (threads == 1 || atx_array_bytes(to) < 4 * SHARE_BYTES ||
+        atx_pool_run(staging->pool, threads, copy.shares.count, copy_share, &copy, NULL) != ATX_OK)
+        atx_array_copy(to, from);
+}
 
 typedef struct {
     const atx_staging *staging;
@@ -40,33 +74,64 @@ typedef struct {
     void *context;
 } route;
 
-static atx_status run_piece(const route *r, const atx_box *box) {
-    atx_array given[ATX_MOST_STAGED], pinned[ATX_MOST_STAGED] = {0}, placed[ATX_MOST_STAGED];
-    int64_t used = 0;
+/* One piece of each array: as the caller has it, in the host's buffer, and as the GPU sees it. */
+typedef struct {
+    atx_box box;
+    atx_array given[ATX_MOST_STAGED], pinned[ATX_MOST_STAGED], placed[ATX_MOST_STAGED];
+} piece;
+
+/* Pieces take the two halves of the buffers in turn. */
+static void pack(const route *r, const atx_pieces *pieces, int64_t number, piece *p) {
+    int64_t used = number % 2 * (r->staging->bytes / 2);
+    p->box = atx_piece(pieces, number);
     for (int i = 0; i < r->count; i++) {
         const atx_array *whole = &r->arrays[i];
-        placed[i] = given[i] =
-            whole->data ? atx_array_region(whole, box->offset, box->size) : *whole;
+        p->placed[i] = p->given[i] =
+            whole->data ? atx_array_region(whole, p->box.offset, p->box.size) : *whole;
         if (!on_host(whole))
             continue;
-        pinned[i] = atx_array_packed(&given[i], r->staging->host + used, ATX_HOST);
-        placed[i] = atx_array_packed(&given[i], r->staging->device + used, ATX_DEVICE);
-        const int64_t bytes = atx_array_bytes(&given[i]);
-        used += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-        if (i >= r->inputs)
-            continue;
-        atx_array_copy(&pinned[i], &given[i]);
-        ATX_TRY(ATX_ON(r->w, upload, placed[i].data, pinned[i].data, bytes));
+        p->pinned[i] = atx_array_packed(&p->given[i], r->staging->host + used, ATX_HOST);
+        p->placed[i] = atx_array_packed(&p->given[i], r->staging->device + used, ATX_DEVICE);
+        used += aligned(atx_array_bytes(&p->given[i]));
+        if (i < r->inputs)
+            copy_on_host(r->staging, &p->pinned[i], &p->given[i]);
     }
-    ATX_TRY(r->work(r->context, box, placed));
+}
+
+static atx_status queue(const route *r, const piece *p) {
+    for (int i = 0; i < r->inputs; i++)
+        if (on_host(&p->given[i]))
+            ATX_TRY(ATX_ON(r->w, start_upload, p->placed[i].data, p->pinned[i].data,
+                           atx_array_bytes(&p->given[i])));
+    ATX_TRY(r->work(r->context, &p->box, p->placed));
     for (int i = r->inputs; i < r->count; i++)
-        if (on_host(&given[i]))
-            ATX_TRY(
-                ATX_ON(r->w, download, pinned[i].data, placed[i].data, atx_array_bytes(&given[i])));
-    ATX_TRY(atx_workspace_wait(r->w));
+        if (on_host(&p->given[i]))
+            ATX_TRY(ATX_ON(r->w, start_download, p->pinned[i].data, p->placed[i].data,
+                           atx_array_bytes(&p->given[i])));
+    return ATX_OK;
+}
+
+static void unpack(const route *r, const piece *p) {
     for (int i = r->inputs; i < r->count; i++)
-        if (on_host(&given[i]))
-            atx_array_copy(&given[i], &pinned[i]);
+        if (on_host(&p->given[i]))
+            copy_on_host(r->staging, &p->given[i], &p->pinned[i]);
+}
+
+/* While the GPU has a piece, the host unpacks the one before and packs the one after. */
+static atx_status run_pieces(const route *r, const atx_pieces *pieces) {
+    piece two[2];
+    pack(r, pieces, 0, &two[0]);
+    for (int64_t i = 0; i < pieces->count; i++) {
+        const atx_status queued = queue(r, &two[i % 2]);
+        if (i > 0)
+            unpack(r, &two[(i - 1) % 2]);
+        if (queued == ATX_OK && i + 1 < pieces->count)
+            pack(r, pieces, i + 1, &two[(i + 1) % 2]);
+        const atx_status waited = atx_workspace_wait(r->w); /* a copy may be using the buffers */
+        ATX_TRY(queued);
+        ATX_TRY(waited);
+    }
+    unpack(r, &two[(pieces->count - 1) % 2]);
     return ATX_OK;
 }
 
@@ -86,14 +151,15 @@ atx_status atx_stage(const atx_workspace *w, const atx_array *arrays, int inputs
     ATX_TRY(ATX_ON(w, refuse_capture, "a call on host memory", "put every array on the device"));
     if (reads_host) /* earlier work on the stream may still be writing it */
         ATX_TRY(atx_workspace_wait(w));
-    const int64_t room = element > STAGING_BYTES ? element : STAGING_BYTES;
-    atx_staging *staging = NULL;
-    atx_status status = take_staging(w, room + (int64_t)ATX_MOST_STAGED * ALIGNMENT, &staging);
-    const route r = {staging, w, arrays, inputs, count, work, context};
+    const int64_t room = element > PIECE_BYTES ? aligned(element) : PIECE_BYTES;
     const atx_pieces pieces = atx_pieces_up_to(size, room / element);
-    for (int64_t i = 0; i < pieces.count && status == ATX_OK; i++) {
-        const atx_box box = atx_piece(&pieces, i);
-        status = run_piece(&r, &box);
+    atx_staging *staging = NULL;
+    atx_status status =
+        take_staging(w, 2 * (room + (int64_t)ATX_MOST_STAGED * ALIGNMENT), &staging);
+    if (status == ATX_OK) {
+        atx_pool_keep_awake(staging->pool, pieces.count > 1);
+        status = run_pieces(&(route){staging, w, arrays, inputs, count, work, context}, &pieces);
+        atx_pool_keep_awake(staging->pool, false);
     }
     free_staging(w->gpu,
                  status == ATX_OK ? atomic_exchange(&w->gpu->spare_staging, staging) : staging);

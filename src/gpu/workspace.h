@@ -5,6 +5,7 @@
 
 #include "core/backend.h"
 #include "core/pieces.h"
+#include "core/pool.h"
 #include "shared/items.h"
 
 typedef struct atx_workspace atx_workspace;
@@ -13,7 +14,12 @@ typedef struct atx_workspace atx_workspace;
 typedef struct atx_staging {
     char *host, *device;
     int64_t bytes;
+    atx_pool *pool; /* for the copies on the host */
+    int threads;
 } atx_staging;
+
+typedef atx_status (*atx_copy_call)(const atx_workspace *w, void *to, const void *from,
+                                    int64_t bytes);
 
 /* Work is queued on the workspace's stream, between `enter` and `leave`. */
 typedef struct atx_gpu_calls {
@@ -30,8 +36,8 @@ typedef struct atx_gpu_calls {
     void (*free_staging)(atx_staging *staging);
 
     atx_status (*set_bytes)(const atx_workspace *w, void *memory, int byte, int64_t bytes);
-    atx_status (*upload)(const atx_workspace *w, void *to, const void *from, int64_t bytes);
-    atx_status (*download)(const atx_workspace *w, void *to, const void *from, int64_t bytes);
+    /* The second pair may go on using the host's memory until the next `wait`. */
+    atx_copy_call upload, download, start_upload, start_download;
     /* Items first .. end - 1. `argument` has the kind's type. */
     atx_status (*run_items)(const atx_workspace *w, atx_item_kind kind, const void *argument,
                             int64_t first, int64_t end);

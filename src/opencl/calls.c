@@ -138,17 +138,34 @@ static atx_status set_bytes(const atx_workspace *w, void *memory, int byte, int6
                         (size_t)bytes);
 }
 
-/* These two block, so host memory is free again whatever fails next. */
-static atx_status upload(const atx_workspace *w, void *address, const void *from, int64_t bytes) {
+static atx_status write_buffer(const atx_workspace *w, bool waits, void *address, const void *from,
+                               int64_t bytes) {
     const atx_cl_place to = atx_cl_place_of(address);
-    return ATX_CL_QUEUE(WriteBuffer, w->stream, to.buffer, true, (size_t)to.offset, (size_t)bytes,
-                        from);
+    ATX_TRY(ATX_CL_QUEUE(WriteBuffer, w->stream, to.buffer, waits, (size_t)to.offset, (size_t)bytes,
+                         from));
+    return waits ? ATX_OK : ATX_CL(Flush, w->stream);
 }
 
-static atx_status download(const atx_workspace *w, void *to, const void *address, int64_t bytes) {
+static atx_status read_buffer(const atx_workspace *w, bool waits, void *to, const void *address,
+                              int64_t bytes) {
     const atx_cl_place from = atx_cl_place_of(address);
-    return ATX_CL_QUEUE(ReadBuffer, w->stream, from.buffer, true, (size_t)from.offset,
-                        (size_t)bytes, to);
+    ATX_TRY(ATX_CL_QUEUE(ReadBuffer, w->stream, from.buffer, waits, (size_t)from.offset,
+                         (size_t)bytes, to));
+    return waits ? ATX_OK : ATX_CL(Flush, w->stream);
+}
+
+static atx_status upload(const atx_workspace *w, void *to, const void *from, int64_t bytes) {
+    return write_buffer(w, true, to, from, bytes);
+}
+static atx_status download(const atx_workspace *w, void *to, const void *from, int64_t bytes) {
+    return read_buffer(w, true, to, from, bytes);
+}
+static atx_status start_upload(const atx_workspace *w, void *to, const void *from, int64_t bytes) {
+    return write_buffer(w, false, to, from, bytes);
+}
+static atx_status start_download(const atx_workspace *w, void *to, const void *from,
+                                 int64_t bytes) {
+    return read_buffer(w, false, to, from, bytes);
 }
 
 const atx_gpu_calls atx_opencl_calls = {
@@ -162,6 +179,8 @@ const atx_gpu_calls atx_opencl_calls = {
     .set_bytes = set_bytes,
     .upload = upload,
     .download = download,
+    .start_upload = start_upload,
+    .start_download = start_download,
     .run_items = atx_cl_run_items,
     .wait = wait_for_queue,
     .note = note,

@@ -125,10 +125,10 @@ static atx_status filter_points(atx_workspace *w, const atx_array *texels, float
     ATX_TRY(atx_workspace_take(w, bytes, &memory));
     ATX_TRY(ATX_ON(w, upload, memory, points, bytes));
     ATX_TRY(create(cl, texels, texels->data, &object));
-    const atx_status status =
-        atx_cl_launch(w, kernel, &(atx_shape){{1, 1, 1}, {1, 1, 1}, 0}, (int64_t[]){POINTS, 1, 1},
-                      &(atx_arguments){.buffers = (atx_cl_mem[]){atx_cl_buffer_of(memory), object},
-                                       .buffer_count = 2});
+    const atx_status status = atx_cl_launch(
+        w, kernel, &(atx_shape){{1, 1, 1}, {1, 1, 1}, 0, 0}, (int64_t[]){POINTS, 1, 1},
+        &(atx_arguments){.buffers = (atx_cl_mem[]){atx_cl_buffer_of(memory), object},
+                         .buffer_count = 2});
     atx_cl.ReleaseMemObject(object);
     return status == ATX_OK ? ATX_ON(w, download, points, memory, bytes) : status;
 }

@@ -22,7 +22,7 @@ static atx_status launch(const atx_workspace *w, const char *source, const void 
     const atx_shape shape = atx_cl_fitted(
         kernel,
         (atx_shape){
-            {ATX_BLOCK_THREADS, 1, 1}, {(int64_t)ATX_BLOCK_THREADS * ITEMS_A_THREAD, 1, 1}, 0},
+            {ATX_BLOCK_THREADS, 1, 1}, {(int64_t)ATX_BLOCK_THREADS * ITEMS_A_THREAD, 1, 1}, 0, 0},
         true);
     return atx_cl_launch(w, kernel, &shape, (int64_t[]){end - first, 1, 1},
                          &(atx_arguments){range, argument, sizeof range, bytes, buffers, 4});

@@ -27,9 +27,11 @@ static atx_built *find(atx_cl_device *cl, const char *source) {
 }
 
 static atx_status make_kernel(const atx_cl_device *cl, int registers, atx_built *built) {
-    char options[64] = "-w";
+    char options[256] = "-w";
     if (cl->is_nvidia && registers > 0)
         (void)snprintf(options, sizeof options, "-w -cl-nv-maxrregcount=%d", registers);
+    if (getenv("X_CL"))
+        snprintf(options, sizeof options, "-w %s", getenv("X_CL"));
     atx_cl_program program = NULL;
     int result = 0;
     ATX_TRY(atx_cl_build(cl, built->source, options, &program));
@@ -157,7 +159,7 @@ atx_status atx_cl_launch(const atx_workspace *w, atx_built *kernel, const atx_sh
     size_t block[ATX_JOB_RANK], threads[ATX_JOB_RANK];
     for (int a = 0; a < ATX_JOB_RANK; a++) {
         block[a] = (size_t)shape->block[a];
-        threads[a] = (size_t)((size[a] + shape->tile[a] - 1) / shape->tile[a]) * block[a];
+        threads[a] = (size_t)atx_blocks_along(shape, size, a) * block[a];
     }
     pthread_mutex_lock(&kernel->lock);
     atx_status status = set_arguments(atx_cl_device_of(w), kernel, arguments);

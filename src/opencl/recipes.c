@@ -57,6 +57,17 @@ char *atx_narrow_recipe(const atx_variant *v, const atx_job *job, const atx_chai
     return ending_with(&text, "narrow.cl");
 }
 
+char *atx_tile_recipe(const atx_job *job, int bytes) {
+    atx_text text;
+    if (!atx_text_open(&text))
+        return NULL;
+    atx_text_add(&text, "#define CUBIC %d\n#define TILE_BYTES %d\n#define FIXED",
+                 atx_filter_is_cubic(job->source.form.filter), bytes);
+    fix_form(&text, "job->source", &job->source);
+    FIX(&text, job, output.type);
+    return ending_with(&text, "tile.cl");
+}
+
 char *atx_job_recipe(const atx_job *job, const atx_chain *chain) {
     atx_text text;
     if (!atx_text_open(&text))

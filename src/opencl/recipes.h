@@ -6,6 +6,7 @@
 #include "shared/variant.h"
 
 char *atx_narrow_recipe(const atx_variant *variant, const atx_job *job, const atx_chain *chain);
+char *atx_tile_recipe(const atx_job *job, int bytes);
 char *atx_job_recipe(const atx_job *job, const atx_chain *chain);
 char *atx_lookup_recipe(const atx_lookup *lookup);
 char *atx_resize_recipe(int kind, int line_bytes);

@@ -1,6 +1,7 @@
 /* Chooses the kernel of a job, a look-up or a resize, and launches it. */
 #include <stdlib.h>
 
+#include "gpu/tile.h"
 #include "opencl/image.h"
 #include "opencl/kernel.h"
 #include "opencl/kernels/arguments.h"
@@ -12,8 +13,7 @@ _Static_assert(sizeof(atx_job) + sizeof(void *[8]) <= 1024, "every device takes 
 #define GENERAL(defines, file)                                                                     \
     "#define ATX_COMPACT\n" defines "#include \"opencl/kernels/" file "\"\n"
 
-/* As many blocks then fit on an NVIDIA multiprocessor as under CUDA. */
-#define NARROW_REGISTERS(rank) ((rank) < 3 ? 48 : 64)
+#define REGISTERS_FOR(blocks) (65536 / ATX_BLOCK_THREADS / (blocks) / 8 * 8)
 
 typedef struct {
     const atx_texture *texture;
@@ -41,6 +41,30 @@ static atx_status check_job_width(const atx_cl_device *cl, const atx_job *job) {
     return ATX_OK;
 }
 
+/* For a kernel whose first argument is its piece of the job. */
+static atx_status launch_by_value(const atx_workspace *w, atx_built *kernel, const atx_shape *shape,
+                                  const atx_job *job, atx_arguments arguments) {
+    const atx_pieces pieces =
+        atx_launch_pieces(shape, (int64_t[]){job->size[0], job->size[1], job->size[2]});
+    for (int64_t i = 0; i < pieces.count; i++) {
+        const atx_box part = atx_piece(&pieces, i);
+        atx_job launched = *job;
+        atx_job_narrow_to(&launched, &part);
+        arguments.value = &launched;
+        arguments.value_bytes = sizeof launched;
+        ATX_TRY(atx_cl_launch(w, kernel, shape, part.size, &arguments));
+    }
+    return ATX_OK;
+}
+
+/* As many blocks then fit on an NVIDIA multiprocessor as under CUDA. Points in a volume's buffer
+ * take a quarter less time with the compiler's own choice. */
+static int narrow_registers(const atx_job *job, const atx_variant *v) {
+    if (job->kind == ATX_JOB_POINTS && v->rank == 3 && v->storage != ATX_STORAGE_FILTER)
+        return 0;
+    return REGISTERS_FOR(ATX_BLOCKS_AT(v->rank));
+}
+
 /* Its last buffer is the image object, if it has one. */
 static atx_status launch_narrow(const atx_workspace *w, const call *c, const atx_job *job,
                                 bool *done) {
@@ -49,7 +73,7 @@ static atx_status launch_narrow(const atx_workspace *w, const call *c, const atx
     variant.storage = filtered ? ATX_STORAGE_FILTER : variant.storage;
     atx_built *kernel = NULL;
     ATX_TRY(atx_cl_special_kernel(atx_cl_device_of(w), atx_narrow_recipe(&variant, job, c->chain),
-                                  NARROW_REGISTERS(variant.rank), c->outputs, &kernel));
+                                  narrow_registers(job, &variant), c->outputs, &kernel));
     *done = kernel != NULL;
     if (!kernel)
         return ATX_OK;
@@ -64,19 +88,39 @@ static atx_status launch_narrow(const atx_workspace *w, const call *c, const atx
                             filtered};
     atx_cl_view_buffers(&job->source, buffers);
     const atx_shape shape =
-        atx_cl_fitted(kernel, atx_narrow_shape(job, ATX_THREAD_OUTPUTS(variant.type)), true);
-    const atx_pieces pieces =
-        atx_launch_pieces(&shape, (int64_t[]){job->size[0], job->size[1], job->size[2]});
-    for (int64_t i = 0; i < pieces.count; i++) {
-        const atx_box part = atx_piece(&pieces, i);
-        atx_job launched = *job;
-        atx_job_narrow_to(&launched, &part);
-        ATX_TRY(atx_cl_launch(w, kernel, &shape, part.size,
-                              &(atx_arguments){&launched, &c->chain->formulas, sizeof launched,
-                                               has_formula ? sizeof c->chain->formulas : 0, buffers,
-                                               5 + (filtered != NULL)}));
-    }
-    return ATX_OK;
+        atx_cl_fitted(kernel, atx_narrow_shape(job, atx_variant_outputs(&variant)), true);
+    return launch_by_value(
+        w, kernel, &shape, job,
+        (atx_arguments){.constants = &c->chain->formulas,
+                        .constant_bytes = has_formula ? sizeof c->chain->formulas : 0,
+                        .buffers = buffers,
+                        .buffer_count = 5 + (filtered != NULL)});
+}
+
+static atx_status launch_tiles(const atx_workspace *w, const call *c, const atx_job *job,
+                               bool *done) {
+    atx_cl_device *cl = atx_cl_device_of(w);
+    const int64_t room = (cl->local_bytes - (int64_t)sizeof(atx_tile_notes)) / 1024 * 1024;
+    const int bytes = room < ATX_MOST_TILE_BYTES ? (int)room : ATX_MOST_TILE_BYTES;
+    atx_tile tile;
+    atx_built *kernel = NULL;
+    if (!atx_cl_filtered(c->texture) && atx_plan_tile(job, bytes, false, &tile))
+        ATX_TRY(atx_cl_special_kernel(cl, atx_tile_recipe(job, bytes), REGISTERS_FOR(4), c->outputs,
+                                      &kernel));
+    if (!kernel)
+        return ATX_OK;
+    const atx_shape shape = atx_cl_fitted(kernel, atx_tile_shape(job, &tile), false);
+    *done = shape.block[0] == ATX_BLOCK_THREADS;
+    if (!*done)
+        return ATX_OK;
+    *c->outcome = (atx_outcome){ATX_PATH_GPU_SOFTWARE, false};
+    atx_cl_mem buffers[] = {NULL, NULL, NULL, atx_cl_buffer_of(job->output.data)};
+    atx_cl_view_buffers(&job->source, buffers);
+    return launch_by_value(w, kernel, &shape, job,
+                           (atx_arguments){.constants = &tile,
+                                           .constant_bytes = sizeof tile,
+                                           .buffers = buffers,
+                                           .buffer_count = 4});
 }
 
 static atx_status launch_any(const atx_workspace *w, const call *c, const atx_job *job) {
@@ -122,7 +166,8 @@ static atx_status launch_any(const atx_workspace *w, const call *c, const atx_jo
 static atx_status launch_job(const atx_workspace *w, void *context, const atx_job *job) {
     bool done = false;
     ATX_TRY(check_job_width(atx_cl_device_of(w), job));
-    if (atx_job_suits_narrow(job) && !atx_filter_is_cubic(job->source.form.filter))
+    ATX_TRY(launch_tiles(w, context, job, &done));
+    if (!done && atx_job_suits_narrow(job) && !atx_filter_is_cubic(job->source.form.filter))
         ATX_TRY(launch_narrow(w, context, job, &done));
     return done ? ATX_OK : launch_any(w, context, job);
 }
@@ -202,7 +247,8 @@ static atx_status launch_resize(const atx_workspace *w, void *context, const atx
     atx_cl_view_buffers(&job->source, buffers + 1);
     const atx_i32 *patch = launched.patching.size;
     const atx_shape shape = atx_cl_fitted(
-        kernel, (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {patch[0], patch[1], patch[2]}, 0}, false);
+        kernel, (atx_shape){{ATX_BLOCK_THREADS, 1, 1}, {patch[0], patch[1], patch[2]}, 0, 0},
+        false);
     const atx_pieces pieces =
         atx_launch_pieces(&shape, (int64_t[]){job->size[0], job->size[1], job->size[2]});
     for (int64_t i = 0; i < pieces.count; i++) {

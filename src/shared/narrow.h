@@ -1,7 +1,7 @@
-/* Template: a GPU's kernel for a nearest or linear job whose positions and blend are float32. A
- * thread's outputs go through each phase together, with no branch around a load, so that all their
- * loads are in flight at once. An output that needs more than one cell's fetch is left for a
- * second, careful pass.
+/* Template: a GPU's kernel for a nearest or linear job whose blend is float32, and whose positions
+ * are too or, for the Kind of a chain, are a projection's. A thread's outputs go through each phase
+ * together, with no branch around a load, so that all their loads are in flight at once. An output
+ * that needs more than one cell's fetch is left for a second, careful pass.
  *
  * The includer gives the fields of an atx_variant as constants: Kind, Rank, Storage, Type,
  * Channels, Filter, Output and WordOutput. It also gives:
@@ -12,7 +12,7 @@
  * - lowest_bit, and permute_bytes, which is CUDA's __byte_perm. */
 
 enum {
-    outputs = ATX_THREAD_OUTPUTS(Type),
+    outputs = ATX_THREAD_OUTPUTS(Rank, Type, Filter),
     has_vectors = Kind == ATX_ANY,
     clamps = Storage == ATX_STORAGE_GATHER || Storage == ATX_STORAGE_FILTER,
     channels_unrolled = ATX_KNOWN_OR(Channels, 1) /* NOLINT(bugprone-branch-clone) */
@@ -121,6 +121,19 @@ ATX_FN int locate(const atx_job *job, const atx_view *field, const atx_formulas 
     return split(job, ATX_JOB_POINTS, ATX_NORMALIZED, vectors, cells);
 }
 
+ATX_FN int project(const atx_job *job, const atx_chain *chain, cell *cells) {
+    int all_near = 1;
+    ATX_UNROLL
+    for (int k = 0; k < outputs; k++) {
+        const place at = place_of(job, k);
+        int near = 1;
+        atx_job_projected_spots(job, chain, Rank, at.index, cells[k].spots, &near);
+        cells[k].flags = near ? 0 : careful;
+        all_near &= near;
+    }
+    return all_near;
+}
+
 /* The commonest modes on a whole texture need no call and no branch. */
 ATX_FN void settle(const atx_job *job, int a, cell *cells) {
     const atx_axis *axis = &job->source.axis[a];
@@ -186,6 +199,32 @@ ATX_FN atx_u32 encode(atx_f32 value, int channel) {
                                    : atx_f32_encode(value, type);
 }
 
+ATX_FN void store_all(const atx_job *job, atx_i32 c, int bytes, const atx_u32 *bits) {
+    ATX_UNROLL
+    for (int k = 0; k < outputs; k++)
+        atx_store_bits(output_of(job, k) + c * job->output.channel_stride, bytes, bits[k]);
+}
+
+/* A type that is not a constant is tested once for all the outputs. */
+ATX_FN void store_channel(const atx_job *job, atx_type type, atx_i32 c, const atx_f32 *values,
+                          atx_u32 *words) {
+    atx_u32 bits[outputs];
+    if (ATX_UNLIKELY(atx_type_is_coded(type))) {
+        ATX_UNROLL
+        for (int k = 0; k < outputs; k++)
+            atx_f32_store_channel(output_of(job, k) + c * job->output.channel_stride, type, c,
+                                  values[k], &words[k]);
+        return;
+    }
+    atx_f32_pack_all(values, outputs, type, bits);
+    if (atx_type_bytes(type) == 1)
+        store_all(job, c, 1, bits);
+    else if (atx_type_bytes(type) == 2)
+        store_all(job, c, 2, bits);
+    else
+        store_all(job, c, 4, bits);
+}
+
 ATX_FN void write(const atx_job *job, bool edges, cell *cells ATX_WITH_IMAGE) {
     const atx_type type = ATX_KNOWN_OR(Output, job->output.type);
     const int bytes = atx_type_bytes(type);
@@ -202,14 +241,10 @@ ATX_FN void write(const atx_job *job, bool edges, cell *cells ATX_WITH_IMAGE) {
         if (channel >= 0)
             read(job, edges, cells, channel, c > 0 && !swizzle, fetched, values ATX_AND_IMAGE);
         ATX_UNROLL
-        for (int k = 0; k < outputs; k++) {
-            ATX_GLOBAL char *to = output_of(job, k);
-            if (WordOutput == 1)
-                words[k] |= encode(values[k], c) << 8 * bytes * c;
-            else
-                atx_f32_store_channel(to + c * job->output.channel_stride, type, c, values[k],
-                                      &words[k]);
-        }
+        for (int k = 0; k < (WordOutput == 1 ? outputs : 0); k++)
+            words[k] |= encode(values[k], c) << 8 * bytes * c;
+        if (WordOutput != 1)
+            store_channel(job, type, c, values, words);
     }
     ATX_UNROLL
     for (int k = 0; k < (WordOutput == 1 ? outputs : 0); k++) {
@@ -235,23 +270,30 @@ ATX_FN void write_edges(const atx_job *job, cell *cells ATX_WITH_IMAGE) {
     write(job, true, cells ATX_AND_IMAGE);
 }
 
-ATX_FN void redo(const atx_job *job, const atx_view *field, const atx_formulas *formulas, int k) {
+ATX_FN void redo(const atx_job *job, const atx_view *field, const atx_formulas *formulas,
+                 const atx_chain *chain, int k) {
     const place at = place_of(job, k);
     atx_f32 vector[ATX_VIEW_RANK] = {0};
     atx_f32_spot spots[Rank];
-    atx_job_narrow_vector(job, kind_of(job), field, formulas, Rank, at.index, vector);
-    atx_job_narrow_spots(job, kind_of(job), has_vectors ? job->coords : ATX_INDEX, Rank, at.index,
-                         vector, spots, 0);
+    if (Kind == ATX_JOB_CHAIN) {
+        atx_job_projected_spots(job, chain, Rank, at.index, spots, 0);
+    } else {
+        atx_job_narrow_vector(job, kind_of(job), field, formulas, Rank, at.index, vector);
+        atx_job_narrow_spots(job, kind_of(job), has_vectors ? job->coords : ATX_INDEX, Rank,
+                             at.index, vector, spots, 0);
+    }
     atx_form form = form_of(job);
     if (ATX_OPENCL && Storage == ATX_STORAGE_FILTER) /* the buffer has the texels too */
         form.storage = ATX_STORAGE_MEMORY;
     atx_f32_job_write(job, form, ATX_KNOWN_OR(Output, job->output.type), spots, at.index, 1);
 }
 
-ATX_FN void run_cells(const atx_job *job, const atx_view *field,
-                      const atx_formulas *formulas ATX_WITH_IMAGE) {
+/* Of the field, the formulas and the chain, each Kind reads at most one. */
+ATX_FN void run_cells(const atx_job *job, const atx_view *field, const atx_formulas *formulas,
+                      const atx_chain *chain ATX_WITH_IMAGE) {
     cell cells[outputs];
-    int interior = locate(job, field, formulas, cells);
+    int interior =
+        Kind == ATX_JOB_CHAIN ? project(job, chain, cells) : locate(job, field, formulas, cells);
     fill_table();
     ATX_UNROLL
     for (int k = 0; k < outputs; k++)
@@ -268,5 +310,5 @@ ATX_FN void run_cells(const atx_job *job, const atx_view *field,
         left |= cells[k].flags & careful ? 1 << k : 0;
     ATX_ROLLED
     for (; ATX_UNLIKELY(left); left &= left - 1)
-        redo(job, field, formulas, lowest_bit(left));
+        redo(job, field, formulas, chain, lowest_bit(left));
 }

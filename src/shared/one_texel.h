@@ -129,6 +129,32 @@ ATX_FN atx_f64_spot atx_job_wide_spot(const atx_job *job, const atx_chain *chain
                          job->coords, &job->source.axis[a], &job->source.units[a], &rate);
 }
 
+/* Whether a job is a chain of one perspective or affine map, with a float32 blend. */
+ATX_FN int atx_job_is_projection(const atx_job *job, const atx_chain *chain) {
+    return job->kind == ATX_JOB_CHAIN && chain->step_count == 1 && !job->wide &&
+           (chain->step[0].kind == ATX_STEP_PERSPECTIVE || chain->step[0].kind == ATX_STEP_AFFINE);
+}
+
+/* The spots of such a job. `near` is as for a narrow one. */
+ATX_FN void atx_job_projected_spots(const atx_job *job, const atx_chain *chain, int rank,
+                                    const atx_i32 *index, atx_f32_spot *spots, int *near) {
+    atx_f64 p[ATX_VIEW_RANK] = {0};
+    const atx_f64 unused[ATX_VIEW_RANK] = {0};
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++)
+        p[a] = job->origin[a] + index[a];
+    atx_f64_step_apply(&chain->step[0], rank, p, unused);
+    ATX_UNROLL
+    for (int a = 0; a < rank; a++) {
+        const atx_f64 x = atx_f64_snap(p[a], chain->slack[a]);
+        if (near)
+            *near &= atx_f64_is_near(x, ATX_INDEX, 0);
+        spots[a] =
+            atx_f32_from_wide_spot(near ? atx_f64_split_near(x, ATX_INDEX, 0)
+                                        : atx_f64_split(x, ATX_INDEX, 0, &job->source.axis[a]));
+    }
+}
+
 /* Writes an output texel under the precision texture-unit, from a position as unit.h takes it. */
 ATX_APART void atx_job_write_as_unit(const atx_job *job, ATX_GLOBAL char *to, atx_f32 x, atx_f32 y,
                                      atx_f32 z) {

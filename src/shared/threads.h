@@ -11,10 +11,12 @@
 #define ATX_BLOCK_AT(axis) ((atx_u32)get_group_id(ATX_AXIS_##axis))
 #define ATX_BLOCK_SIZE(axis) ((atx_u32)get_local_size(ATX_AXIS_##axis))
 #define ATX_THREAD_AT(axis) ((atx_u32)get_local_id(ATX_AXIS_##axis))
+#define ATX_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #else
 #define ATX_BLOCK_AT(axis) blockIdx.axis
 #define ATX_BLOCK_SIZE(axis) blockDim.axis
 #define ATX_THREAD_AT(axis) threadIdx.axis
+#define ATX_BARRIER() __syncthreads()
 #endif
 
 /* The thread's place on an axis, if its block were at `block`. */

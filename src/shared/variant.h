@@ -23,7 +23,11 @@ typedef struct atx_variant {
 
 /* The outputs of one thread of a narrow kernel. They lie a block apart: along x if the block is one
  * row, else along y. A block is one row at rank 1, and may be one for points. */
-#define ATX_THREAD_OUTPUTS(type) ((type) == ATX_ANY ? 2 : 4)
+#define ATX_THREAD_OUTPUTS(rank, type, filter)                                                     \
+    ((type) != ATX_ANY || (filter) == ATX_NEAREST || ((filter) == ATX_LINEAR && (rank) < 3) ? 4 : 2)
+
+/* How many blocks of a narrow kernel should fit in an NVIDIA multiprocessor's 65,536 registers. */
+#define ATX_BLOCKS_AT(rank) ((rank) < 3 ? 5 : 4)
 
 #define ATX_KNOWN_OR(known, given) ((known) == ATX_ANY ? (given) : (known))
 

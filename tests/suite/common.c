@@ -204,6 +204,56 @@ static void large_cubic_warps_follow_the_rules(const target *t) {
     for_cases(t, 12, large_cubic_case);
 }
 
+/* A GPU reads these through a tile, of which it fills only the part that it expects to need. */
+static void check_turned_volume(const target *t, scene *s, rng *r, struct format format,
+                                atx_type result) {
+    const int64_t width = one_in(r, 2) ? 60 : random_int(r, 61, 63);
+    s->texel_storage = (storage){.wrapped = one_in(r, 2), .place.fence = FENCE_AFTER};
+    s->texel_storage.place.layout = one_in(r, 4) ? STRIDED : PACKED;
+    s->texels = grid_random(
+        grid_shape(format.type, format.channels, 3, SIZES(width, random_int(r, 58, 59), 47)), r);
+    draw_common_sampler(s, r, one_in(r, 2) ? ATX_BORDER : ATX_CLAMP);
+    for (int axis = 0; axis < 3; axis++)
+        if (one_in(r, 5))
+            s->sampler.address[axis] = (atx_address)random_int(r, 0, ATX_FILL);
+    if (one_in(r, 4))
+        draw_special_texels(s, r);
+    scene_set_output(s, SIZES(70, 53, random_int(r, 33, 40)), result);
+    draw_rotation(s, r);
+    while (one_in(r, 3)) { /* sheared or flat */
+        const int64_t row = random_int(r, 0, 2), column = random_int(r, 0, 2);
+        s->step[0].matrix[4 * row + column] = one_in(r, 2) ? 0 : random_real(r, -1, 1);
+    }
+    check_common(t, s);
+}
+
+static void volume_case(const target *t, scene *s, rng *r, int number) {
+    static const atx_type kinds[] = {ATX_F32, ATX_F32, ATX_U8, ATX_I16, ATX_F16, ATX_UNORM16};
+    const atx_type type = kinds[digit(&number, COUNT(kinds))];
+    const int channels = one_in(r, 3) ? (int)random_int(r, 2, 4) : 1;
+    s->sampler.filter = number % 3 == 2 ? ATX_CATMULL_ROM : ATX_LINEAR;
+    check_turned_volume(t, s, r, (struct format){type, channels}, one_in(r, 4) ? ATX_F32 : type);
+}
+
+static void affine_warps_of_volumes_follow_the_rules(const target *t) {
+    for_cases(t, 144, volume_case);
+}
+
+/* Each kind costs a build. */
+static void specialised_volume_case(const target *t, scene *s, rng *r, int number) {
+    static const struct format kinds[] = {{ATX_F32, 1}, {ATX_I16, 1}, {ATX_U8, 2}};
+    const struct format format = kinds[number % COUNT(kinds)];
+    s->sampler.filter = format.channels > 1 ? ATX_BSPLINE : ATX_LINEAR;
+    check_turned_volume(t, s, r, format, format.type);
+}
+
+static void opencl_uses_tiles_for_turned_volumes(const target *t) {
+    target compiling = *t;
+    if (CHECK_OK(target_open(t, true, &compiling.device)))
+        for_cases(&compiling, 36, specialised_volume_case);
+    atx_device_release(compiling.device);
+}
+
 const test common_tests[] = {
     TEST(the_commonest_calls_follow_the_rules, ON_ALL),
     TEST(large_sources_follow_the_rules, ON_ALL),
@@ -211,6 +261,8 @@ const test common_tests[] = {
     TEST(large_outputs_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(cubic_rotations_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(large_cubic_warps_follow_the_rules, ON_ALL & ~ON_SCALAR),
-    TEST(turns_into_the_texels_own_type_follow_the_rules, ON_VECTORS),
+    TEST(turns_into_the_texels_own_type_follow_the_rules, ON_VECTORS | ON_CUDA),
+    TEST(affine_warps_of_volumes_follow_the_rules, ON_VECTORS | ON_CUDA),
+    TEST(opencl_uses_tiles_for_turned_volumes, ON_OPENCL),
     {0},
 };

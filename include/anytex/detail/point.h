@@ -55,6 +55,24 @@ ATX_FN atx_u64 ATX_R(pack)(atx_real value, atx_type type) {
     return (atx_u32)ATX_R(encode)(value, type);
 }
 
+/* Several values, as a type of at most 32 bits that is not coded, and is tested once. */
+ATX_FN void ATX_R(pack_all)(const atx_real *values, int count, atx_type type, atx_u32 *bits) {
+#define ATX_PACK_IF(condition, as)                                                                 \
+    if (condition) {                                                                               \
+        ATX_UNROLL                                                                                 \
+        for (int i = 0; i < count; i++)                                                            \
+            bits[i] = (atx_u32)ATX_R(encode)(values[i], as);                                       \
+        return;                                                                                    \
+    }
+    ATX_PACK_IF(type == ATX_F32, ATX_F32)
+    ATX_PACK_IF(type == ATX_U8, ATX_U8)
+    ATX_PACK_IF(type == ATX_I16, ATX_I16)
+    ATX_PACK_IF(type == ATX_U16, ATX_U16)
+    ATX_PACK_IF(type == ATX_F16, ATX_F16)
+    ATX_PACK_IF(1, type)
+#undef ATX_PACK_IF
+}
+
 /* unpack and pack for any type, coded or not. A packed channel's bits are its whole word. */
 ATX_FN atx_real ATX_R(unpack_channel)(atx_u64 bits, atx_type type, atx_i32 channel) {
     return ATX_UNLIKELY(atx_type_is_coded(type)) ? atx_decode_apart((atx_i32)bits, type, channel)

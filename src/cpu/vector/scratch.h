@@ -3,7 +3,7 @@
 #define ANYTEX_CPU_VECTOR_SCRATCH_H
 
 #include "core/array.h"
-#include "cpu/pool.h"
+#include "core/pool.h"
 #include "cpu/vector/block.h"
 #include "cpu/vector/fetch.h"
 

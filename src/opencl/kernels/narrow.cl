@@ -62,8 +62,8 @@ __kernel void atx_kernel(atx_job_words words,
     job->vectors.data = atx_in_buffer(job->vectors.data, vectors);
 #ifdef ATX_FUSED_FORMULAS
     const atx_formulas formulas = *given;
-    run_cells(job, 0, &formulas ATX_AND_IMAGE);
+    run_cells(job, 0, &formulas, 0 ATX_AND_IMAGE);
 #else
-    run_cells(job, 0, 0 ATX_AND_IMAGE);
+    run_cells(job, 0, 0, 0 ATX_AND_IMAGE);
 #endif
 }

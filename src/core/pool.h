@@ -1,6 +1,8 @@
 /* A pool of threads that start when first needed. The caller works too. */
-#ifndef ANYTEX_CPU_POOL_H
-#define ANYTEX_CPU_POOL_H
+#ifndef ANYTEX_CORE_POOL_H
+#define ANYTEX_CORE_POOL_H
+
+#include <stdbool.h>
 
 #include "anytex/anytex.h"
 
@@ -12,6 +14,9 @@ typedef struct atx_pool atx_pool;
 /* Does item `number`. `scratch` is the thread's own, and is aligned to a cache line. */
 typedef void (*atx_pool_work)(void *context, int64_t number, void *scratch);
 
+/* The threads that a call uses unless it is told otherwise, and the most that it may ask for. */
+atx_status atx_count_threads(int *usual, int *most);
+
 atx_pool *atx_pool_create(void);
 void atx_pool_destroy(atx_pool *pool);
 
@@ -19,5 +24,8 @@ void atx_pool_destroy(atx_pool *pool);
  * one if another call has the pool. It asks options.interrupted between items. */
 atx_status atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_work work,
                         void *context, const atx_options *options);
+
+/* While it is awake, its threads spin between runs. Waking one can take longer than a short run. */
+void atx_pool_keep_awake(atx_pool *pool, bool awake);
 
 #endif

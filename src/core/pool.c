@@ -1,7 +1,8 @@
-#include "cpu/pool.h"
+#include "core/pool.h"
 
 #include <fenv.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -26,7 +27,9 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t called, finished;
     batch *current;
-    int wanted, working, size;
+    atomic_int wanted, working; /* changed under the lock, and watched without it */
+    atomic_bool awake;
+    int size;
     bool closing;
     pthread_t threads[ATX_MAX_THREADS];
 } crew;
@@ -61,6 +64,13 @@ static void *serve(void *argument) {
     void *scratch = aligned_alloc(SCRATCH_ALIGNMENT, ATX_SCRATCH_BYTES);
     pthread_mutex_lock(&c->lock);
     while (scratch && !c->closing) {
+        if (c->wanted == 0 && c->awake) {
+            pthread_mutex_unlock(&c->lock);
+            while (c->wanted == 0 && c->awake)
+                sched_yield();
+            pthread_mutex_lock(&c->lock);
+            continue;
+        }
         if (c->wanted == 0) {
             pthread_cond_wait(&c->called, &c->lock);
             continue;
@@ -130,6 +140,12 @@ static bool call(crew *c, batch *b, int helpers) {
 static void dismiss(crew *c) {
     pthread_mutex_lock(&c->lock);
     c->wanted = 0;
+    if (c->awake) {
+        pthread_mutex_unlock(&c->lock);
+        while (c->working > 0)
+            sched_yield();
+        pthread_mutex_lock(&c->lock);
+    }
     while (c->working > 0)
         pthread_cond_wait(&c->finished, &c->lock);
     c->current = NULL;
@@ -156,6 +172,12 @@ atx_status atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_wor
         return ATX_FAIL(ATX_ERROR_CANCELLED,
                         "options.interrupted asked to stop, so the output is part-written");
     return ATX_OK;
+}
+
+void atx_pool_keep_awake(atx_pool *pool, bool awake) {
+    crew *c = own_crew(pool);
+    if (c)
+        c->awake = awake;
 }
 
 atx_pool *atx_pool_create(void) { return calloc(1, sizeof(atx_pool)); }
