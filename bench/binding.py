@@ -84,9 +84,7 @@ class Options(Descriptor):
         ("source_part", c_void_p),
         ("output_part", c_void_p),
         ("deterministic", c_int32),
-        ("aliased", c_int32),
         ("antialias", c_int32),
-        ("reserved", c_int32),
     )
 
 

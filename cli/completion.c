@@ -98,7 +98,7 @@ static bool run_completion(const arguments *args) {
 }
 
 const command completion_command = {
-    .rules = {"completion", {"SHELL"}},
+    .rules = {.name = "completion", .operands = {"SHELL"}},
     .summary = "Print a script that completes commands and options.",
     .description =
         "SHELL is bash, zsh or fish. 'make install' installs the scripts for bash and fish. "

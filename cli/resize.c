@@ -73,8 +73,6 @@ static bool check_precision(const arguments *args) {
 }
 
 static bool run_resize(const arguments *args) {
-    if (!args->value[OPTION_SIZE] && !args->value[OPTION_SCALE])
-        return FAIL("resize needs the new size; give --size WxH[xD] or --scale FACTOR");
     if (!options_apart(args, OPTION_SIZE, OPTION_SCALE) || !check_precision(args))
         return false;
     source input;
@@ -83,7 +81,8 @@ static bool run_resize(const arguments *args) {
     bool ok = source_start(args, args->operand[0], ATX_CLAMP, &input) && check_rank(&input) &&
               describe_output(args, &input, &output) &&
               result_prepare(args, &input, &output, &target);
-    input.options.aliased = args->value[OPTION_NO_ANTIALIAS] != NULL;
+    if (args->value[OPTION_NO_ANTIALIAS])
+        input.options.antialias = ATX_ANTIALIAS_OFF;
     ok = ok && result_compute(args, &input, true, &(result_call){.run = resize}, &output) &&
          grid_write(&target, &output);
     if (ok && args->value[OPTION_SCALE])
@@ -98,7 +97,8 @@ const command resize_command = {
               {"IN", "OUT"},
               .options = (SOURCE_OPTIONS & ~OPTION_BIT(OPTION_COORDS)) | OPTION_BIT(OPTION_SIZE) |
                          OPTION_BIT(OPTION_SCALE) | OPTION_BIT(OPTION_NO_ANTIALIAS) |
-                         OPTION_BIT(OPTION_ALPHA) | WRITE_OPTIONS},
+                         OPTION_BIT(OPTION_ALPHA) | WRITE_OPTIONS,
+              .one_of = OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_SCALE)},
     .summary = "Make a picture or a volume larger or smaller.",
     .description =
         "Give --size or --scale. An axis that shrinks is antialiased, under every filter but "

@@ -47,15 +47,26 @@ static bool check_rows(const arguments *args, option_id id, int columns) {
     return true;
 }
 
+/* Whether it is the last row of an affine map's square matrix. */
+static bool ends_as_affine(const double *row, int64_t rank) {
+    for (int64_t i = 0; i <= rank; i++)
+        if (row[i] != (i == rank))
+            return false;
+    return true;
+}
+
 static bool read_matrix(const arguments *args, option_id id, const source *input, warp_plan *plan) {
     int64_t count = 0, rank = input->rank, extra_rows = id == OPTION_PERSPECTIVE;
     int64_t each = (rank + extra_rows) * (rank + 1),
             most = each * (input->layers ? input->layers : 1);
-    plan->matrices = calloc((size_t)most, sizeof *plan->matrices);
+    plan->matrices = calloc((size_t)(most + rank + 1), sizeof *plan->matrices);
     if (!plan->matrices)
         return FAIL("%s: not enough memory for %" PRId64 " numbers", option_name(id), most);
-    if (!option_numbers(args, id, plan->matrices, most, &count))
+    if (!option_numbers(args, id, plan->matrices, most + rank + 1, &count))
         return false;
+    if (!extra_rows && count != most && count == each + rank + 1 &&
+        ends_as_affine(plan->matrices + each, rank))
+        count = each;
     plan->matrix_map = ATX_MAP(.kind = extra_rows ? ATX_MAP_PERSPECTIVE : ATX_MAP_AFFINE,
                                .matrix = plan->matrices, .per_layer = count > each);
     if (count == each || count == most)

@@ -21,6 +21,9 @@ target_include_directories(anytex_conformance SYSTEM PRIVATE ${CMOCKA_INCLUDE_DI
 target_compile_definitions(anytex_conformance PRIVATE _GNU_SOURCE)
 target_link_libraries(anytex_conformance PRIVATE anytex_static ${CMOCKA_LIBRARY} Threads::Threads
                                                  ${CMAKE_DL_LIBS} m)
+foreach(function IN ITEMS malloc calloc realloc posix_memalign free pthread_create)
+  target_link_options(anytex_conformance PRIVATE LINKER:--wrap=${function})
+endforeach()
 set_target_properties(anytex_conformance PROPERTIES
   OUTPUT_NAME anytex-conformance
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/suite
@@ -40,11 +43,16 @@ include(probe/probe.cmake)
 
 # Under the sanitizers or an emulator the suite is many times slower, so it takes fewer random cases.
 set(thinning 1)
-if(ANYTEX_SANITIZE)
+if(ANYTEX_SANITIZE MATCHES thread)
+  set(thinning 64)
+  set(left_out -a_huge_*)
+elseif(ANYTEX_SANITIZE)
   set(thinning 4)
+  set(left_out -a_huge_owned_*)
 elseif(CMAKE_CROSSCOMPILING)
   set(thinning 16)
-  set(left_out -large_outputs_* -large_cubic_* -cubic_rotations_* -table_warps_*)
+  set(left_out -large_outputs_* -large_cubic_* -cubic_rotations_* -table_warps_*
+               -a_huge_owned_* -affine_warps_of_volumes_*)
   # QEMU 7.2 fails an assertion of its own when the child of a threaded process starts a thread.
   list(APPEND left_out -a_cpu_device_survives_fork)
 endif()
@@ -62,6 +70,11 @@ set(suite ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:anytex_conformance>)
 foreach(target IN ITEMS scalar avx2 avx512 neon cuda)
   add_conformance(${target} quick ${suite} ${target} ${left_out})
 endforeach()
+
+# ThreadSanitizer is slower still, and does not let the child of a threaded process start threads.
+if(ANYTEX_SANITIZE MATCHES thread)
+  add_conformance(threads quick ${suite} avx2 ${left_out} -a_cpu_device_survives_fork)
+endif()
 
 # PoCL takes seconds over each program, so most of this target is left to `make test-all`.
 # The sanitizers' run, which hides the drivers, gets them back for this part.

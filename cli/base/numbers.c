@@ -193,7 +193,7 @@ atx_array array_channel(const atx_array *array, int64_t channel) {
     atx_array view = *array;
     view.data = (char *)array->data + channel * array->channel_stride;
     view.channels = 1;
-    view.order = ATX_AS_STORED;
+    view.order = ATX_ORDER_STORED;
     return view;
 }
 

@@ -10,7 +10,7 @@ enum { BAND_TEXELS = 1 << 18 };
 
 int alpha_channel(const atx_array *texels) {
     switch (texels->order) {
-    case ATX_AS_STORED:
+    case ATX_ORDER_STORED:
         return texels->channels == 2 || texels->channels == 4 ? (int)texels->channels - 1 : -1;
     case ATX_ORDER_A:
     case ATX_ORDER_ARGB:
@@ -46,7 +46,7 @@ bool alpha_is_weighted(const arguments *args, const source *input, bool *weighte
                source_rank_text(input, 0).text);
         return true;
     }
-    if (input->sampler.filter == ATX_NEAREST && !input->options.antialias)
+    if (input->sampler.filter == ATX_NEAREST && input->options.antialias != ATX_ANTIALIAS_ON)
         return true;
     const atx_array alphas = channel_of(&texels->array, alpha);
     number_range range = {0};

@@ -39,7 +39,7 @@ static bool decode_texels(source *input) {
 /* The library takes an order on at most three axes, so this goes layer by layer. */
 static bool apply_order(source *input) {
     grid stored = input->texels;
-    input->texels.array.order = ATX_AS_STORED;
+    input->texels.array.order = ATX_ORDER_STORED;
     input->texels.array.channels = RGBA;
     bool ok = grid_allocate(&input->texels, input->path);
     for (int64_t layer = 0; ok && layer < grid_layers(&stored); layer++) {
@@ -80,7 +80,7 @@ bool result_compute(const arguments *args, source *input, bool takes_alpha, cons
         return false;
     if ((has_stray_alpha(&input->texels.array) || is_srgb_spline(input)) && !decode_texels(input))
         return false;
-    if (weighted && input->texels.array.order != ATX_AS_STORED && !apply_order(input))
+    if (weighted && input->texels.array.order != ATX_ORDER_STORED && !apply_order(input))
         return false;
     /* Under source_next_layer, the job has a result for each layer. */
     const int64_t repeats = input->layers && !input->texels.layered ? input->layers : 1;

@@ -40,8 +40,8 @@ phrase source_rank_text(const source *input, int64_t wanted) {
 grid source_result(const source *input) {
     grid result = grid_shape(&input->texels);
     result.array.channels = input->channels;
-    result.array.order = ATX_AS_STORED;
-    if (input->texels.array.order != ATX_AS_STORED)
+    result.array.order = ATX_ORDER_STORED;
+    if (input->texels.array.order != ATX_ORDER_STORED)
         result.kind = CHANNELS_COLOUR;
     return result;
 }
@@ -68,7 +68,7 @@ bool source_read_antialias(const arguments *args, source *input) {
     option_id asker = args->value[OPTION_ANTIALIAS] ? OPTION_ANTIALIAS : OPTION_ANISOTROPY;
     if (!args->value[asker])
         return true;
-    input->options.antialias = 1;
+    input->options.antialias = ATX_ANTIALIAS_ON;
     if (!option_count(args, OPTION_ANISOTROPY, &input->sampler.anisotropy))
         return false;
     if (input->sampler.anisotropy > MOST_ANISOTROPY)
@@ -110,7 +110,8 @@ static bool read_address(const arguments *args, source *input) {
 
 bool source_uses_border(const source *input) {
     for (int axis = 0; axis < input->rank; axis++)
-        if (input->sampler.address[axis] == ATX_BORDER || input->sampler.address[axis] == ATX_FILL)
+        if (input->sampler.address[axis] == ATX_BORDER ||
+            input->sampler.address[axis] == ATX_FILL || input->sampler.address[axis] == ATX_CROP)
             return true;
     return false;
 }
@@ -134,7 +135,7 @@ static bool read_border(const arguments *args, source *input) {
     input->sampler.border = input->borders[0];
     input->sampler.channel_border = count > 1 ? input->borders : NULL;
     if (!source_uses_border(input))
-        report("warning: --border has no effect without --address border or --address fill");
+        report("warning: --border has no effect without --address border, fill or crop");
     return true;
 }
 
@@ -231,7 +232,7 @@ static double taps_of_sample(const source *input) {
     const atx_filter filter = input->sampler.filter;
     const int each = filter == ATX_NEAREST ? 1 : filter == ATX_LINEAR || filter == ATX_AREA ? 2 : 4;
     return pow(each, input->rank) * (double)input->channels *
-           (input->options.antialias ? USUAL_PROBES : 1);
+           (input->options.antialias == ATX_ANTIALIAS_ON ? USUAL_PROBES : 1);
 }
 
 bool source_open(const arguments *args, double samples, source *input) {

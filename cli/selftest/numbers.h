@@ -4,7 +4,9 @@
 
 #include "base/grid.h"
 
-static inline bool is_packed(atx_type type) { return atx_format_channels(type, ATX_AS_STORED) > 0; }
+static inline bool is_packed(atx_type type) {
+    return atx_format_channels(type, ATX_ORDER_STORED) > 0;
+}
 
 /* Whether the library blends this type in float64. */
 static inline bool is_wide(atx_type type) {

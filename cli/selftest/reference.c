@@ -9,7 +9,7 @@ enum { MOST_TAPS = 6, OUTSIDE = -1 };
 
 /* The stored channel of red, green, blue and alpha: - for 0, and + for opaque. */
 static const char *const swizzles[] = {
-    [ATX_AS_STORED] = "01234",      [ATX_ORDER_R] = "0--+",
+    [ATX_ORDER_STORED] = "01234",   [ATX_ORDER_R] = "0--+",
     [ATX_ORDER_A] = "---0",         [ATX_ORDER_RG] = "01-+",
     [ATX_ORDER_RA] = "0--1",        [ATX_ORDER_RGB] = "012+",
     [ATX_ORDER_BGR] = "210+",       [ATX_ORDER_RGBA] = "0123",

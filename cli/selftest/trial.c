@@ -59,7 +59,7 @@ static bool order_suits(atx_type type, atx_order order) {
     if (type == ATX_SRGB8)
         return order == ATX_ORDER_BGR || order == ATX_ORDER_BGRA || order == ATX_ORDER_RGBX;
     return !is_packed(type) ||
-           atx_format_channels(ATX_U8, order) == atx_format_channels(type, ATX_AS_STORED);
+           atx_format_channels(ATX_U8, order) == atx_format_channels(type, ATX_ORDER_STORED);
 }
 
 static void choose_texels(uint64_t *seed, atx_type type, trial *test) {
@@ -110,7 +110,7 @@ static void choose_result(uint64_t *seed, trial *test) {
     *result = ATX_ARRAY(.rank = 1, .channels = texels->order ? RGBA : texels->channels);
     if (!is_for_unit(test) && (is_wide(texels->type) || one_in(seed, 5)))
         result->type = ATX_F64;
-    if (!test->exact && texels->order == ATX_AS_STORED && one_in(seed, 3))
+    if (!test->exact && texels->order == ATX_ORDER_STORED && one_in(seed, 3))
         result->type = texels->type;
     if (test->call == CALL_POINTS || test->call == CALL_LOD) {
         result->size[0] = 50 + below(seed, is_for_unit(test) ? 1000 : 150);
@@ -245,7 +245,7 @@ phrase trial_text(const trial *test) {
     phrase_add(&text, "%s of %s texels of %" PRId64 " x %s", calls[test->call],
                grid_size_text(&test->texels[0]).text, texels->channels,
                atx_type_name(texels->type));
-    if (texels->order != ATX_AS_STORED)
+    if (texels->order != ATX_ORDER_STORED)
         phrase_add(&text, " as %s", atx_order_name(texels->order));
     phrase_add(&text, "%s%s, %s, %s coordinates,", test->layers ? ", layered" : "",
                test->in_place ? ", in place" : "", atx_filter_name(test->sampler.filter),

@@ -79,6 +79,15 @@ static bool check_complete(const syntax *rules, const arguments *args) {
     for (option_id id = 0; !missing && id < OPTION_COUNT; id++)
         if (rules->required & OPTION_BIT(id) && !args->value[id])
             missing = short_name(&option_table[id]);
+    phrase choices = {""};
+    bool has_choice = !rules->one_of;
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (rules->one_of & OPTION_BIT(id)) {
+            has_choice |= args->value[id] != NULL;
+            phrase_add(&choices, "%s%s %s", choices.text[0] ? " or " : "", option_table[id].name,
+                       option_table[id].value);
+        }
+    missing = missing || has_choice ? missing : choices.text;
     return !missing || FAIL("%s is missing; usage: %s", missing, syntax_usage(rules).text);
 }
 
@@ -99,7 +108,9 @@ bool arguments_parse(const syntax *rules, char *const *words, arguments *args) {
             args->count++;
             words++;
         } else {
-            return FAIL("unexpected argument '%s' (quote a value that has spaces); usage: %s", word,
+            return FAIL("unexpected argument '%s' (quote a value that has spaces%s); usage: %s",
+                        word,
+                        syntax_takes(rules, OPTION_OUTPUT) ? ", and name an output with -o" : "",
                         syntax_usage(rules).text);
         }
     }

@@ -14,6 +14,7 @@ typedef struct syntax {
     const char *operands[MAX_OPERANDS]; /* their names; all are required */
     option_set options;
     option_set required; /* those of its options that must be given */
+    option_set one_of;   /* at least one of these must be given, if there are any */
     bool repeats;        /* the last operand may come any number of times */
 } syntax;
 

@@ -31,7 +31,7 @@ static const char *format_name(int number) {
 }
 
 static const char *objection_to_type(atx_type type) {
-    bool packed = atx_format_channels(type, ATX_AS_STORED) > 0;
+    bool packed = atx_format_channels(type, ATX_ORDER_STORED) > 0;
     return packed || type == ATX_BF16 ? "is a type that no file holds" : NULL;
 }
 

@@ -26,6 +26,11 @@ static size_t edits(const char *a, size_t m, const char *b, size_t n) {
     return d[m][n];
 }
 
+/* Whether a is b after "no-": near in spelling, and the opposite in meaning. */
+static bool is_negated(const char *a, size_t m, const char *b, size_t n) {
+    return m == n + 3 && strncmp(a, "no-", 3) == 0 && strncmp(a + 3, b, n) == 0;
+}
+
 suggestion suggest_for(const char *word, size_t length) {
     const size_t dashes = least(strspn(word, "-"), length);
     length = least(length - dashes, LONGEST);
@@ -34,6 +39,9 @@ suggestion suggest_for(const char *word, size_t length) {
 
 void suggest_consider(suggestion *near, const char *name) {
     const char *bare = name + strspn(name, "-");
+    if (is_negated(bare, strlen(bare), near->word, near->length) ||
+        is_negated(near->word, near->length, bare, strlen(bare)))
+        return;
     size_t distance = edits(near->word, near->length, bare, least(strlen(bare), LONGEST));
     if (near->length >= SHORTEST_PREFIX && strncasecmp(bare, near->word, near->length) == 0)
         distance = least(distance, 1);

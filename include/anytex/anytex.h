@@ -5,7 +5,8 @@
  * Axis 0 is x, the fastest in a packed array.
  *
  * A call that fails returns a status other than ATX_OK, leaves a message in atx_last_error(), sets
- * any handle that it would have made to NULL, and changes nothing else.
+ * any handle that it would have made to NULL, and changes nothing else. Only a cancelled call, or a
+ * fault of the GPU, leaves its output part-written.
  *
  * Any call may come from any thread, and many threads may sample one texture. Updating an image
  * while it is being read needs ordering by the caller. Handles may be released in any order. */
@@ -95,7 +96,8 @@ enum { ATX_HOST, ATX_DEVICE };
 
 /* Channel c of element (x, y, ...) is at data + x * stride[0] + y * stride[1] + ... +
  * c * channel_stride. If every stride and channel_stride are zero, the array is packed: channels
- * first, then x, then y. Otherwise each means what it says, so a zero repeats one element.
+ * first, then x, then y. Otherwise each means what it says, so a zero repeats one element;
+ * as that is seldom meant of channel_stride, it needs `strided`.
  * Device memory must be aligned to the size of its type; host memory need not be. */
 typedef struct atx_array {
     uint32_t struct_size;
@@ -108,7 +110,7 @@ typedef struct atx_array {
     int64_t stride[ATX_MAX_RANK]; /* bytes, of either sign */
     int64_t channel_stride;       /* 0 for a packed type */
     atx_order order;              /* of texels and results; default as stored */
-    int32_t strided;              /* 1 if strides that are all zero repeat one value */
+    int32_t strided;              /* 1 if every stride means what it says, even as zeros */
 } atx_array;
 #define ATX_ARRAY(...) ((atx_array){.struct_size = sizeof(atx_array), __VA_ARGS__})
 
@@ -122,6 +124,14 @@ typedef struct atx_part {
 } atx_part;
 #define ATX_PART(...) ((atx_part){.struct_size = sizeof(atx_part), __VA_ARGS__})
 
+/* Whether an output texel is the mean over its footprint in the texture. */
+typedef int atx_antialias;
+enum {
+    ATX_ANTIALIAS_DEFAULT, /* on for a resize, and off for a warp */
+    ATX_ANTIALIAS_ON,
+    ATX_ANTIALIAS_OFF
+};
+
 /* How one call runs. NULL stands for all the defaults. */
 typedef struct atx_options {
     uint32_t struct_size;
@@ -131,9 +141,7 @@ typedef struct atx_options {
     const atx_part *source_part; /* the texture is this part of a larger source */
     const atx_part *output_part; /* warp and resize: the output is this part of a larger one */
     int32_t deterministic;       /* adjoint: 1 for the same bits from run to run */
-    int32_t aliased;             /* resize: 1 to leave the filter at its own width when reducing */
-    int32_t antialias;           /* warp: 1 to average over each output texel's footprint */
-    int32_t reserved;            /* 0 */
+    atx_antialias antialias;
     /* CPU batch calls: asked on the caller's thread between pieces of work. A result other than 0
      * ends the call with ATX_ERROR_CANCELLED and a part-written output. */
     int (*interrupted)(void *user);
@@ -210,7 +218,7 @@ typedef struct atx_sampler {
     atx_filter filter;                 /* default linear */
     atx_coords coords;                 /* default texel */
     atx_precision precision;           /* default full */
-    atx_address address[ATX_MAX_RANK]; /* per axis; default clamp */
+    atx_address address[ATX_MAX_RANK]; /* per axis, or ATX_EVERY_AXIS(mode); default clamp */
     double border;                     /* for every channel, in the units of the values */
     const double *channel_border;      /* if not NULL, one border value per channel instead */
     double keys_a;                     /* for keys; default -0.5, and -0.0 stands for zero */
@@ -223,6 +231,8 @@ typedef struct atx_sampler {
     int32_t nan_is_outside; /* 1 if a NaN coordinate gives the border, where its mode has one */
     int32_t flat_ends; /* linear: 1 for no slope at an end centre, unless a border lies beside */
 } atx_sampler;
+#define ATX_EVERY_AXIS(value)                                                                      \
+    { value, value, value, value, value, value, value, value }
 #define ATX_SAMPLER(...) ((atx_sampler){.struct_size = sizeof(atx_sampler), __VA_ARGS__})
 
 /* The code that reads a texture. */
@@ -371,7 +381,7 @@ ATX_API atx_status atx_sample_grad(atx_texture *texture, const atx_array *points
 
 /* Fills each texel of `output` from the texture, at the position that `map` gives for its centre.
  * `output` has the texture's rank and layers, its channels or an order, and any size and type. A
- * NULL map is the identity. */
+ * NULL map is the identity in the sampler's coordinates, so only normalized ones stretch. */
 ATX_API atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *output,
                             const atx_options *options);
 
@@ -389,9 +399,9 @@ ATX_API atx_status atx_adjoint(atx_texture *texture, const atx_array *points,
                                const atx_array *values, const atx_array *texels,
                                const atx_options *options);
 
-/* The same by the points: sets each of `gradients` to the sum, over the channels, of the value
- * times the channel's slopes. `values` and `gradients` are f32 or f64, and `gradients` has a
- * channel for each axis of the texture. */
+/* The transpose of the slopes, which takes a gradient back to the points: sets each of `gradients`
+ * to the sum, over the channels, of the value times the channel's slopes. `values` and `gradients`
+ * are f32 or f64, and `gradients` has a channel for each axis of the texture. */
 ATX_API atx_status atx_point_adjoint(atx_texture *texture, const atx_array *points,
                                      const atx_array *values, const atx_array *gradients,
                                      const atx_options *options);

@@ -43,7 +43,7 @@ enum {
  * green, blue and alpha. A colour that is not stored is 0, and such an alpha is opaque. */
 typedef int atx_order;
 enum {
-    ATX_AS_STORED,
+    ATX_ORDER_STORED,
     ATX_ORDER_R,
     ATX_ORDER_A,
     ATX_ORDER_RG,

@@ -15,6 +15,7 @@ from ._texture import Texture, TextureInfo
 
 __all__ = ["Device", "Map", "Part", "Texture", "TextureInfo", "devices", "get_include"]
 __version__: str = _core.VERSION
+_MODULES = ("cv", "dask", "interpolate", "ndimage", "torch")
 
 
 def get_include() -> str:
@@ -22,7 +23,11 @@ def get_include() -> str:
     return str(Path(__file__).parent / "include")
 
 
+def __dir__() -> list[str]:
+    return [*__all__, *_MODULES, "__version__"]
+
+
 def __getattr__(name: str) -> ModuleType:
-    if name in ("cv", "dask", "interpolate", "ndimage", "torch"):
+    if name in _MODULES:
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -52,8 +52,7 @@ def options(
     stream: int = ...,
     threads: int = ...,
     deterministic: bool = ...,
-    aliased: bool = ...,
-    antialias: bool = ...,
+    antialias: int = ...,
     source_part: _Part | None = ...,
     output_part: _Part | None = ...,
 ) -> OptionsHandle: ...

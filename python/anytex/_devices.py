@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
 
 from . import _core
 
 
-class Device(NamedTuple):
+@dataclass(frozen=True)
+class Device:
     """A place where work can run, or a back end that has none here."""
 
     name: str

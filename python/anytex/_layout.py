@@ -131,6 +131,8 @@ class Layout:
 
     def read_size(self, given: Any, name: str) -> Shape:
         """From one length for each filtered axis, or a whole shape."""
+        if getattr(given, "ndim", 0) > 1:
+            raise TypeError(f"{name} must list lengths; a matrix goes by keyword, as in affine=")
         lengths = tuple(map(operator.index, given if hasattr(given, "__len__") else [given]))
         if len(lengths) == len(self.shape) != len(self.size):
             size = tuple(lengths[a] for a in self.axes)

@@ -43,12 +43,12 @@ class Part(NamedTuple):
     offset: Sequence[int]
     whole: Sequence[int]
 
-    def x_first(self, size: Shape) -> tuple[Shape, Shape, Shape]:
-        if not len(self.offset) == len(self.whole) == len(size):
-            raise ValueError(
-                f"a part needs an offset and a whole size for each of {len(size)} axes"
-            )
-        return tuple(self.offset)[::-1], size[::-1], tuple(self.whole)[::-1]
+
+def x_first(part: Part, size: Shape) -> tuple[Shape, Shape, Shape]:
+    offset, whole = part
+    if not len(offset) == len(whole) == len(size):
+        raise ValueError(f"a part needs an offset and a whole size for each of {len(size)} axes")
+    return tuple(offset)[::-1], size[::-1], tuple(whole)[::-1]
 
 
 def chain_of(maps: Sequence[Map], **named: Any) -> list[Map]:
@@ -125,5 +125,5 @@ def bounds(
     chain: Chain, sampler: _core.SamplerHandle, size: Shape, part: Part, whole: Shape
 ) -> tuple[slice, ...]:
     """The box of a source of size `whole` that the output's `part`, of `size`, reads."""
-    offset, lengths = _core.map_bounds(chain, sampler, part.x_first(size), ((), (), whole[::-1]))
+    offset, lengths = _core.map_bounds(chain, sampler, x_first(part, size), ((), (), whole[::-1]))
     return tuple(slice(first, first + n) for first, n in zip(offset, lengths, strict=True))[::-1]

@@ -20,6 +20,11 @@ def _field_sampler() -> _core.SamplerHandle:
     return _core.sampler(_core.FILTERS["linear"], ())
 
 
+def _antialias(wanted: bool) -> int:
+    """As an atx_antialias."""
+    return 1 if wanted else 2
+
+
 def _output(
     out: Array | None, home: Home, shape: Shape, dtype: Any, usual: str
 ) -> tuple[Array, Home]:
@@ -75,8 +80,9 @@ class Reader:
             raise ValueError(
                 f"points has shape {shape}; its last axis must be {self._numbers[0]}, one number "
                 "for each axis of the texture"
-                + " and one for the layer"
-                * bool(self._layout.layers)
+                + " and one for the layer" * bool(self._layout.layers)
+                + "; if an axis holds channels, give the texture channel_axis"
+                * (not self._layout.channels and shape[-1:] == (self._numbers[0] - 1,))
             )
         self._check_reach(home, "points")
         handle = _core.array(
@@ -110,7 +116,7 @@ class Reader:
         )
 
     def _part(self, part: Part | None) -> Any:
-        return part and Part(*part).x_first(self._layout.size)
+        return part and _maps.x_first(part, self._layout.size)
 
     def sample(
         self,
@@ -323,7 +329,8 @@ class Reader:
         """Fills a grid of `shape` from the positions that a map gives for its texels.
 
         The result has the texels' type, channels and layers. `shape` defaults to that of `out`,
-        of a field, or of the texture.
+        of a field, or of the texture. With no map, each texel reads its own position; `resize`
+        stretches.
 
         Parameters
         ----------
@@ -334,7 +341,8 @@ class Reader:
             displacement may go with a matrix A, for A(p + d(p)).
         formula : str
             Such as "u + 0.03*sin(20*v), v". It means the same as in C under either indexing: u,
-            x and its first result go along the array's last axis.
+            x and its first result go along the array's last axis. Results are normalized; for
+            indexes, use ``maps=[Map("formula", "x + 1, y", "index")]``.
         callback : function
             From an (n, rank) array of output positions to the texture's. CPU only.
         maps : list of Map
@@ -360,9 +368,9 @@ class Reader:
             home,
             stream,
             threads,
-            antialias=antialias,
+            antialias=_antialias(antialias),
             source_part=self._part(source_part),
-            output_part=output_part and Part(*output_part).x_first(size),
+            output_part=output_part and _maps.x_first(output_part, size),
         )
         if 0 not in size:
             self._call(_core.warp, lowered, handle, options)
@@ -387,9 +395,9 @@ class Reader:
             home,
             stream,
             threads,
-            aliased=not antialias,
+            antialias=_antialias(antialias),
             source_part=self._part(source_part),
-            output_part=output_part and Part(*output_part).x_first(size),
+            output_part=output_part and _maps.x_first(output_part, size),
         )
         if 0 not in size:
             self._call(_core.resize, handle, options)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,17 @@ class Sampler:
             self, "flips", choose({"ij": True, "xy": False}, self.indexing, "indexing")
         )
 
+    def changed(self, settings: dict[str, Any]) -> Sampler:
+        known = [each.name for each in fields(self) if each.init]
+        for name in settings.keys() - known:
+            raise TypeError(f"{name} is no setting of a sampler; use one of {', '.join(known)}")
+        dropped: dict[str, Any] = {}
+        if settings.get("filter", self.filter) != self.filter:
+            dropped |= {"keys_a": None, "ties": "up", "flat_ends": False}
+        if settings.get("coords") not in (None, "grid"):
+            dropped |= {"origin": None, "step": None, "knots": None}
+        return replace(self, **dropped | settings)
+
     def _axes(self, rank: int) -> tuple[tuple[Any, ...], ...]:
         given = (
             per_axis(getattr(self, name), rank, name)
@@ -73,6 +84,8 @@ class Sampler:
         on_grid = not (self.origin is None and self.step is None and self.knots is None)
         if operator.index(self.anisotropy) < 1:
             raise ValueError(f"anisotropy is {self.anisotropy}; give 1 to 64")
+        if self.keys_a is not None and self.filter != "keys":
+            raise ValueError(f"keys_a is for filter='keys', and the filter is {self.filter!r}")
         return _core.sampler(
             choose(_core.FILTERS, self.filter, "filter"),
             self._axes(rank),

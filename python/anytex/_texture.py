@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from ._reader import Reader
 from ._sampler import Sampler
 
 
-class TextureInfo(NamedTuple):
+@dataclass(frozen=True)
+class TextureInfo:
     """The code that reads a texture and why, that of its latest call, and the memory it holds."""
 
     path: str
@@ -47,7 +48,7 @@ class Texture(Reader):
     Parameters
     ----------
     array : NumPy, PyTorch or CuPy array, or anything with a buffer or DLPack
-        Floats of 16 to 64 bits, or integers of 8 to 32, on 1 to 8 axes.
+        Floats of 16 to 64 bits, integers of 8 to 32, or booleans, on 1 to 8 axes.
     filter : str
         "linear", "nearest", "spline", "bspline", "catmull-rom" or "keys"; for `resize`, also
         "area" or "lanczos".
@@ -55,7 +56,8 @@ class Texture(Reader):
         What lies outside: "clamp", "wrap", "mirror", "mirror-101", "border", "fill",
         "extrapolate", "crop" or "wrap-101".
     channel_axis, layer_axis : int, optional
-        Axes that are not filtered. A point gives all the channels, and names one layer.
+        Axes that are not filtered. A point gives all the channels, and names one layer, before
+        its position.
     border : float, or one for each channel
         The value outside, under "border", "fill" and "crop".
     coords : str, optional
@@ -185,8 +187,13 @@ class Texture(Reader):
         return other
 
     def with_sampler(self, **settings: Any) -> Texture:
-        """Another texture on the same texels, with another filter, address, border and so on."""
-        return self._sharing(self._image, replace(self._sampler, **settings))
+        """Another texture on the same texels.
+
+        It takes filter, address, border, coords, indexing, precision, origin, step, knots, keys_a,
+        anisotropy, ties, nan_is_outside and flat_ends. The rest stay as they are here, but a new
+        filter or kind of coordinates drops the settings of the old.
+        """
+        return self._sharing(self._image, self._sampler.changed(settings))
 
     def level(self, number: int) -> Texture:
         """One mip level as a texture of its own, to read, update or sample."""
@@ -281,6 +288,8 @@ class Texture(Reader):
     @property
     def surface(self) -> np.ndarray[Any, Any]:
         """The `atx_surface` of a writable texture, likewise."""
+        if not self._image.writable:
+            raise ValueError("the texture is read-only; make it with writable=True")
         return _by_value(_core.surface(self._image.handle), self._handle)
 
     @property

@@ -127,7 +127,7 @@ static bool arrange(const layout *axes, int channel, int layer, bool flips, atx_
 
 /* Another type and order must take the same bytes. */
 static bool reinterpret(atx_array *array, atx_type type, atx_order order) {
-    const bool is_packed = atx_format_channels(type, ATX_AS_STORED) > 0;
+    const bool is_packed = atx_format_channels(type, ATX_ORDER_STORED) > 0;
     if (atx_type_size(type) != atx_type_size(array->type) || (is_packed && array->channels != 1))
         return RAISE(PyExc_TypeError, "the format %s needs items of %d bytes%s",
                      atx_type_name(type) ? atx_type_name(type) : "given", atx_type_size(type),
@@ -157,7 +157,7 @@ static held_array *new_array(void) {
 static PyObject *array(PyObject *module, PyObject *args) {
     (void)module;
     PyObject *object, *given_channel = Py_None, *given_layer = Py_None;
-    int flips = 0, type = -1, order = ATX_AS_STORED, channel, layer;
+    int flips = 0, type = -1, order = ATX_ORDER_STORED, channel, layer;
     if (!PyArg_ParseTuple(args, "O|OpOii", &object, &given_channel, &flips, &given_layer, &type,
                           &order))
         return NULL;

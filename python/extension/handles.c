@@ -89,7 +89,7 @@ static PyObject *image(PyObject *module, PyObject *args) {
         return PyErr_Format(PyExc_TypeError, "an image needs a device and an array");
     options.stream = call.stream;
     options.layered = array_is_layered(texels);
-    const int stored = atx_format_channels(texels->type, ATX_AS_STORED);
+    const int stored = atx_format_channels(texels->type, ATX_ORDER_STORED);
     held_image made = {.rank = texels->rank - options.layered,
                        .channels = texels->order ? 4
                                    : stored      ? stored

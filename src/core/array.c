@@ -136,6 +136,10 @@ static atx_status check_strides(const char *name, atx_array *array) {
     }
     if (array->channels == 1)
         array->channel_stride = 0;
+    else if (array->channel_stride == 0 && !array->strided && !atx_type_is_packed(array->type))
+        return ATX_BAD("%s.channel_stride is 0 while there are strides, so every channel would be "
+                       "the first; give it, or set `strided` if that is meant",
+                       name);
     if (!product_fits(array->channel_stride, array->channels) ||
         array->channel_stride % alignment != 0)
         return ATX_BAD("%s.channel_stride is %" PRId64 "; give the bytes from one channel to the "

@@ -3,13 +3,13 @@
 #ifndef ANYTEX_CORE_BACKEND_H
 #define ANYTEX_CORE_BACKEND_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
 #include "anytex/anytex.h"
 #include "core/array.h"
 #include "core/error.h"
+#include "platform/platform.h"
 #include "shared/job.h"
 #include "shared/resize/job.h"
 
@@ -42,7 +42,7 @@ struct atx_image {
     int64_t bytes;
     atx_spline *spline;  /* if these are a spline's coefficients */
     atx_spline *splines; /* those that follow these texels */
-    pthread_mutex_t derived_lock;
+    atx_lock derived_lock;
     atomic_int lock_process; /* the one that made that lock, or 0 */
     void *state;
 };

@@ -30,12 +30,12 @@ atx_status atx_batch_read_output(const atx_batch *batch, const char *name, const
                                  atx_array *output) {
     const atx_image *image = atx_image_source(batch->texture->image);
     ATX_TRY(atx_device_read_array(image->device, name, given, role, batch->options.stream, output));
-    if (output->order != ATX_AS_STORED &&
+    if (output->order != ATX_ORDER_STORED &&
         (channels > 4 || batch->texture->view.form.rank > ATX_VIEW_RANK))
         return ATX_BAD("%s.order is %s, which takes a texture of at most %d axes and 4 channels; "
                        "leave it 0",
                        name, atx_order_name(output->order), ATX_VIEW_RANK);
-    if (output->order == ATX_AS_STORED && output->channels != channels)
+    if (output->order == ATX_ORDER_STORED && output->channels != channels)
         return ATX_BAD("%s.channels is %" PRId64 "; it must be %s, %" PRId64, name,
                        output->channels, rule, channels);
     if (atx_array_count(output) == 0)
@@ -64,8 +64,9 @@ atx_status atx_batch_read_points(const atx_batch *batch, const atx_array *given,
     if (batch->options.output_part)
         return ATX_BAD(
             "options.output_part is set, and only a warp or a resize has one; leave it NULL");
-    if (batch->options.antialias)
-        return ATX_BAD("options.antialias is 1, and points have no footprint; use atx_sample_grad");
+    if (batch->options.antialias == ATX_ANTIALIAS_ON)
+        return ATX_BAD(
+            "options.antialias is on, and points have no footprint; use atx_sample_grad");
     ATX_TRY(atx_batch_read_numbers(batch, "points", given, points));
     if (points->channels != numbers)
         return ATX_BAD("points.channels is %" PRId64 "; it must be %d, one for each axis of the "

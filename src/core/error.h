@@ -6,7 +6,14 @@
 
 #define ATX_MESSAGE_BYTES 4096
 
-__attribute__((format(printf, 1, 2), cold)) void atx_set_error(const char *format, ...);
+/* A function whose argument `at` is a format of C99's, which MinGW does not take for granted. */
+#ifdef __MINGW32__
+#define ATX_PRINTS(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#else
+#define ATX_PRINTS(at) __attribute__((format(printf, at, (at) + 1)))
+#endif
+
+ATX_PRINTS(1) __attribute__((cold)) void atx_set_error(const char *format, ...);
 
 /* Each is an expression whose value is the status. */
 #define ATX_FAIL(status, ...) (atx_set_error(__VA_ARGS__), (atx_status)(status))

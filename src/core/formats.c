@@ -19,7 +19,7 @@ static const struct {
     int channels;
     int from[VALUES];
 } orders[] = {
-    [ATX_AS_STORED] = {"stored", 0, {0, 1, 2, 3}},
+    [ATX_ORDER_STORED] = {"stored", 0, {0, 1, 2, 3}},
     [ATX_ORDER_R] = {"r", 1, {0, ZERO, ZERO, ONE}},
     [ATX_ORDER_A] = {"a", 1, {ZERO, ZERO, ZERO, 0}},
     [ATX_ORDER_RG] = {"rg", 2, {0, 1, ZERO, ONE}},
@@ -67,7 +67,7 @@ atx_status atx_format_read(const char *name, atx_array *array) {
         return ATX_BAD("%s.strided is %d; give 1 or 0", name, array->strided);
     const int stored = atx_format_channels(array->type, array->order);
     const bool packed = atx_type_is_packed(array->type);
-    if (packed && array->order != ATX_AS_STORED && orders[array->order].channels != stored)
+    if (packed && array->order != ATX_ORDER_STORED && orders[array->order].channels != stored)
         return ATX_BAD("%s.order is %s, and the type %s has %d channels; use an order of as many",
                        name, atx_order_name(array->order), atx_type_name(array->type), stored);
     if (stored > 0 && array->channels != 0 && array->channels != stored)
@@ -84,7 +84,7 @@ atx_status atx_format_read(const char *name, atx_array *array) {
 }
 
 atx_status atx_format_check_plain(const char *name, const atx_array *array) {
-    if (array->order != ATX_AS_STORED)
+    if (array->order != ATX_ORDER_STORED)
         return ATX_BAD("%s.order is %s, which this use of it cannot take; leave it 0", name,
                        atx_order_name(array->order));
     if (atx_type_is_coded(array->type))
@@ -94,7 +94,7 @@ atx_status atx_format_check_plain(const char *name, const atx_array *array) {
 }
 
 int64_t atx_format_values(const atx_array *texels) {
-    return texels->order == ATX_AS_STORED ? texels->channels : VALUES;
+    return texels->order == ATX_ORDER_STORED ? texels->channels : VALUES;
 }
 
 int atx_order_value(atx_order order, int channel) {
@@ -107,13 +107,13 @@ int atx_order_value(atx_order order, int channel) {
 int32_t atx_swizzle_between(atx_order texels, int64_t channels, atx_order output) {
     if (texels == output)
         return 0;
-    const int outputs = output == ATX_AS_STORED ? VALUES : orders[output].channels;
+    const int outputs = output == ATX_ORDER_STORED ? VALUES : orders[output].channels;
     int32_t swizzle = ATX_SWIZZLED;
     bool same = outputs == channels;
     for (int c = 0; c < outputs; c++) {
         const int value = atx_order_value(output, c);
         int from = value < 0 ? ONE : orders[texels].from[value];
-        if (texels == ATX_AS_STORED && value >= channels)
+        if (texels == ATX_ORDER_STORED && value >= channels)
             from = value == ALPHA ? ONE : ZERO;
         swizzle |= from << 4 * c;
         same &= from == c;

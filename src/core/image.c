@@ -1,7 +1,6 @@
 /* Images: creation, update and read. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/backend.h"
 #include "core/descriptor.h"
@@ -73,7 +72,7 @@ static atx_status check_rank(const atx_array *texels, bool layered) {
         return ATX_BAD("options.layered is 1, and texels.rank is %d; give 1 to %d axes, and then "
                        "the layers",
                        texels->rank, ATX_VIEW_RANK);
-    if (rank > ATX_VIEW_RANK && texels->order != ATX_AS_STORED)
+    if (rank > ATX_VIEW_RANK && texels->order != ATX_ORDER_STORED)
         return ATX_BAD("texels.order is %s at rank %d; only ranks 1 to %d have an order",
                        atx_order_name(texels->order), rank, ATX_VIEW_RANK);
     return ATX_OK;
@@ -135,8 +134,8 @@ void atx_image_release(atx_image *image) {
     for (int level = 1; level < image->level_count; level++)
         atx_image_release(image->level[level]);
     image->device->backend->destroy_image(image);
-    if (atomic_load(&image->lock_process) == getpid())
-        pthread_mutex_destroy(&image->derived_lock);
+    if (atomic_load(&image->lock_process) == atx_process_number())
+        atx_lock_destroy(&image->derived_lock);
     atx_device_release(image->device);
     free(image);
 }

@@ -1,17 +1,12 @@
 #include "core/pool.h"
 
 #include <fenv.h>
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/error.h"
-
-#define SCRATCH_ALIGNMENT 64
+#include "platform/platform.h"
 
 typedef struct {
     atx_pool_work work;
@@ -23,18 +18,19 @@ typedef struct {
 
 /* The threads of one process. A child of fork() has none of them, and starts a crew of its own. */
 typedef struct {
-    pid_t process;
-    pthread_mutex_t lock;
-    pthread_cond_t called, finished;
+    int process;
+    atx_lock lock;
+    atx_condition called, finished;
     batch *current;
     atomic_int wanted, working; /* changed under the lock, and watched without it */
-    atomic_bool awake;
-    int size;
+    int size, spins;
     bool closing;
-    pthread_t threads[ATX_MAX_THREADS];
+    atx_routine routine;
+    atx_thread threads[ATX_MAX_THREADS];
 } crew;
 
 struct atx_pool {
+    int spins;
     _Atomic(crew *) crew;
     _Atomic(void *) spare_scratch;
 };
@@ -59,47 +55,52 @@ static void drain(batch *b, void *scratch, const atx_options *options) {
     (void)fesetenv(&before);
 }
 
-static void *serve(void *argument) {
+/* The caller holds the lock, which this lets go of meanwhile. It may end early. */
+static void spin_until(crew *c, const atomic_int *count, bool is_positive) {
+    if (c->spins == 0)
+        return;
+    atx_lock_give(&c->lock);
+    for (int i = 0; i < c->spins && (*count > 0) != is_positive; i++)
+        atx_thread_yield();
+    atx_lock_take(&c->lock);
+}
+
+static void serve(void *argument) {
     crew *c = argument;
-    void *scratch = aligned_alloc(SCRATCH_ALIGNMENT, ATX_SCRATCH_BYTES);
-    pthread_mutex_lock(&c->lock);
+    void *scratch = atx_aligned_allocate(ATX_SCRATCH_BYTES);
+    atx_lock_take(&c->lock);
     while (scratch && !c->closing) {
-        if (c->wanted == 0 && c->awake) {
-            pthread_mutex_unlock(&c->lock);
-            while (c->wanted == 0 && c->awake)
-                sched_yield();
-            pthread_mutex_lock(&c->lock);
-            continue;
-        }
         if (c->wanted == 0) {
-            pthread_cond_wait(&c->called, &c->lock);
+            atx_condition_wait(&c->called, &c->lock);
             continue;
         }
         batch *b = c->current;
         c->wanted--;
         c->working++;
-        pthread_mutex_unlock(&c->lock);
+        atx_lock_give(&c->lock);
         drain(b, scratch, NULL);
-        pthread_mutex_lock(&c->lock);
+        atx_lock_take(&c->lock);
         if (--c->working == 0)
-            pthread_cond_signal(&c->finished);
+            atx_condition_wake_one(&c->finished);
+        spin_until(c, &c->wanted, true);
     }
-    pthread_mutex_unlock(&c->lock);
-    free(scratch);
-    return NULL;
+    atx_lock_give(&c->lock);
+    atx_aligned_free(scratch);
 }
 
 static crew *own_crew(atx_pool *pool) {
     crew *known = atomic_load(&pool->crew);
-    if (known && known->process == getpid())
+    if (known && known->process == atx_process_number())
         return known;
     crew *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return NULL;
-    fresh->process = getpid();
-    pthread_mutex_init(&fresh->lock, NULL);
-    pthread_cond_init(&fresh->called, NULL);
-    pthread_cond_init(&fresh->finished, NULL);
+    fresh->process = atx_process_number();
+    fresh->spins = pool->spins;
+    fresh->routine = (atx_routine){serve, fresh};
+    atx_lock_init(&fresh->lock);
+    atx_condition_init(&fresh->called);
+    atx_condition_init(&fresh->finished);
     /* A parent's crew is left allocated: another thread here may be looking at it. */
     if (atomic_compare_exchange_strong(&pool->crew, &known, fresh))
         return fresh;
@@ -107,56 +108,36 @@ static crew *own_crew(atx_pool *pool) {
     return known;
 }
 
-/* The program's signals go to its own threads. Faults cannot be blocked, and are left alone. */
-static void hire(crew *c, int size) {
-    if (c->size >= size)
-        return;
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGFPE);
-    sigdelset(&blocked, SIGILL);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    while (c->size < size && pthread_create(&c->threads[c->size], NULL, serve, c) == 0)
-        c->size++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 static bool call(crew *c, batch *b, int helpers) {
-    pthread_mutex_lock(&c->lock);
+    atx_lock_take(&c->lock);
     const bool idle = c->current == NULL;
     if (idle) {
-        hire(c, helpers);
+        while (c->size < helpers && atx_thread_start(&c->threads[c->size], &c->routine))
+            c->size++;
         c->current = b;
         c->wanted = helpers;
         for (int i = 0; i < helpers; i++)
-            pthread_cond_signal(&c->called);
+            atx_condition_wake_one(&c->called);
     }
-    pthread_mutex_unlock(&c->lock);
+    atx_lock_give(&c->lock);
     return idle;
 }
 
 static void dismiss(crew *c) {
-    pthread_mutex_lock(&c->lock);
+    atx_lock_take(&c->lock);
     c->wanted = 0;
-    if (c->awake) {
-        pthread_mutex_unlock(&c->lock);
-        while (c->working > 0)
-            sched_yield();
-        pthread_mutex_lock(&c->lock);
-    }
+    spin_until(c, &c->working, false);
     while (c->working > 0)
-        pthread_cond_wait(&c->finished, &c->lock);
+        atx_condition_wait(&c->finished, &c->lock);
     c->current = NULL;
-    pthread_mutex_unlock(&c->lock);
+    atx_lock_give(&c->lock);
 }
 
 atx_status atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_work work,
                         void *context, const atx_options *options) {
     void *scratch = atomic_exchange(&pool->spare_scratch, NULL);
     if (!scratch)
-        scratch = aligned_alloc(SCRATCH_ALIGNMENT, ATX_SCRATCH_BYTES);
+        scratch = atx_aligned_allocate(ATX_SCRATCH_BYTES);
     if (!scratch)
         return ATX_OUT_OF_MEMORY("a thread's workspace");
     if (threads > count)
@@ -167,35 +148,50 @@ atx_status atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_wor
     drain(&b, scratch, options);
     if (helped)
         dismiss(c);
-    free(atomic_exchange(&pool->spare_scratch, scratch));
+    atx_aligned_free(atomic_exchange(&pool->spare_scratch, scratch));
     if (b.stopped)
         return ATX_FAIL(ATX_ERROR_CANCELLED,
                         "options.interrupted asked to stop, so the output is part-written");
     return ATX_OK;
 }
 
-void atx_pool_keep_awake(atx_pool *pool, bool awake) {
-    crew *c = own_crew(pool);
-    if (c)
-        c->awake = awake;
+atx_status atx_count_threads(int *usual, int *most) {
+    const int processors = atx_processor_count();
+    *usual = *most = processors < ATX_MAX_THREADS ? processors : ATX_MAX_THREADS;
+    const char *asked = getenv("ANYTEX_NUM_THREADS");
+    if (!asked || asked[0] == '\0')
+        return ATX_OK;
+    char *end = NULL;
+    const long threads = strtol(asked, &end, 10);
+    if (*end != '\0' || threads < 1 || threads > ATX_MAX_THREADS)
+        return ATX_BAD("ANYTEX_NUM_THREADS is \"%.64s\"; give a count from 1 to %d, or unset it",
+                       asked, ATX_MAX_THREADS);
+    *usual = (int)threads;
+    *most = *most < *usual ? *usual : *most;
+    return ATX_OK;
 }
 
-atx_pool *atx_pool_create(void) { return calloc(1, sizeof(atx_pool)); }
+atx_pool *atx_pool_create(int spins) {
+    atx_pool *pool = calloc(1, sizeof *pool);
+    if (pool)
+        pool->spins = spins;
+    return pool;
+}
 
 void atx_pool_destroy(atx_pool *pool) {
     crew *c = atomic_load(&pool->crew);
-    if (c && c->process == getpid()) {
-        pthread_mutex_lock(&c->lock);
+    if (c && c->process == atx_process_number()) {
+        atx_lock_take(&c->lock);
         c->closing = true;
-        pthread_cond_broadcast(&c->called);
-        pthread_mutex_unlock(&c->lock);
+        atx_condition_wake_all(&c->called);
+        atx_lock_give(&c->lock);
         for (int i = 0; i < c->size; i++)
-            pthread_join(c->threads[i], NULL);
-        pthread_cond_destroy(&c->finished);
-        pthread_cond_destroy(&c->called);
-        pthread_mutex_destroy(&c->lock);
+            atx_thread_join(c->threads[i]);
+        atx_condition_destroy(&c->finished);
+        atx_condition_destroy(&c->called);
+        atx_lock_destroy(&c->lock);
     }
     free(c);
-    free(atomic_load(&pool->spare_scratch));
+    atx_aligned_free(atomic_load(&pool->spare_scratch));
     free(pool);
 }

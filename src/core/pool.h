@@ -2,8 +2,6 @@
 #ifndef ANYTEX_CORE_POOL_H
 #define ANYTEX_CORE_POOL_H
 
-#include <stdbool.h>
-
 #include "anytex/anytex.h"
 
 #define ATX_SCRATCH_BYTES (320 << 10)
@@ -17,15 +15,14 @@ typedef void (*atx_pool_work)(void *context, int64_t number, void *scratch);
 /* The threads that a call uses unless it is told otherwise, and the most that it may ask for. */
 atx_status atx_count_threads(int *usual, int *most);
 
-atx_pool *atx_pool_create(void);
+/* A thread that must wait first yields up to `spins` times, as waking it can take longer than a
+ * short run does. */
+atx_pool *atx_pool_create(int spins);
 void atx_pool_destroy(atx_pool *pool);
 
 /* Does items 0 .. count - 1 on at most `threads` threads: fewer if the system gives no more, and
  * one if another call has the pool. It asks options.interrupted between items. */
 atx_status atx_pool_run(atx_pool *pool, int threads, int64_t count, atx_pool_work work,
                         void *context, const atx_options *options);
-
-/* While it is awake, its threads spin between runs. Waking one can take longer than a short run. */
-void atx_pool_keep_awake(atx_pool *pool, bool awake);
 
 #endif

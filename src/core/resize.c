@@ -1,5 +1,7 @@
 /* atx_resize: checks the call, and describes each axis's filter in whole numbers. Every choice
  * rests on the whole sizes alone, so that parts agree. */
+#include <inttypes.h>
+
 #include "anytex/detail/sampling.h"
 #include "core/batch.h"
 #include "core/descriptor.h"
@@ -88,8 +90,20 @@ static atx_status check_call(const atx_batch *batch) {
     if (form->filter == ATX_SPLINE && batch->options.source_part)
         return ATX_BAD("options.source_part is set, and a resize under the filter spline needs the "
                        "whole source; leave it NULL");
-    if (batch->options.aliased != 0 && batch->options.aliased != 1)
-        return ATX_BAD("options.aliased is %d; give 1, or 0 to antialias", batch->options.aliased);
+    return ATX_OK;
+}
+
+/* A missing texel costs a tap like any other, so a part that is far too small could take hours. */
+static atx_status check_source_part(const atx_batch *batch, const atx_part *output) {
+    const atx_filter filter = batch->texture->view.form.filter;
+    if (filter == ATX_NEAREST ||
+        (filter != ATX_AREA && batch->options.antialias == ATX_ANTIALIAS_OFF))
+        return ATX_OK;
+    for (int a = 0; a < ATX_JOB_RANK; a++)
+        if (batch->source.size[a] < batch->source.whole[a] / output->whole[a])
+            return ATX_BAD("options.source_part has %" PRId64 " texels on axis %d, and each output "
+                           "texel covers %" PRId64 "; give a larger part",
+                           batch->source.size[a], a, batch->source.whole[a] / output->whole[a]);
     return ATX_OK;
 }
 
@@ -99,9 +113,9 @@ static atx_status resize_layer(const atx_batch *batch, const atx_part *part, int
     atx_resize_job r = {.job = atx_batch_layer_job(batch, part, layer), .moved_to = {0, 1, 2}};
     bool copies = true;
     for (int a = 0; a < ATX_JOB_RANK; a++) {
-        r.axis[a] =
-            axis_of(a < view->form.rank ? view->form.filter : ATX_NEAREST, view->axis[a].address,
-                    batch->source.whole[a], part->whole[a], batch->options.aliased);
+        r.axis[a] = axis_of(a < view->form.rank ? view->form.filter : ATX_NEAREST,
+                            view->axis[a].address, batch->source.whole[a], part->whole[a],
+                            batch->options.antialias == ATX_ANTIALIAS_OFF);
         r.job.wide |= r.axis[a].taps > ATX_NARROW_TAPS;
         copies &= r.axis[a].filter == ATX_NEAREST;
     }
@@ -121,6 +135,7 @@ atx_status atx_resize(atx_texture *texture, const atx_array *output, const atx_o
     ATX_TRY(atx_batch_start(&batch, texture, "output", output, ATX_ROLE_TEXELS, options));
     ATX_TRY(check_call(&batch));
     ATX_TRY(atx_batch_read_grid(&batch, &part));
+    ATX_TRY(check_source_part(&batch, &part));
     if (atx_resize_converts(&batch))
         return atx_resize_converting(&batch);
     int32_t layer = 0;

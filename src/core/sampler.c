@@ -162,7 +162,7 @@ atx_status atx_sampler_read_for(const atx_sampler *given, const atx_array *texel
     if (levels > 1 && atx_sampler_has_knots(sampler))
         return ATX_BAD("sampler.knots is set, and the image has mip levels, which need an even "
                        "grid; use an origin and step, or an image of one level");
-    if (!as_unit && texels->order == ATX_AS_STORED)
+    if (!as_unit && texels->order == ATX_ORDER_STORED)
         return ATX_OK;
     for (int c = 0; c < texels->channels; c++) {
         const int value = atx_order_value(texels->order, c);

@@ -63,7 +63,7 @@ static atx_status fill_and_attach(atx_spline *spline) {
         source->splines = spline->coefficients->spline = spline;
         atomic_fetch_add(&source->references, 1);
     }
-    pthread_mutex_unlock(&source->derived_lock);
+    atx_lock_give(&source->derived_lock);
     return status;
 }
 
@@ -102,7 +102,7 @@ void atx_spline_destroy(atx_spline *spline) {
     while (*link != spline)
         link = &(*link)->next;
     *link = spline->next;
-    pthread_mutex_unlock(&source->derived_lock);
+    atx_lock_give(&source->derived_lock);
     atx_image_release(source);
     free(spline);
 }

@@ -57,20 +57,21 @@ static atx_axis axis_for(const atx_array *texels, const atx_sampler *sampler, in
 }
 
 atx_view atx_view_of(const atx_array *texels, const atx_sampler *sampler) {
-    atx_view view = {.form = {texels->rank, texels->type, (atx_i32)texels->channels,
-                              sampler->filter, ATX_STORAGE_MEMORY},
-                     .coords = sampler->coords,
-                     .invalid = NAN,
-                     .key = atx_view_key(texels->rank, texels->memory == ATX_DEVICE,
-                                         sampler->filter, texels->type),
-                     .keys_a_f64 = sampler->keys_a,
-                     .keys_a_f32 = (float)sampler->keys_a,
-                     .swizzle = atx_swizzle_between(texels->order, texels->channels, ATX_AS_STORED),
-                     .outputs = (atx_i32)atx_format_values(texels),
-                     .opaque = atx_format_opaque(texels->type),
-                     .level_count = 1,
-                     .anisotropy = sampler->anisotropy,
-                     .unit = atx_unit_of(texels, sampler)};
+    atx_view view = {
+        .form = {texels->rank, texels->type, (atx_i32)texels->channels, sampler->filter,
+                 ATX_STORAGE_MEMORY},
+        .coords = sampler->coords,
+        .invalid = NAN,
+        .key =
+            atx_view_key(texels->rank, texels->memory == ATX_DEVICE, sampler->filter, texels->type),
+        .keys_a_f64 = sampler->keys_a,
+        .keys_a_f32 = (float)sampler->keys_a,
+        .swizzle = atx_swizzle_between(texels->order, texels->channels, ATX_ORDER_STORED),
+        .outputs = (atx_i32)atx_format_values(texels),
+        .opaque = atx_format_opaque(texels->type),
+        .level_count = 1,
+        .anisotropy = sampler->anisotropy,
+        .unit = atx_unit_of(texels, sampler)};
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
         view.axis[a] = axis_for(texels, sampler, a);
         view.units[a] = atx_units_from(sampler->origin[a], sampler->step[a], NULL);
@@ -192,7 +193,7 @@ static atx_view source_for(const atx_texture *texture, atx_filter filter, const 
     source.form.filter = filter;
     if (reading != ATX_AS_VALUES)
         output->type = source.form.type;
-    if (output->order != ATX_AS_STORED) {
+    if (output->order != ATX_ORDER_STORED) {
         source.swizzle =
             atx_swizzle_between(texture->image->texels.order, form.channels, output->order);
         source.outputs = atx_format_channels(output->type, output->order);

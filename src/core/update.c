@@ -1,7 +1,5 @@
 #include "core/update.h"
 
-#include <unistd.h>
-
 #include "core/levels.h"
 #include "core/spline.h"
 #include "core/watch.h"
@@ -9,14 +7,14 @@
 /* A child of fork() may inherit the lock from a thread that it lacks, so each process makes its
  * own. The process's number is negative while it does. */
 void atx_image_lock(atx_image *image) {
-    const int process = getpid();
+    const int process = atx_process_number();
     for (int seen; (seen = atomic_load(&image->lock_process)) != process;)
         if (seen != -process &&
             atomic_compare_exchange_strong(&image->lock_process, &seen, -process)) {
-            pthread_mutex_init(&image->derived_lock, NULL);
+            atx_lock_init(&image->derived_lock);
             atomic_store(&image->lock_process, process);
         }
-    pthread_mutex_lock(&image->derived_lock);
+    atx_lock_take(&image->derived_lock);
 }
 
 static atx_status change_texels(atx_image *image, const int64_t *offset, const atx_array *texels,
@@ -41,7 +39,7 @@ static atx_status screen_wrapped_levels(const atx_image *image, const atx_option
     for (int level = 1; level < image->level_count && image->level[level]->wrapped; level++) {
         atx_image_lock(image->level[level]);
         const atx_status status = screen(image->level[level], NULL, options);
-        pthread_mutex_unlock(&image->level[level]->derived_lock);
+        atx_lock_give(&image->level[level]->derived_lock);
         if (status != ATX_OK)
             return ATX_FAIL(status, "in level %d: %s", level, atx_last_error());
     }
@@ -65,10 +63,10 @@ atx_status atx_image_change(atx_image *image, const int64_t *offset, const atx_a
     atx_image_lock(image);
     if (!image->splines && image->level_count == 1) {
         /* Updates of separate regions may then run side by side. */
-        pthread_mutex_unlock(&image->derived_lock);
+        atx_lock_give(&image->derived_lock);
         return change_texels(image, offset, texels, options->stream);
     }
     const atx_status status = change_and_refresh(image, offset, texels, options);
-    pthread_mutex_unlock(&image->derived_lock);
+    atx_lock_give(&image->derived_lock);
     return status;
 }

@@ -127,14 +127,14 @@ atx_status atx_view_from_array_in(const atx_array *given, const atx_sampler *giv
 }
 
 static atx_surface surface_of(const atx_array *texels) {
-    atx_surface surface = {.texels = texels->data,
-                           .channel_stride = texels->channel_stride,
-                           .type = texels->type,
-                           .channels = (atx_i32)texels->channels,
-                           .key = atx_surface_key(texels->rank, texels->memory == ATX_DEVICE),
-                           .swizzle =
-                               atx_swizzle_between(texels->order, texels->channels, ATX_AS_STORED),
-                           .opaque = atx_format_opaque(texels->type)};
+    atx_surface surface = {
+        .texels = texels->data,
+        .channel_stride = texels->channel_stride,
+        .type = texels->type,
+        .channels = (atx_i32)texels->channels,
+        .key = atx_surface_key(texels->rank, texels->memory == ATX_DEVICE),
+        .swizzle = atx_swizzle_between(texels->order, texels->channels, ATX_ORDER_STORED),
+        .opaque = atx_format_opaque(texels->type)};
     for (int a = 0; a < ATX_VIEW_RANK; a++) {
         surface.stride[a] = texels->stride[a];
         surface.size[a] = (atx_i32)texels->size[a];

@@ -100,7 +100,7 @@ static atx_status warp_layer(const atx_batch *batch, const atx_map *map, const a
 
     atx_job job = atx_batch_layer_job(batch, part, frame->layer);
     bool copies = false;
-    if (batch->options.antialias) {
+    if (batch->options.antialias == ATX_ANTIALIAS_ON) {
         job.kind = ATX_JOB_CHAIN;
         job.coords = ATX_INDEX;
         atx_job_probe(&job, ATX_PROBE_MAP);
@@ -112,7 +112,7 @@ static atx_status warp_layer(const atx_batch *batch, const atx_map *map, const a
     const atx_filter filter = copies ? ATX_NEAREST : texture->view.form.filter;
     atx_job_set_source(&job, texture, filter, &batch->source);
     atx_view_choose_layer(&job.source, frame->layer);
-    for (int a = 0; batch->options.antialias && a < rank; a++)
+    for (int a = 0; batch->options.antialias == ATX_ANTIALIAS_ON && a < rank; a++)
         job.source.axis[a].scale = 1; /* a map's derivatives are in texels */
     return atx_batch_run(batch, &job, &lowered.chain);
 }
@@ -133,7 +133,7 @@ atx_status atx_warp(atx_texture *texture, const atx_map *map, const atx_array *o
                        .written = &batch.output};
     for (int a = 0; a < frame.rank; a++)
         frame.grid[a] = *atx_units_of(&texture->view, texture->more, a);
-    if (batch.options.antialias)
+    if (batch.options.antialias == ATX_ANTIALIAS_ON)
         ATX_TRY(atx_batch_check_footprints(&batch));
     if (frame.rank > ATX_VIEW_RANK)
         return atx_warp_table(&batch, map, &frame, &part);

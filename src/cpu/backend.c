@@ -29,7 +29,7 @@ static atx_status open_device(atx_device *device, int ordinal) {
     atx_cpu found = {0};
     ATX_TRY(detect(&found));
     atx_cpu *cpu = malloc(sizeof *cpu);
-    found.pool = cpu ? atx_pool_create() : NULL;
+    found.pool = cpu ? atx_pool_create(0) : NULL;
     if (!found.pool) {
         free(cpu);
         return ATX_OUT_OF_MEMORY("a device");

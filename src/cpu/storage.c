@@ -2,27 +2,16 @@
  * state is its bricks, if it has any. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "cpu/bricks.h"
 #include "cpu/cpu.h"
-
-#define HUGE_PAGE ((size_t)2 << 20)
+#include "platform/platform.h"
 
 /* Rows or slices that are a large power of two apart compete for the same few cache sets. */
 static int64_t padded(int64_t bytes) { return bytes % 512 == 0 ? bytes + ATX_CACHE_LINE : bytes; }
 
 static void *allocate(int64_t bytes) {
-    const bool huge = (uint64_t)bytes >= 2 * HUGE_PAGE;
-    void *memory = NULL;
-    if ((uint64_t)bytes > SIZE_MAX ||
-        posix_memalign(&memory, huge ? HUGE_PAGE : ATX_CACHE_LINE, (size_t)bytes) != 0)
-        return NULL;
-#ifdef MADV_HUGEPAGE
-    if (huge)
-        madvise(memory, (size_t)bytes, MADV_HUGEPAGE);
-#endif
-    return memory;
+    return (uint64_t)bytes > SIZE_MAX ? NULL : atx_aligned_allocate((size_t)bytes);
 }
 
 /* They only answer a hint, so the image does without them if there is no memory. */
@@ -74,6 +63,6 @@ atx_status atx_cpu_copy_region(atx_image *image, const int64_t *offset, const at
 
 void atx_cpu_destroy_image(atx_image *image) {
     if (!image->wrapped)
-        free(image->texels.data);
-    free(image->state);
+        atx_aligned_free(image->texels.data);
+    atx_aligned_free(image->state);
 }

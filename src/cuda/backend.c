@@ -51,6 +51,7 @@ static atx_status describe(int ordinal, atx_device_details *details) {
 }
 
 static atx_status set_up(atx_gpu *gpu) {
+    ATX_TRY(atx_staging_open(&gpu->any));
     if (atx_gpu_load_kernels(gpu) != ATX_OK || atx_gpu_load_resize(gpu) != ATX_OK)
         return ATX_FAIL(ATX_ERROR_NO_DEVICE,
                         "%s; the kernels need compute capability %d.%d and a driver for CUDA %d",
@@ -85,9 +86,9 @@ static void close_gpu(atx_gpu *gpu) {
         ATX_IN_CONTEXT(status, gpu, tear_down(gpu));
     if (gpu->context && !gpu->adopted)
         atx_cu.cuDevicePrimaryCtxRelease(gpu->device);
-    pthread_mutex_destroy(&gpu->pending.lock);
-    pthread_mutex_destroy(&gpu->fused_lock);
-    pthread_mutex_destroy(&gpu->unit_lock);
+    atx_lock_destroy(&gpu->pending.lock);
+    atx_lock_destroy(&gpu->fused_lock);
+    atx_lock_destroy(&gpu->unit_lock);
     free(gpu->nvrtc_setting);
     free(gpu);
 }
@@ -97,9 +98,9 @@ static atx_status open_in(atx_device *device, int ordinal, CUcontext context) {
     atx_gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return ATX_OUT_OF_MEMORY("a device");
-    pthread_mutex_init(&gpu->pending.lock, NULL);
-    pthread_mutex_init(&gpu->fused_lock, NULL);
-    pthread_mutex_init(&gpu->unit_lock, NULL);
+    atx_lock_init(&gpu->pending.lock);
+    atx_lock_init(&gpu->fused_lock);
+    atx_lock_init(&gpu->unit_lock);
     gpu->any.calls = &atx_cuda_calls;
     gpu->context = context;
     gpu->adopted = context != NULL;

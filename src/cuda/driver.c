@@ -1,19 +1,19 @@
 #include "cuda/driver.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+
+#define DRIVER ATX_LIBRARY_NAME("libcuda.so.1", "nvcuda.dll")
 
 atx_driver atx_cu;
 
 static char problem[256]; /* empty if the driver is loaded */
 
 static void load(void) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = atx_library_open(DRIVER);
     if (!library) {
         (void)snprintf(problem, sizeof problem,
-                       "there is no NVIDIA driver (libcuda.so.1); install one, or use \"cpu\"");
+                       "there is no NVIDIA driver (" DRIVER "); install one, or use \"cpu\"");
         return;
     }
 #define QUOTE(name) #name
@@ -29,8 +29,8 @@ static void load(void) {
 }
 
 atx_status atx_driver_start(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static atx_once once = ATX_ONCE_INIT;
+    atx_run_once(&once, load);
     if (problem[0] != '\0')
         return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", problem);
     if (ATX_CU(cuInit, 0) != ATX_OK)

@@ -1,12 +1,12 @@
 /* The CUDA driver, opened at run time. Its functions are called as atx_cu.cuMemAlloc(...): cuda.h
- * turns each name into that of the version it declares, both here and for dlsym. */
+ * turns each name into that of the version it declares, both here and for atx_bind. */
 #ifndef ANYTEX_CUDA_DRIVER_H
 #define ANYTEX_CUDA_DRIVER_H
 
 #include <cuda.h>
 
 #include "core/error.h"
-#include "gpu/bind.h"
+#include "platform/platform.h"
 
 /* clang-format off */
 #define ATX_DRIVER_FUNCTIONS(X)                                                                    \

@@ -1,5 +1,4 @@
 /* Kernels with a formula's operations compiled in. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,34 +24,26 @@ static recipe recipe_of(const atx_variant *variant, const atx_chain *chain) {
 }
 
 static char *source_of(const recipe *r) {
-    char *source = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&source, &size);
-    if (!out)
-        return NULL;
+    atx_text text = {0}, *out = &text;
     const atx_variant *v = &r->variant;
     atx_write_formulas(out, &r->formulas);
-    (void)fputs("#include \"cuda/warp.cuh\"\n", out);
+    atx_text_add(out, "#include \"cuda/warp.cuh\"\n");
     if (v->filter == ATX_ANY)
-        (void)fprintf(out,
-                      "ATX_KERNEL(ATX_GENERAL_BLOCKS)\n"
-                      "atx_fused(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_chain chain) {\n"
-                      "    __builtin_assume(job.kind == %d);\n"
-                      "    atx_run_general(job, chain, %d);\n}\n",
-                      v->kind, v->rank);
+        atx_text_add(out,
+                     "ATX_KERNEL(ATX_GENERAL_BLOCKS)\n"
+                     "atx_fused(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_chain chain) {\n"
+                     "    __builtin_assume(job.kind == %d);\n"
+                     "    atx_run_general(job, chain, %d);\n}\n",
+                     v->kind, v->rank);
     else
-        (void)fprintf(
+        atx_text_add(
             out,
             "ATX_KERNEL(ATX_BLOCKS_AT(%d))\n"
             "atx_fused(ATX_ARGUMENT atx_job job, ATX_ARGUMENT atx_formulas formulas) {\n"
             "    atx_narrow<%d, %d, %d, %d, %d, %d, %d, %d>::run(job, nullptr, &formulas);\n}\n",
             v->rank, v->kind, v->rank, v->storage, v->type, v->channels, v->filter, v->output,
             v->word_output);
-    const bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return source;
-    free(source);
-    return NULL;
+    return atx_text_close(out);
 }
 
 /* A failure here is no error: the interpreter gives the same bits. */
@@ -97,9 +88,9 @@ atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_
     const recipe r = recipe_of(variant, chain);
     atx_status status = ATX_OK;
     if (!find(gpu, &r)) {
-        pthread_mutex_lock(&gpu->fused_lock);
+        atx_lock_take(&gpu->fused_lock);
         status = find(gpu, &r) ? ATX_OK : add(gpu, &r, stream);
-        pthread_mutex_unlock(&gpu->fused_lock);
+        atx_lock_give(&gpu->fused_lock);
     }
     const atx_fused *fused = find(gpu, &r);
     *kernel = fused ? fused->kernel : NULL;

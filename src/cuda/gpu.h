@@ -3,8 +3,6 @@
 #ifndef ANYTEX_CUDA_GPU_H
 #define ANYTEX_CUDA_GPU_H
 
-#include <pthread.h>
-
 #include "cuda/driver.h"
 #include "cuda/launch.h"
 #include "gpu/embedded.h"
@@ -20,11 +18,11 @@ typedef enum { ATX_PLAIN_KERNELS(ATX_PLAIN_NAME) ATX_PLAIN_COUNT } atx_plain_ker
 
 /* The latest work that the library queued on each stream. */
 typedef struct atx_pending {
-    pthread_mutex_t lock;
+    atx_lock lock;
     int count;
     struct {
         CUstream stream;
-        pthread_t thread; /* the per-thread stream has one handle for all threads */
+        uintptr_t thread; /* the per-thread stream has one handle for all threads */
         CUevent event;
     } on[ATX_TRACKED_STREAMS];
 } atx_pending;
@@ -46,12 +44,12 @@ typedef struct atx_gpu {
     CUmodule tile_module;
     CUfunction linear_tiles, float_tiles, cubic_tiles;
     bool copies_quads; /* their code has cp.async */
-    pthread_mutex_t unit_lock;
+    atx_lock unit_lock;
     uint32_t unit_tested, unit_agrees; /* a bit for each type */
     bool emulates_unit;                /* ANYTEX_TEXTURE_UNIT */
     atx_pending pending;
-    CUmemoryPool pool;          /* for workspaces; NULL if the GPU has no pools */
-    pthread_mutex_t fused_lock; /* for adding to the list */
+    CUmemoryPool pool;   /* for workspaces; NULL if the GPU has no pools */
+    atx_lock fused_lock; /* for adding to the list */
     _Atomic(atx_fused *) fused;
     char *nvrtc_setting; /* ANYTEX_NVRTC, or NULL */
 } atx_gpu;

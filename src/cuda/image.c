@@ -114,12 +114,12 @@ static atx_status copy_region(region_copy copy, const atx_array *texels) {
     atx_gpu_image *held = copy.image->state;
     const bool updates = copy.direction == ATX_INTO_IMAGE;
     if (updates)
-        pthread_mutex_lock(&held->lock);
+        atx_lock_take(&held->lock);
     const atx_status status = texels->rank > ATX_VIEW_RANK
                                   ? copy_table(&copy, texels)
                                   : atx_stage(copy.w, texels, updates, 1, copy_piece, &copy);
     if (updates)
-        pthread_mutex_unlock(&held->lock);
+        atx_lock_give(&held->lock);
     return status;
 }
 
@@ -157,7 +157,7 @@ atx_status atx_cuda_create_image(atx_image *image, const atx_array *texels,
     atx_gpu_image *held = image->state = calloc(1, sizeof *held);
     if (!held)
         return ATX_OUT_OF_MEMORY("an image");
-    pthread_mutex_init(&held->lock, NULL);
+    atx_lock_init(&held->lock);
     atx_status status = ATX_OK;
     if (image->wrapped)
         held->layouts[0].memory = image->texels;
@@ -235,6 +235,6 @@ void atx_cuda_destroy_image(atx_image *image) {
     atx_status status = ATX_OK;
     if (!image->stream_ordered || held->gather || held->filter)
         ATX_IN_CONTEXT(status, image->device->state, release(image->device->state, held));
-    pthread_mutex_destroy(&held->lock);
+    atx_lock_destroy(&held->lock);
     free(held);
 }

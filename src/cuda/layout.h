@@ -16,7 +16,7 @@ typedef struct atx_layout {
 /* An image starts with one layout. Textures add one for each other storage that they need. */
 #define ATX_LAYOUTS 3
 typedef struct atx_gpu_image {
-    pthread_mutex_t lock;
+    atx_lock lock;
     atx_layout layouts[ATX_LAYOUTS];
     CUtexObject gather, filter; /* made when a texture first needs them */
     CUdeviceptr cells; /* likewise: a table's copy in which each texel holds its 2 x 2 cell */

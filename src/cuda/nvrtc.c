@@ -1,6 +1,5 @@
 #include "cuda/nvrtc.h"
 
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +32,7 @@ static bool bind_all(void *library, functions *f) {
 
 void *atx_nvrtc_open(const char *setting) {
     if (setting)
-        return strcmp(setting, "off") == 0 ? NULL : dlopen(setting, RTLD_NOW | RTLD_LOCAL);
+        return strcmp(setting, "off") == 0 ? NULL : atx_library_open(setting);
     static const char *const names[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"};
     const char *const toolkits[] = {"", getenv("CUDA_HOME"), getenv("CUDA_PATH"),
                                     "/usr/local/cuda"};
@@ -42,7 +41,7 @@ void *atx_nvrtc_open(const char *setting) {
             char path[4096];
             (void)snprintf(path, sizeof path, "%s%s%s", toolkits[t],
                            toolkits[t][0] ? "/lib64/" : "", names[n]);
-            void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+            void *library = atx_library_open(path);
             if (library)
                 return library;
         }

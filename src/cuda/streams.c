@@ -23,8 +23,7 @@ atx_status atx_refuse_capture(CUstream stream, const char *what, const char *rem
 static atx_status find_slot(atx_pending *pending, CUstream stream, int *slot) {
     for (*slot = 0; *slot < pending->count; ++*slot)
         if (pending->on[*slot].stream == stream &&
-            (stream != CU_STREAM_PER_THREAD ||
-             pthread_equal(pending->on[*slot].thread, pthread_self())))
+            (stream != CU_STREAM_PER_THREAD || pending->on[*slot].thread == atx_thread_number()))
             return ATX_OK;
     if (pending->count < ATX_TRACKED_STREAMS) {
         ATX_TRY(ATX_CU(cuEventCreate, &pending->on[*slot].event, CU_EVENT_DISABLE_TIMING));
@@ -42,23 +41,23 @@ atx_status atx_pending_note(atx_pending *pending, CUstream stream) {
     ATX_TRY(atx_is_capturing(stream, &capturing));
     if (capturing) /* nothing runs until the graph does, and that is the caller's to order */
         return ATX_OK;
-    pthread_mutex_lock(&pending->lock);
+    atx_lock_take(&pending->lock);
     int slot = 0;
     atx_status status = find_slot(pending, stream, &slot);
     if (status == ATX_OK) {
         pending->on[slot].stream = stream;
-        pending->on[slot].thread = pthread_self();
+        pending->on[slot].thread = atx_thread_number();
         status = ATX_CU(cuEventRecord, pending->on[slot].event, stream);
     }
-    pthread_mutex_unlock(&pending->lock);
+    atx_lock_give(&pending->lock);
     return status;
 }
 
 atx_status atx_pending_wait(atx_pending *pending) {
     /* A slot keeps its event for good, so other threads may go on queueing during the wait. */
-    pthread_mutex_lock(&pending->lock);
+    atx_lock_take(&pending->lock);
     const int count = pending->count;
-    pthread_mutex_unlock(&pending->lock);
+    atx_lock_give(&pending->lock);
     for (int slot = 0; slot < count; slot++)
         ATX_TRY(ATX_CU(cuEventSynchronize, pending->on[slot].event));
     return ATX_OK;

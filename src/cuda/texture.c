@@ -112,9 +112,9 @@ static atx_status set_up(atx_texture *texture) {
     const char *distrust = NULL;
     if (texture->view.unit.is_asked)
         ATX_TRY(atx_gpu_unit_obstacle(image->device, image->texels.type, &distrust));
-    pthread_mutex_lock(&held->lock);
+    atx_lock_take(&held->lock);
     const atx_status status = attach(texture, distrust);
-    pthread_mutex_unlock(&held->lock);
+    atx_lock_give(&held->lock);
     return status == ATX_OK && atx_texture_needs_block(texture) ? upload_block(texture) : status;
 }
 
@@ -226,9 +226,9 @@ atx_status atx_cuda_texture_object(atx_texture *texture, uint64_t *object) {
                        device->details.name);
     atx_gpu_image *held = texture->image->state;
     atx_status status = ATX_OK;
-    pthread_mutex_lock(&held->lock);
+    atx_lock_take(&held->lock);
     ATX_IN_CONTEXT(status, device->state, make_native(texture));
     *object = ((const gpu_texture *)texture->state)->native;
-    pthread_mutex_unlock(&held->lock);
+    atx_lock_give(&held->lock);
     return status;
 }

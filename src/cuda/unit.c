@@ -117,7 +117,7 @@ atx_status atx_gpu_unit_obstacle(atx_device *device, atx_type type, const char *
         return ATX_OK;
     const uint32_t bit = 1U << type;
     atx_status status = ATX_OK;
-    pthread_mutex_lock(&gpu->unit_lock);
+    atx_lock_take(&gpu->unit_lock);
     if (!(gpu->unit_tested & bit)) {
         bool agrees = false;
         is_testing = true;
@@ -128,7 +128,7 @@ atx_status atx_gpu_unit_obstacle(atx_device *device, atx_type type, const char *
     }
     if (!(gpu->unit_agrees & bit))
         *obstacle = "this card's unit differs from an H100's on this type";
-    pthread_mutex_unlock(&gpu->unit_lock);
+    atx_lock_give(&gpu->unit_lock);
     return status;
 }
 

@@ -5,9 +5,16 @@ function(anytex_embed output fatbins)
 /* Written by embed.cmake. */
 #include "gpu/embedded.h"
 
-#define EMBED(symbol, path)                                                               \
-    __asm__(".pushsection .rodata\n.global " #symbol "\n.hidden " #symbol "\n.balign 16\n" \
-            #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection");                      \
+#ifdef _WIN32
+#define START(name) ".section .rdata,\"dr\"\n.global " name
+#define END ".text"
+#else
+#define START(name) ".pushsection .rodata\n.global " name "\n.hidden " name
+#define END ".popsection"
+#endif
+
+#define EMBED(symbol, path)                                                                     \
+    __asm__(START(#symbol) "\n.balign 16\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n" END); \
     extern const char symbol[]
 
 ]=])

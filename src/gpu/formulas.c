@@ -10,31 +10,31 @@ atx_formula_code atx_formula_code_of(const atx_chain *chain) {
 }
 
 /* The interpreter's work, with each place on its stack as a variable. */
-static void write_program(FILE *out, const atx_formula_code *r, atx_program program) {
+static void write_program(atx_text *out, const atx_formula_code *r, atx_program program) {
     int top = -1, number = program.numbers;
-    (void)fprintf(out, " if (program.code == %d) { atx_real s[ATX_MAX_STACK];", program.code);
+    atx_text_add(out, " if (program.code == %d) { atx_real s[ATX_MAX_STACK];", program.code);
     for (int pc = program.code; pc < program.code_end; pc++) {
         const int op = r->code[pc];
         top += op < ATX_OP_POWER_BY ? 1 : -atx_op_is_binary(op);
-        (void)fprintf(out, " s[%d] = ", top);
+        atx_text_add(out, " s[%d] = ", top);
         if (op == ATX_OP_NUMBER)
-            (void)fprintf(out, "ATX_R(number)(formulas, %d);", number++);
+            atx_text_add(out, "ATX_R(number)(formulas, %d);", number++);
         else if (op < ATX_OP_POWER_BY)
-            (void)fprintf(out, "ATX_R(variable)(%d, at[%d], formulas);", op, atx_op_axis(op));
+            atx_text_add(out, "ATX_R(variable)(%d, at[%d], formulas);", op, atx_op_axis(op));
         else if (op == ATX_OP_POWER_BY)
-            (void)fprintf(out, "ATX_R(power_by)(s[%d], %d);", top, atx_op_exponent(r->code[++pc]));
+            atx_text_add(out, "ATX_R(power_by)(s[%d], %d);", top, atx_op_exponent(r->code[++pc]));
         else
-            (void)fprintf(out, "ATX_R(operate)(%d, s[%d], s[%d]);", op, top,
-                          top + atx_op_is_binary(op));
+            atx_text_add(out, "ATX_R(operate)(%d, s[%d], s[%d]);", op, top,
+                         top + atx_op_is_binary(op));
     }
     for (int a = 0; a <= top; a++)
-        (void)fprintf(out, " values[%d] = s[%d];", a, a);
-    (void)fputs(" }", out);
+        atx_text_add(out, " values[%d] = s[%d];", a, a);
+    atx_text_add(out, " }");
 }
 
-void atx_write_formulas(FILE *out, const atx_formula_code *formulas) {
-    (void)fputs("#define ATX_FUSED_FORMULAS", out);
+void atx_write_formulas(atx_text *out, const atx_formula_code *formulas) {
+    atx_text_add(out, "#define ATX_FUSED_FORMULAS");
     for (int i = 0; i < ATX_MAX_CHAIN && formulas->programs[i].code_end > 0; i++)
         write_program(out, formulas, formulas->programs[i]);
-    (void)fputs("\n", out);
+    atx_text_add(out, "\n");
 }

@@ -3,8 +3,7 @@
 #ifndef ANYTEX_GPU_FORMULAS_H
 #define ANYTEX_GPU_FORMULAS_H
 
-#include <stdio.h>
-
+#include "core/text.h"
 #include "shared/job.h"
 
 /* All that the source depends on. It has no padding. */
@@ -16,6 +15,6 @@ typedef struct atx_formula_code {
 atx_formula_code atx_formula_code_of(const atx_chain *chain);
 
 /* Writes the line that defines ATX_FUSED_FORMULAS. */
-void atx_write_formulas(FILE *out, const atx_formula_code *formulas);
+void atx_write_formulas(atx_text *out, const atx_formula_code *formulas);
 
 #endif

@@ -1,5 +1,6 @@
 #include "gpu/staging.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/batch.h"
@@ -7,6 +8,7 @@
 #define PIECE_BYTES ((int64_t)3 << 20)
 #define SHARE_BYTES ((int64_t)128 << 10)
 #define MOST_COPIERS 4
+#define COPIERS_SPINS 3000 /* about a millisecond, which outlasts the wait for a piece */
 #define ALIGNMENT 256
 
 static int64_t aligned(int64_t bytes) { return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT; }
@@ -20,6 +22,10 @@ static void free_staging(const atx_any_gpu *gpu, atx_staging *staging) {
     free(staging);
 }
 
+atx_status atx_staging_open(atx_any_gpu *gpu) {
+    return atx_count_threads(&gpu->threads, &(int){0});
+}
+
 void atx_staging_close(atx_any_gpu *gpu) {
     free_staging(gpu, atomic_exchange(&gpu->spare_staging, NULL));
 }
@@ -31,15 +37,23 @@ static atx_status take_staging(const atx_workspace *w, int64_t bytes, atx_stagin
     free_staging(w->gpu, *taken);
     *taken = calloc(1, sizeof **taken);
     if (*taken)
-        (*taken)->pool = atx_pool_create();
+        (*taken)->pool = atx_pool_create(COPIERS_SPINS);
     if (!*taken || !(*taken)->pool)
         return ATX_OUT_OF_MEMORY("a staging buffer");
     (*taken)->bytes = bytes;
-    ATX_TRY(atx_count_threads(&(*taken)->threads, &(int){0}));
     return ATX_ON(w, make_staging, bytes, *taken);
 }
 
 static bool on_host(const atx_array *array) { return array->data && array->memory == ATX_HOST; }
+
+typedef struct {
+    const atx_staging *staging;
+    const atx_workspace *w;
+    const atx_array *arrays;
+    int inputs, count;
+    atx_staged_work work;
+    void *context;
+} route;
 
 typedef struct {
     const atx_array *to, *from;
@@ -56,23 +70,15 @@ static void copy_share(void *context, int64_t number, void *scratch) {
 }
 
 /* One thread copies at a fraction of the bus's rate. */
-static void copy_on_host(const atx_staging *staging, const atx_array *to, const atx_array *from) {
-    const int threads = staging->threads < MOST_COPIERS ? staging->threads : MOST_COPIERS;
+static void copy_on_host(const route *r, const atx_array *to, const atx_array *from) {
+    const int threads = r->w->gpu->threads < MOST_COPIERS ? r->w->gpu->threads : MOST_COPIERS;
     host_copy copy = {to, from,
                       atx_pieces_up_to(to->size, SHARE_BYTES / atx_array_texel_bytes(to))};
     if (threads == 1 || atx_array_bytes(to) < 4 * SHARE_BYTES ||
-        atx_pool_run(staging->pool, threads, copy.shares.count, copy_share, &copy, NULL) != ATX_OK)
+        atx_pool_run(r->staging->pool, threads, copy.shares.count, copy_share, &copy, NULL) !=
+            ATX_OK)
         atx_array_copy(to, from);
 }
-
-typedef struct {
-    const atx_staging *staging;
-    const atx_workspace *w;
-    const atx_array *arrays;
-    int inputs, count;
-    atx_staged_work work;
-    void *context;
-} route;
 
 /* One piece of each array: as the caller has it, in the host's buffer, and as the GPU sees it. */
 typedef struct {
@@ -94,7 +100,7 @@ static void pack(const route *r, const atx_pieces *pieces, int64_t number, piece
         p->placed[i] = atx_array_packed(&p->given[i], r->staging->device + used, ATX_DEVICE);
         used += aligned(atx_array_bytes(&p->given[i]));
         if (i < r->inputs)
-            copy_on_host(r->staging, &p->pinned[i], &p->given[i]);
+            copy_on_host(r, &p->pinned[i], &p->given[i]);
     }
 }
 
@@ -114,7 +120,15 @@ static atx_status queue(const route *r, const piece *p) {
 static void unpack(const route *r, const piece *p) {
     for (int i = r->inputs; i < r->count; i++)
         if (on_host(&p->given[i]))
-            copy_on_host(r->staging, &p->given[i], &p->pinned[i]);
+            copy_on_host(r, &p->given[i], &p->pinned[i]);
+}
+
+/* A copy may still be using the buffers. */
+static atx_status abandon(const route *r, atx_status status) {
+    char cause[ATX_MESSAGE_BYTES];
+    (void)snprintf(cause, sizeof cause, "%s", atx_last_error());
+    (void)atx_workspace_wait(r->w);
+    return ATX_FAIL(status, "%s", cause);
 }
 
 /* While the GPU has a piece, the host unpacks the one before and packs the one after. */
@@ -122,14 +136,14 @@ static atx_status run_pieces(const route *r, const atx_pieces *pieces) {
     piece two[2];
     pack(r, pieces, 0, &two[0]);
     for (int64_t i = 0; i < pieces->count; i++) {
-        const atx_status queued = queue(r, &two[i % 2]);
+        const atx_status status = queue(r, &two[i % 2]);
+        if (status != ATX_OK)
+            return abandon(r, status);
         if (i > 0)
             unpack(r, &two[(i - 1) % 2]);
-        if (queued == ATX_OK && i + 1 < pieces->count)
+        if (i + 1 < pieces->count)
             pack(r, pieces, i + 1, &two[(i + 1) % 2]);
-        const atx_status waited = atx_workspace_wait(r->w); /* a copy may be using the buffers */
-        ATX_TRY(queued);
-        ATX_TRY(waited);
+        ATX_TRY(atx_workspace_wait(r->w));
     }
     unpack(r, &two[(pieces->count - 1) % 2]);
     return ATX_OK;
@@ -156,11 +170,8 @@ atx_status atx_stage(const atx_workspace *w, const atx_array *arrays, int inputs
     atx_staging *staging = NULL;
     atx_status status =
         take_staging(w, 2 * (room + (int64_t)ATX_MOST_STAGED * ALIGNMENT), &staging);
-    if (status == ATX_OK) {
-        atx_pool_keep_awake(staging->pool, pieces.count > 1);
+    if (status == ATX_OK)
         status = run_pieces(&(route){staging, w, arrays, inputs, count, work, context}, &pieces);
-        atx_pool_keep_awake(staging->pool, false);
-    }
     free_staging(w->gpu,
                  status == ATX_OK ? atomic_exchange(&w->gpu->spare_staging, staging) : staging);
     return status;

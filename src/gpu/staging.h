@@ -27,7 +27,8 @@ atx_status atx_stage_job(const atx_device *device, void *stream, const atx_job *
 atx_status atx_stage_lookup(const atx_device *device, void *stream, const atx_lookup *lookup,
                             atx_lookup_launcher launch, void *context);
 
-/* For the closing of a device. */
+/* For the opening and the closing of a device. */
+atx_status atx_staging_open(atx_any_gpu *gpu);
 void atx_staging_close(atx_any_gpu *gpu);
 
 #endif

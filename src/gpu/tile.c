@@ -171,8 +171,9 @@ bool atx_plan_tile(const atx_job *job, int most_bytes, bool copies_quads, atx_ti
     *tile = (atx_tile){.column_width = copies_quads && has_quads(&job->source) ? 4 : 2};
     block b = {.last = {ATX_TILE_SIDE - 1, ATX_TILE_SIDE - 1},
                .taps = atx_filter_taps(job->source.form.filter)};
-    for (int i = 0; i < ATX_JOB_RANK * ATX_VIEW_RANK; i++)
-        b.step[i / 3][i % 3] = (double)job->anchor[i % 3].coarse[i / 3] * 0x1p-32;
+    for (int along = 0; along < ATX_JOB_RANK; along++)
+        for (int a = 0; a < ATX_VIEW_RANK; a++)
+            b.step[along][a] = (double)job->anchor[a].coarse[along] * 0x1p-32;
     for (int depth = is_linear ? 12 : 8; depth >= shallowest;
          depth = depth > 4 ? depth - 4 : depth / 2) {
         b.last[2] = depth - 1;

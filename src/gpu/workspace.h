@@ -15,7 +15,6 @@ typedef struct atx_staging {
     char *host, *device;
     int64_t bytes;
     atx_pool *pool; /* for the copies on the host */
-    int threads;
 } atx_staging;
 
 typedef atx_status (*atx_copy_call)(const atx_workspace *w, void *to, const void *from,
@@ -55,6 +54,7 @@ typedef struct atx_gpu_calls {
 /* The first member of a GPU device's state. */
 typedef struct atx_any_gpu {
     const atx_gpu_calls *calls;
+    int threads; /* that the host may use */
     _Atomic(atx_staging *) spare_staging;
 } atx_any_gpu;
 

@@ -1,7 +1,8 @@
 #include "opencl/addresses.h"
 
-#include <pthread.h>
 #include <stdlib.h>
+
+#include "platform/platform.h"
 
 #define FIRST_ADDRESS ((uint64_t)1 << 62)
 #define MOST_BUFFERS ((int64_t)1 << (62 - ATX_OFFSET_BITS))
@@ -9,7 +10,7 @@
 /* A buffer keeps its slot until OpenCL destroys it. A driver may give its handle to a new buffer
  * before it runs the destructor callback, so each request for an address adds a claim and a
  * callback of its own. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atx_lock lock = ATX_LOCK_INIT;
 static atx_cl_place *slots;
 static int64_t slot_count;
 
@@ -25,20 +26,20 @@ atx_cl_place atx_cl_place_of(const void *address) {
     atx_cl_place place = {0};
     if (!atx_cl_is_address(address))
         return place;
-    pthread_mutex_lock(&lock);
+    atx_lock_take(&lock);
     if (slot_of(address) < slot_count)
         place = slots[slot_of(address)];
-    pthread_mutex_unlock(&lock);
+    atx_lock_give(&lock);
     place.offset = (int64_t)atx_buffer_offset((uintptr_t)address);
     return place;
 }
 
 static void vacate(atx_cl_mem buffer, void *address) {
     (void)buffer;
-    pthread_mutex_lock(&lock);
+    atx_lock_take(&lock);
     if (--slots[slot_of(address)].claims == 0)
         slots[slot_of(address)].buffer = NULL;
-    pthread_mutex_unlock(&lock);
+    atx_lock_give(&lock);
 }
 
 static int64_t find(atx_cl_mem buffer) {
@@ -60,7 +61,7 @@ static bool grow(void) {
 
 /* The buffer's slot, or -1 if there is no room for one. */
 static int64_t occupy(atx_cl_place place) {
-    pthread_mutex_lock(&lock);
+    atx_lock_take(&lock);
     int64_t slot = find(place.buffer);
     place.claims = slot < slot_count ? slots[slot].claims + 1 : 1;
     slot = slot < slot_count ? slot : find(NULL);
@@ -68,7 +69,7 @@ static int64_t occupy(atx_cl_place place) {
         slots[slot] = place;
     else
         slot = -1;
-    pthread_mutex_unlock(&lock);
+    atx_lock_give(&lock);
     return slot;
 }
 

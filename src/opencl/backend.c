@@ -105,9 +105,9 @@ static void close_device(atx_device *device) {
     }
     if (cl->context)
         atx_cl.ReleaseContext(cl->context);
-    pthread_mutex_destroy(&cl->queue_lock);
-    pthread_mutex_destroy(&cl->build_lock);
-    pthread_mutex_destroy(&cl->filter_lock);
+    atx_lock_destroy(&cl->queue_lock);
+    atx_lock_destroy(&cl->build_lock);
+    atx_lock_destroy(&cl->filter_lock);
     free(cl->cache);
     free(cl);
 }
@@ -120,15 +120,17 @@ static atx_status open_in(atx_device *device, void *id, void *context, atx_cl_qu
     cl->any.calls = &atx_opencl_calls;
     cl->id = id;
     cl->cache = atx_cache_folder();
-    pthread_mutex_init(&cl->queue_lock, NULL);
-    pthread_mutex_init(&cl->build_lock, NULL);
-    pthread_mutex_init(&cl->filter_lock, NULL);
+    atx_lock_init(&cl->queue_lock);
+    atx_lock_init(&cl->build_lock);
+    atx_lock_init(&cl->filter_lock);
     if (queue) {
         atx_cl.RetainContext(cl->context = context);
         atx_cl.RetainCommandQueue(cl->queue = queue);
     }
     find_abilities(cl);
-    atx_status status = read_unwanted(cl);
+    atx_status status = atx_staging_open(&cl->any);
+    if (status == ATX_OK)
+        status = read_unwanted(cl);
     if (status == ATX_OK)
         status = read_specializing(cl);
     if (status == ATX_OK && !queue)

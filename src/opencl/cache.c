@@ -1,16 +1,14 @@
 #include "opencl/cache.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define LARGEST_FILE ((off_t)1 << 30)
+#include "core/text.h"
+#include "platform/platform.h"
+
+#define LARGEST_FILE ((size_t)1 << 30)
 
 /* A file is the digest of its key and content, and then the content. */
 static atx_digest seal_of(atx_digest key, const char *content, size_t bytes) {
@@ -39,73 +37,53 @@ void atx_digest_add(atx_digest *digest, const void *bytes, size_t count) {
 char *atx_cache_folder(void) {
     static const struct {
         const char *variable, *below;
-    } places[] = {{"ANYTEX_CACHE", ""}, {"XDG_CACHE_HOME", "/anytex"}, {"HOME", "/.cache/anytex"}};
+    } places[] = {{"ANYTEX_CACHE", ""},
+                  {"XDG_CACHE_HOME", "/anytex"},
+                  {"HOME", "/.cache/anytex"},
+                  {"LOCALAPPDATA", "/anytex"}};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        const char *value = secure_getenv(places[i].variable);
-        char *folder = NULL;
-        if (value && value[0] != '\0')
-            return strcmp(value, "off") != 0 &&
-                           asprintf(&folder, "%s%s", value, places[i].below) > 0
-                       ? folder
-                       : NULL;
+        const char *value = atx_trusted_variable(places[i].variable);
+        if (!value || value[0] == '\0')
+            continue;
+        atx_text folder = {0};
+        if (strcmp(value, "off") != 0)
+            atx_text_add(&folder, "%s%s", value, places[i].below);
+        return atx_text_close(&folder);
     }
     return NULL;
 }
 
-static bool path_of(const char *folder, atx_digest key, const char *suffix, char *path) {
-    return folder && snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 ".program%s", folder,
-                              key.word[0], key.word[1], suffix) < PATH_MAX;
-}
-
-static char *read_sealed(int file, atx_digest key, size_t *bytes) {
-    struct stat facts;
-    atx_digest seal;
-    if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode) ||
-        facts.st_size <= (off_t)sizeof seal || facts.st_size > LARGEST_FILE)
-        return NULL;
-    *bytes = (size_t)facts.st_size - sizeof seal;
-    char *content = malloc(*bytes);
-    if (content && read(file, &seal, sizeof seal) == sizeof seal &&
-        read(file, content, *bytes) == (ssize_t)*bytes) {
-        const atx_digest expected = seal_of(key, content, *bytes);
-        if (memcmp(&seal, &expected, sizeof seal) == 0)
-            return content;
-    }
-    free(content);
-    return NULL;
+/* To be freed; NULL for none. */
+static char *path_of(const char *folder, atx_digest key) {
+    atx_text path = {0};
+    if (folder)
+        atx_text_add(&path, "%s/%016" PRIx64 "%016" PRIx64 ".program", folder, key.word[0],
+                     key.word[1]);
+    return atx_text_close(&path);
 }
 
 char *atx_cache_load(const char *folder, atx_digest key, size_t *bytes) {
-    char path[PATH_MAX];
-    const int file =
-        path_of(folder, key, "", path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    if (file < 0)
-        return NULL;
-    char *content = read_sealed(file, key, bytes);
-    close(file);
-    return content;
-}
-
-static void make_parents(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
+    char *path = path_of(folder, key),
+         *file = path ? atx_file_read(path, LARGEST_FILE, bytes) : NULL;
+    free(path);
+    if (file && *bytes > sizeof key) {
+        *bytes -= sizeof key;
+        const atx_digest seal = seal_of(key, file + sizeof key, *bytes);
+        if (memcmp(file, &seal, sizeof seal) == 0)
+            return memmove(file, file + sizeof seal, *bytes);
     }
+    free(file);
+    return NULL;
 }
 
-/* The file appears whole or not at all, so processes can share the folder. */
 void atx_cache_store(const char *folder, atx_digest key, const char *content, size_t bytes) {
-    char path[PATH_MAX], temporary[PATH_MAX];
-    if (!path_of(folder, key, "", path) || !path_of(folder, key, "-XXXXXX", temporary))
-        return;
-    make_parents(path);
-    const int file = mkostemp(temporary, O_CLOEXEC);
-    if (file < 0)
-        return;
     const atx_digest seal = seal_of(key, content, bytes);
-    const bool written = write(file, &seal, sizeof seal) == sizeof seal &&
-                         write(file, content, bytes) == (ssize_t)bytes;
-    if (close(file) != 0 || !written || rename(temporary, path) != 0)
-        unlink(temporary);
+    char *path = path_of(folder, key), *file = path ? malloc(sizeof seal + bytes) : NULL;
+    if (file) {
+        memcpy(file, &seal, sizeof seal);
+        memcpy(file + sizeof seal, content, bytes);
+        atx_file_replace(path, file, sizeof seal + bytes);
+    }
+    free(file);
+    free(path);
 }

@@ -52,9 +52,9 @@ static atx_status finish_noted(atx_cl_device *cl) {
 }
 
 atx_status atx_cl_finish_all(atx_cl_device *cl) {
-    pthread_mutex_lock(&cl->queue_lock);
+    atx_lock_take(&cl->queue_lock);
     const atx_status status = finish_noted(cl);
-    pthread_mutex_unlock(&cl->queue_lock);
+    atx_lock_give(&cl->queue_lock);
     return status == ATX_OK ? ATX_CL(Finish, cl->queue) : status;
 }
 
@@ -63,7 +63,7 @@ static atx_status note(const atx_workspace *w) {
     atx_status status = ATX_CL(Flush, w->stream);
     if (w->stream == cl->queue || status != ATX_OK)
         return status;
-    pthread_mutex_lock(&cl->queue_lock);
+    atx_lock_take(&cl->queue_lock);
     int slot = 0;
     while (slot < ATX_NOTED_QUEUES && cl->noted[slot] && cl->noted[slot] != w->stream)
         slot++;
@@ -73,7 +73,7 @@ static atx_status note(const atx_workspace *w) {
     }
     if (!cl->noted[slot])
         atx_cl.RetainCommandQueue(cl->noted[slot] = w->stream);
-    pthread_mutex_unlock(&cl->queue_lock);
+    atx_lock_give(&cl->queue_lock);
     return status;
 }
 

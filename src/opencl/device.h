@@ -21,14 +21,14 @@ typedef struct atx_cl_device {
     char *cache;        /* the folder of built programs, or NULL */
     atx_specializing specializing;
 
-    pthread_mutex_t queue_lock;
+    atx_lock queue_lock;
     atx_cl_queue noted[ATX_NOTED_QUEUES]; /* others that have had work; each is retained */
 
-    pthread_mutex_t build_lock; /* for adding to the list */
+    atx_lock build_lock; /* for adding to the list */
     _Atomic(atx_built *) built;
     int small_builds;
 
-    pthread_mutex_t filter_lock;
+    atx_lock filter_lock;
     uint64_t filter_tested, filter_passed; /* a bit for each format and rank */
 } atx_cl_device;
 

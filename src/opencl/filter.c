@@ -214,7 +214,7 @@ atx_status atx_cl_filter_obstacle(const atx_workspace *w, const atx_image *image
     const uint64_t bit = (uint64_t)1 << (format_number(texels->type) * 8 + (texels->rank - 2) * 4 +
                                          texels->channels - 1);
     atx_status status = ATX_OK;
-    pthread_mutex_lock(&cl->filter_lock);
+    atx_lock_take(&cl->filter_lock);
     if (!(cl->filter_tested & bit)) {
         bool passes = false;
         status = run_test(w, texels, &passes);
@@ -223,6 +223,6 @@ atx_status atx_cl_filter_obstacle(const atx_workspace *w, const atx_image *image
     }
     if (!(cl->filter_passed & bit))
         *obstacle = "the device's filter has failed its self-test for these texels";
-    pthread_mutex_unlock(&cl->filter_lock);
+    atx_lock_give(&cl->filter_lock);
     return status;
 }

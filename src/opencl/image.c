@@ -9,7 +9,7 @@ static atx_status refresh_region(const atx_workspace *w, atx_image *image, const
     atx_cl_image *held = image->state;
     const int last = image->texels.rank - 1;
     atx_status status = ATX_OK;
-    pthread_mutex_lock(&held->lock);
+    atx_lock_take(&held->lock);
     if (held->filtered)
         status = atx_cl_filter_fill(w, held->filtered, &image->texels, offset[last], size[last]);
     if (status == ATX_OK && held->gathered.data) {
@@ -17,7 +17,7 @@ static atx_status refresh_region(const atx_workspace *w, atx_image *image, const
                         from = atx_array_part(&image->texels, offset, size);
         status = atx_cl_copy(w, &to, &from);
     }
-    pthread_mutex_unlock(&held->lock);
+    atx_lock_give(&held->lock);
     return status;
 }
 
@@ -60,7 +60,7 @@ atx_status atx_cl_create_image(atx_image *image, const atx_array *texels,
     atx_cl_image *held = image->state = calloc(1, sizeof *held);
     if (!held)
         return atx_workspace_close(&w, ATX_OUT_OF_MEMORY("an image"));
-    pthread_mutex_init(&held->lock, NULL);
+    atx_lock_init(&held->lock);
     if (image->wrapped) /* so that both kinds are freed alike */
         atx_cl.RetainMemObject(atx_cl_buffer_of(image->texels.data));
     const atx_status status =
@@ -76,6 +76,6 @@ void atx_cl_destroy_image(atx_image *image) {
         atx_cl.ReleaseMemObject(held->filtered);
     atx_cl_free(held->gathered.data);
     atx_cl_free(image->texels.data);
-    pthread_mutex_destroy(&held->lock);
+    atx_lock_destroy(&held->lock);
     free(held);
 }

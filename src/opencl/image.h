@@ -6,7 +6,7 @@
 #include "opencl/device.h"
 
 typedef struct atx_cl_image {
-    pthread_mutex_t lock;
+    atx_lock lock;
     atx_cl_mem filtered; /* an image object, for the hardware's filter */
     /* A mip level's place in the one buffer through which a kernel reads all the later levels. Each
      * level retains that buffer. */

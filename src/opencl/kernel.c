@@ -12,7 +12,7 @@ struct atx_built {
     atx_built *next;
     atx_cl_kernel kernel;
     size_t most_threads;
-    pthread_mutex_t lock; /* a kernel holds its arguments */
+    atx_lock lock;        /* a kernel holds its arguments */
     atx_cl_mem constants; /* of the latest launch, which the next often repeats */
     void *constant_copy;
     size_t constant_bytes;
@@ -27,11 +27,9 @@ static atx_built *find(atx_cl_device *cl, const char *source) {
 }
 
 static atx_status make_kernel(const atx_cl_device *cl, int registers, atx_built *built) {
-    char options[256] = "-w";
+    char options[64] = "-w";
     if (cl->is_nvidia && registers > 0)
         (void)snprintf(options, sizeof options, "-w -cl-nv-maxrregcount=%d", registers);
-    if (getenv("X_CL"))
-        snprintf(options, sizeof options, "-w %s", getenv("X_CL"));
     atx_cl_program program = NULL;
     int result = 0;
     ATX_TRY(atx_cl_build(cl, built->source, options, &program));
@@ -54,7 +52,7 @@ static atx_status add(atx_cl_device *cl, const char *source, int registers) {
         free(built);
         return status;
     }
-    pthread_mutex_init(&built->lock, NULL);
+    atx_lock_init(&built->lock);
     built->next = atomic_load(&cl->built);
     atomic_store(&cl->built, built);
     return ATX_OK;
@@ -67,12 +65,12 @@ static atx_status find_or_add(atx_cl_device *cl, const char *source, int registe
     if (*kernel)
         return ATX_OK;
     atx_status status = ATX_OK;
-    pthread_mutex_lock(&cl->build_lock);
+    atx_lock_take(&cl->build_lock);
     if (!find(cl, source) && (!is_small || cl->small_builds < MOST_SMALL_BUILDS)) {
         cl->small_builds += is_small;
         status = add(cl, source, registers);
     }
-    pthread_mutex_unlock(&cl->build_lock);
+    atx_lock_give(&cl->build_lock);
     *kernel = find(cl, source);
     return status;
 }
@@ -101,7 +99,7 @@ void atx_cl_free_kernels(atx_cl_device *cl) {
         atx_cl.ReleaseKernel(built->kernel);
         if (built->constants)
             atx_cl.ReleaseMemObject(built->constants);
-        pthread_mutex_destroy(&built->lock);
+        atx_lock_destroy(&built->lock);
         free(built->constant_copy);
         free(built);
     }
@@ -161,11 +159,11 @@ atx_status atx_cl_launch(const atx_workspace *w, atx_built *kernel, const atx_sh
         block[a] = (size_t)shape->block[a];
         threads[a] = (size_t)atx_blocks_along(shape, size, a) * block[a];
     }
-    pthread_mutex_lock(&kernel->lock);
+    atx_lock_take(&kernel->lock);
     atx_status status = set_arguments(atx_cl_device_of(w), kernel, arguments);
     if (status == ATX_OK)
         status = ATX_CL_QUEUE(NDRangeKernel, w->stream, kernel->kernel, ATX_JOB_RANK, NULL, threads,
                               block);
-    pthread_mutex_unlock(&kernel->lock);
+    atx_lock_give(&kernel->lock);
     return status;
 }

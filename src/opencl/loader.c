@@ -1,11 +1,12 @@
 #include "opencl/loader.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "gpu/bind.h"
+#include "platform/platform.h"
 
+#define LOADER ATX_LIBRARY_NAME("libOpenCL.so.1", "OpenCL.dll")
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
 
@@ -20,11 +21,10 @@ static int device_count;
 /* The program's handles belong to the OpenCL that it was linked with, or that a tool has preloaded.
  */
 static void load(void) {
-    const bool is_present = dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != NULL;
-    void *library = is_present ? RTLD_DEFAULT : dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!is_present && !library) {
+    void *library = atx_library_with("clGetPlatformIDs", LOADER);
+    if (!library) {
         (void)snprintf(problem, sizeof problem,
-                       "there is no OpenCL loader (libOpenCL.so.1); install one with your GPU's "
+                       "there is no OpenCL loader (" LOADER "); install one with your GPU's "
                        "driver, or use \"cpu\"");
         return;
     }
@@ -41,8 +41,8 @@ static void load(void) {
 }
 
 atx_status atx_cl_start(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static atx_once once = ATX_ONCE_INIT;
+    atx_run_once(&once, load);
     return problem[0] == '\0' ? ATX_OK : ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", problem);
 }
 
@@ -136,9 +136,9 @@ static void list_devices(void) {
 }
 
 atx_status atx_cl_device_at(int ordinal, void **device) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static atx_once once = ATX_ONCE_INIT;
     ATX_TRY(atx_cl_start());
-    pthread_once(&once, list_devices);
+    atx_run_once(&once, list_devices);
     if (device_count == 0)
         return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", unusable);
     if (ordinal >= device_count)

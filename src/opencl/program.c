@@ -1,6 +1,7 @@
 /* Builds programs, or loads them from the cache on disk. */
 #include <stdlib.h>
 
+#include "core/text.h"
 #include "opencl/cache.h"
 #include "opencl/kernel.h"
 #include "opencl/source.h"
@@ -91,18 +92,15 @@ static atx_status build_text(const atx_cl_device *cl, const char *text, const ch
  * must do the same. */
 atx_status atx_cl_build(const atx_cl_device *cl, const char *source, const char *options,
                         atx_cl_program *program) {
-    char *text = atx_source_expanded(source), *all = NULL;
-    const bool made =
-        text &&
-        asprintf(&all, "%s%s%s%s", strstr(options, "-cl-std=") ? "" : "-cl-std=CL1.2 ",
-                 cl->divides_exactly
-                     ? "-cl-fp32-correctly-rounded-divide-sqrt -DATX_DIVIDES_EXACTLY "
-                     : "",
-                 cl->has_doubles ? "" : "-cl-single-precision-constant -DATX_WITHOUT_DOUBLES ",
-                 options) >= 0;
+    atx_text flags = {0};
+    atx_text_add(
+        &flags, "%s%s%s%s", strstr(options, "-cl-std=") ? "" : "-cl-std=CL1.2 ",
+        cl->divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt -DATX_DIVIDES_EXACTLY " : "",
+        cl->has_doubles ? "" : "-cl-single-precision-constant -DATX_WITHOUT_DOUBLES ", options);
+    char *text = atx_source_expanded(source), *all = atx_text_close(&flags);
     const atx_status status =
-        made ? build_text(cl, text, all, program) : ATX_OUT_OF_MEMORY("a program's source");
-    free(made ? all : NULL);
+        text && all ? build_text(cl, text, all, program) : ATX_OUT_OF_MEMORY("a program's source");
+    free(all);
     free(text);
     return status;
 }

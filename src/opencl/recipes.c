@@ -1,7 +1,6 @@
 #include "opencl/recipes.h"
 
 #include "gpu/formulas.h"
-#include "opencl/source.h"
 #include "shared/resize/patch.h"
 
 /* Writes a statement that sets the kernel's copy of a field to the host's. */
@@ -17,7 +16,7 @@ static void add_formulas(atx_text *text, const atx_chain *chain) {
     if (chain->formulas.code_size == 0)
         return;
     const atx_formula_code code = atx_formula_code_of(chain);
-    atx_write_formulas(text->out, &code);
+    atx_write_formulas(text, &code);
 }
 
 static void fix_form(atx_text *text, const char *owner, const atx_view *view) {
@@ -39,9 +38,7 @@ static void fix_form(atx_text *text, const char *owner, const atx_view *view) {
 }
 
 char *atx_narrow_recipe(const atx_variant *v, const atx_job *job, const atx_chain *chain) {
-    atx_text text;
-    if (!atx_text_open(&text))
-        return NULL;
+    atx_text text = {0};
     if (job->kind == ATX_JOB_FORMULA)
         add_formulas(&text, chain);
     atx_text_add(&text,
@@ -58,9 +55,7 @@ char *atx_narrow_recipe(const atx_variant *v, const atx_job *job, const atx_chai
 }
 
 char *atx_tile_recipe(const atx_job *job, int bytes) {
-    atx_text text;
-    if (!atx_text_open(&text))
-        return NULL;
+    atx_text text = {0};
     atx_text_add(&text, "#define CUBIC %d\n#define TILE_BYTES %d\n#define FIXED",
                  atx_filter_is_cubic(job->source.form.filter), bytes);
     fix_form(&text, "job->source", &job->source);
@@ -69,9 +64,7 @@ char *atx_tile_recipe(const atx_job *job, int bytes) {
 }
 
 char *atx_job_recipe(const atx_job *job, const atx_chain *chain) {
-    atx_text text;
-    if (!atx_text_open(&text))
-        return NULL;
+    atx_text text = {0};
     add_formulas(&text, chain);
     atx_text_add(&text, "#define PROBES %d\n#define FIXED", job->probing.kind != ATX_PROBE_NONE);
     fix_form(&text, "job->source", &job->source);
@@ -99,9 +92,7 @@ char *atx_job_recipe(const atx_job *job, const atx_chain *chain) {
 }
 
 char *atx_lookup_recipe(const atx_lookup *lookup) {
-    atx_text text;
-    if (!atx_text_open(&text))
-        return NULL;
+    atx_text text = {0};
     atx_text_add(&text, "#define FIXED");
     fix_form(&text, "lookup->source", &lookup->source);
     FIX(&text, lookup, coords);
@@ -118,9 +109,7 @@ char *atx_lookup_recipe(const atx_lookup *lookup) {
 char *atx_resize_recipe(int kind, int line_bytes) {
 #define KIND(name, bits, type, channels) {bits, type, channels},
     static const int kinds[][3] = {ATX_PATCH_KINDS(KIND)};
-    atx_text text;
-    if (!atx_text_open(&text))
-        return NULL;
+    atx_text text = {0};
     atx_text_add(
         &text,
         "#define BITS %d\n#define TYPE %d\n#define CHANNELS %d\n#define ATX_PATCH_LINE_BYTES %d",

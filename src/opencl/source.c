@@ -1,31 +1,10 @@
 #include "opencl/source.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "gpu/embedded.h"
-
-bool atx_text_open(atx_text *text) {
-    *text = (atx_text){0};
-    text->out = open_memstream(&text->characters, &text->length);
-    return text->out != NULL;
-}
-
-void atx_text_add(atx_text *text, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    (void)vfprintf(text->out, format, values); /* NOLINT(clang-analyzer-valist.Uninitialized) */
-    va_end(values);
-}
-
-char *atx_text_close(atx_text *text) {
-    const bool failed = ferror(text->out);
-    if (fclose(text->out) == 0 && !failed)
-        return text->characters;
-    free(text->characters);
-    return NULL;
-}
 
 /* The embedded file that a line includes, or -1. */
 static int included_by(const char *line) {
@@ -67,11 +46,10 @@ static void expand(atx_text *text, const char *name, const char *source, bool *w
 }
 
 char *atx_source_expanded(const char *source) {
-    atx_text text;
+    atx_text text = {0};
     bool *written = calloc((size_t)atx_embedded_header_count, sizeof *written);
-    const bool opened = written && atx_text_open(&text);
-    if (opened)
+    if (written)
         expand(&text, "source", source, written);
     free(written);
-    return opened ? atx_text_close(&text) : NULL;
+    return atx_text_close(&text);
 }

@@ -35,10 +35,10 @@ static const char *prepare_filter(atx_workspace *w, const atx_image *image) {
         return "the device could not run its filter's self-test";
     if (obstacle)
         return obstacle;
-    pthread_mutex_lock(&held->lock);
+    atx_lock_take(&held->lock);
     const bool is_ready = held->filtered || (ATX_ON(w, start_alone, false) == ATX_OK &&
                                              make_filtered(w, image) == ATX_OK);
-    pthread_mutex_unlock(&held->lock);
+    atx_lock_give(&held->lock);
     return is_ready ? NULL : "the device could not make an image object of the texels";
 }
 
@@ -136,9 +136,9 @@ static atx_status gather_levels(atx_workspace *w, const atx_texture *texture, in
     for (int level = 1; level < texture->view.level_count; at += room_for(texture, level++)) {
         atx_cl_image *held = level_state(texture, level);
         atx_cl.RetainMemObject(atx_cl_buffer_of(buffer));
-        pthread_mutex_lock(&held->lock);
+        atx_lock_take(&held->lock);
         held->gathered = atx_array_packed(&texture->level[level]->image->texels, at, ATX_DEVICE);
-        pthread_mutex_unlock(&held->lock);
+        atx_lock_give(&held->lock);
     }
     return ATX_OK;
 }
@@ -149,10 +149,10 @@ static atx_status share_levels(atx_workspace *w, atx_texture *texture) {
     int64_t bytes = 0;
     for (int level = 1; level < count; level++)
         bytes += room_for(texture, level);
-    pthread_mutex_lock(&first->lock);
+    atx_lock_take(&first->lock);
     const atx_status status =
         level_state(texture, 1)->gathered.data ? ATX_OK : gather_levels(w, texture, bytes);
-    pthread_mutex_unlock(&first->lock);
+    atx_lock_give(&first->lock);
     ATX_TRY(status);
     texture->copy_bytes += bytes;
 

@@ -80,7 +80,6 @@ def test_four_axes_are_refused_with_advice_that_works():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ((), "--size --scale"),
         (("--size", "2x2", "--scale", "2"), "--size --scale combined"),
         (("--size", "2x2"), "--size 2x2 3-D --channels"),
         (("--scale", "2,2"), "--scale 2 3-D --channels"),
@@ -95,3 +94,7 @@ def test_four_axes_are_refused_with_advice_that_works():
 def test_bad_options_are_named(options, words):
     message = fails("resize", saved("in.npy", noise(4, 5, 3)), "out.npy", *options)
     assert [word for word in words.split() if word not in message] == []
+
+
+def test_a_missing_size_is_a_fault_of_usage():
+    assert "--size WxH[xD] or --scale" in fails("resize", "in.npy", "out.npy", status=2)

@@ -120,3 +120,7 @@ def test_points_of_another_rank_suggest_channels():
 def test_a_grid_of_points_is_sent_to_warp():
     points = saved("points.npy", np.zeros((3, 3, 2)))
     assert "shape (n, 2)" in fails("sample", saved("in.npy", ramp(3, 4)), points)
+
+
+def test_crop_uses_the_border_with_no_warning():
+    assert_same(sample(noise(3), [-9], "--address", "crop", "--border", 7), np.float32([7]))

@@ -152,3 +152,8 @@ def test_options_may_come_first_and_two_dashes_end_them():
 )
 def test_a_malformed_command_line_exits_with_2(line, cause):
     assert cause in fails(*line.split(), status=2)
+
+
+def test_an_option_is_not_taken_for_its_opposite():
+    assert "did you mean" not in fails("resize", "a", "b", "--antialias", status=2)
+    assert "did you mean" not in fails("warp", "a", "b", "--no-antialias", status=2)

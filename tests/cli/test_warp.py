@@ -206,3 +206,10 @@ def test_a_normalized_type_needs_normalized_input():
     path = saved("in.npy", np.uint8([0, 51, 255]))
     assert "--normalize" in fails("warp", path, "out.npy", "--type", "unorm8")
     assert_same(warp(np.float32([0, 0.2, 1]), "--type", "unorm8"), np.uint8([0, 51, 255]))
+
+
+def test_an_affine_matrix_may_be_square():
+    texels = noise(4, 5)
+    expected = warp(texels, "--affine", "1 0 1; 0 1 2")
+    assert_same(warp(texels, "--affine", "1 0 1; 0 1 2; 0 0 1"), expected)
+    assert "9 numbers" in fails("warp", "in.npy", "out.npy", "--affine", "1 0 1; 0 1 2; 0 1 1")

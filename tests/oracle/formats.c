@@ -5,7 +5,7 @@
 
 /* A letter for each stored channel. */
 static const char *const letters[ALL_ORDERS] = {
-    [ATX_AS_STORED] = "",        [ATX_ORDER_R] = "R",
+    [ATX_ORDER_STORED] = "",     [ATX_ORDER_R] = "R",
     [ATX_ORDER_A] = "A",         [ATX_ORDER_RG] = "RG",
     [ATX_ORDER_RA] = "RA",       [ATX_ORDER_RGB] = "RGB",
     [ATX_ORDER_BGR] = "BGR",     [ATX_ORDER_RGBA] = "RGBA",
@@ -36,7 +36,7 @@ static int stored_channel(atx_order order, int value) {
 }
 
 int order_value(atx_order order, int channel) {
-    if (order == ATX_AS_STORED)
+    if (order == ATX_ORDER_STORED)
         return channel;
     for (int value = 0; value < 4; value++)
         if (stored_channel(order, value) == channel)
@@ -50,7 +50,7 @@ int order_source(atx_order texels, int64_t channels, atx_order result, int chann
     int value = order_value(result, channel);
     if (value == GIVES_ONE)
         return GIVES_ONE;
-    if (texels != ATX_AS_STORED)
+    if (texels != ATX_ORDER_STORED)
         return stored_channel(texels, value);
     return value < channels ? value : value == 3 ? GIVES_ONE : GIVES_ZERO;
 }
@@ -60,7 +60,7 @@ int format_fixed_channels(texel_format f) {
 }
 
 bool format_is_valid(texel_format f) {
-    if (f.order == ATX_AS_STORED)
+    if (f.order == ATX_ORDER_STORED)
         return true;
     int alpha = stored_channel(f.order, 3);
     if (f.coded == ATX_SRGB8)

@@ -268,6 +268,11 @@ def test_a_host_array_can_be_sampled_on_opencl():
         (lambda: Texture(RAMP, format="srgb8"), TypeError, "stored as uint8"),
         (lambda: Texture(RAMP, device="cuda:99"), ValueError, "cuda"),
         (lambda: Texture(RAMP).sample([1, 2, 3]), ValueError, "last axis must be 2"),
+        (lambda: Texture(RAMP).sample([1]), ValueError, "channel_axis"),
+        (lambda: Texture(RAMP).warp(np.eye(2, 3)), TypeError, "affine="),
+        (lambda: Texture(RAMP).surface, ValueError, "writable=True"),
+        (lambda: Texture(RAMP, keys_a=0), ValueError, "filter='keys'"),
+        (lambda: Texture(RAMP).with_sampler(normalize=True), TypeError, "normalize is no setting"),
         (lambda: Texture(RAMP).sample([["a", "b"]]), TypeError, "real numbers"),
         (
             lambda: Texture(RAMP).sample([1, 2], out=np.empty(2)),
@@ -300,3 +305,9 @@ def test_an_array_of_the_other_byte_order_is_a_copy_and_says_so():
     texture = Texture(np.zeros(3, np.dtype(float).newbyteorder()))
     with pytest.raises(ValueError, match="has a copy"):
         texture.update()
+
+
+def test_a_new_filter_or_kind_of_coordinates_drops_the_settings_of_the_old():
+    parent = Texture(RAMP, "keys", keys_a=-0.75, origin=5)
+    assert parent.with_sampler(filter="linear", coords="index").sample([1, 2]) == RAMP[1, 2]
+    assert parent.with_sampler(filter="nearest").sample([6, 7]) == RAMP[1, 2]

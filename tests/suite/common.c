@@ -84,6 +84,17 @@ static void large_case(const target *t, scene *s, rng *r, int number) {
 /* Every call in 2-D at both widths, then the affine one in 3-D. */
 static void large_outputs_follow_the_rules(const target *t) { for_cases(t, 18, large_case); }
 
+/* A GPU takes these in many pieces, and works on one while the host copies others. */
+static void host_case(const target *t, scene *s, rng *r, int number) {
+    s->texels = grid_random(grid_shape(ATX_F32, 1, 2, SIZES(70, 61)), r);
+    draw_plain_points(s, r, 1500000, ATX_F32);
+    s->point_place = (placement){.layout = number ? PLANAR : PACKED, .memory = ATX_HOST};
+    s->output_place = (placement){.layout = number ? FLIPPED : PACKED, .memory = ATX_HOST};
+    scene_check_bits(t, s);
+}
+
+static void long_host_arrays_arrive_whole(const target *t) { for_cases(t, 2, host_case); }
+
 /* A source larger than the caches, for which a back end may prefetch, tile or sort. */
 static void large_source_case(const target *t, scene *s, rng *r, int number) {
     int rank = 2 + digit(&number, 2);
@@ -257,6 +268,7 @@ static void opencl_uses_tiles_for_turned_volumes(const target *t) {
 const test common_tests[] = {
     TEST(the_commonest_calls_follow_the_rules, ON_ALL),
     TEST(large_sources_follow_the_rules, ON_ALL),
+    TEST(long_host_arrays_arrive_whole, ON_GPU),
     /* The portable code is slow, and runs these anyway as the reference. */
     TEST(large_outputs_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(cubic_rotations_follow_the_rules, ON_ALL & ~ON_SCALAR),

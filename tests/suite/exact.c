@@ -254,11 +254,39 @@ static void whole_powers_are_exact(const target *t) {
     }
 }
 
+/* Positions are in eighths, so that adding whole periods rounds nothing. */
+static void periodic_case(const target *t, scene *s, rng *r, int number) {
+    const atx_address mode = ATX_WRAP + number % 3;
+    draw_texture(s, r, SMALL);
+    const int rank = s->texels.rank;
+    s->sampler =
+        ATX_SAMPLER(.coords = ATX_INDEX, .filter = draw_filter(r), .address = ATX_EVERY_AXIS(mode));
+    grid points = grid_zeros(grid_shape(one_in(r, 2) ? ATX_F32 : ATX_F64, rank, 1, SIZES(200)));
+    for (int64_t i = 0; i < grid_values(&points); i++)
+        grid_set(&points, i, (double)random_int(r, -16, 8 * s->texels.size[i % rank] + 16) / 8);
+    scene_set_points(s, points, ATX_F32);
+    scene_describe(s);
+    grid expected = scene_run(t, s, NULL);
+    for (int64_t i = 0; i < grid_values(&points); i++) {
+        const int64_t size = s->texels.size[i % rank];
+        const int64_t period = mode == ATX_WRAP ? size : 2 * size - (mode == ATX_MIRROR ? 0 : 2);
+        grid_set(&s->points, i,
+                 grid_get(&s->points, i) + (double)(period * random_int(r, -99, 99)));
+    }
+    grid got = scene_run(t, s, NULL);
+    grid_check_same(&got, &expected, "some periods away");
+    grid_free(&got);
+    grid_free(&expected);
+}
+
+static void the_repeating_modes_are_periodic(const target *t) { for_cases(t, 150, periodic_case); }
+
 const test exact_tests[] = {
     TEST(an_identity_warp_is_a_copy, ON_ALL),
     TEST(whole_texel_shifts_are_exact, ON_ALL),
     TEST(a_linear_formula_flips_exactly, ON_ALL),
     TEST(nearest_copies_bits, ON_ALL),
+    TEST(the_repeating_modes_are_periodic, ON_ALL),
     TEST(a_constant_stays_constant, ON_ALL),
     TEST(every_narrow_value_converts_exactly_both_ways, ON_ALL),
     TEST(f16_results_round_to_nearest_even, ON_ALL),

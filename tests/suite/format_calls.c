@@ -61,10 +61,10 @@ static const struct usual {
 } usual[] = {
     {ATX_U8, ATX_ORDER_BGRA, 4},      {ATX_U8, ATX_ORDER_RGBX, 4},
     {ATX_U8, ATX_ORDER_BGR, 3},       {ATX_UNORM8, ATX_ORDER_ARGB, 4},
-    {ATX_SRGB8, ATX_AS_STORED, 4},    {ATX_SRGB8, ATX_AS_STORED, 3},
+    {ATX_SRGB8, ATX_ORDER_STORED, 4}, {ATX_SRGB8, ATX_ORDER_STORED, 3},
     {ATX_SRGB8, ATX_ORDER_BGRA, 4},   {ATX_SRGB8, ATX_ORDER_RGB, 3},
     {ATX_UNORM565, ATX_ORDER_RGB, 3}, {ATX_F32, ATX_ORDER_ABGR, 4},
-    {ATX_U8, ATX_ORDER_LUMINANCE, 1}, {ATX_UNORM2101010, ATX_AS_STORED, 4},
+    {ATX_U8, ATX_ORDER_LUMINANCE, 1}, {ATX_UNORM2101010, ATX_ORDER_STORED, 4},
 };
 
 static void usual_case(const target *t, scene *s, rng *r, int number) {
@@ -141,7 +141,7 @@ static void slope_case(const target *t, scene *s, rng *r, int number) {
     judge_encoded(twin, &values, &plain_values, &plain_values);
     grid expected = grid_zeros(slopes);
     for (int64_t i = 0; plain_slopes.bytes && i < grid_values(&expected); i++) {
-        int from = order_source(twin->form.format.order, s->texels.channels, ATX_AS_STORED,
+        int from = order_source(twin->form.format.order, s->texels.channels, ATX_ORDER_STORED,
                                 (int)(i % expected.channels / rank));
         int64_t first = i / expected.channels * plain_slopes.channels;
         grid_set(&expected, i,

@@ -20,6 +20,7 @@ static void bad_formats_are_refused(const target *t) {
     refuse_texels(t, LINE(in, .order = ALL_ORDERS), "order 16");
     refuse_texels(t, LINE(in, .order = -1), "order -1");
     refuse_texels(t, LINE(in, .strided = 2), "strided");
+    refuse_texels(t, LINE(in, .type = ATX_U8, .channels = 3, .stride = {3}), "channel_stride");
     refuse_texels(t, LINE(in, .order = ATX_ORDER_BGR, .channels = 4), "channels 4 bgr");
     refuse_texels(t, LINE(in, .type = ATX_UNORM565, .channels = 1), "channels 1 unorm565");
     refuse_texels(t, LINE(in, .type = ATX_UNORM565, .stride = {2}, .channel_stride = 2),

@@ -35,7 +35,7 @@ static void refuse_calls(atx_texture *texture, const buffer *in, const buffer *o
     REFUSE(atx_sample_grad(texture, four, LINE(*in, 4, .channels = 2), values, NULL),
            "derivatives.channels");
     REFUSE(atx_sample(texture, four, values, &ATX_OPTIONS(.antialias = 1)), "antialias");
-    REFUSE(atx_warp(texture, NULL, values, &ATX_OPTIONS(.antialias = 2)), "antialias 2");
+    REFUSE(atx_warp(texture, NULL, values, &ATX_OPTIONS(.antialias = 3)), "antialias 3");
     REFUSE(atx_warp(texture, NULL, values, &ATX_OPTIONS(.antialias = 1, .source_part = &part)),
            "source_part");
 }

@@ -40,7 +40,7 @@ static void mean_case(const target *t, scene *s, rng *r, int number) {
     s->form.format =
         format_of(type, one_in(r, 2) ? (atx_order)random_int(r, 0, ALL_ORDERS - 1) : 0);
     if (!format_is_valid(s->form.format))
-        s->form.format.order = ATX_AS_STORED;
+        s->form.format.order = ATX_ORDER_STORED;
     draw_size(r, rank, one_in(r, 40) ? LARGE : SMALL, size);
     for (int axis = 0, even = one_in(r, 3); even && axis < rank; axis++)
         size[axis] = (size[axis] + 3) / 4 * 4;

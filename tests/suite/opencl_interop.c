@@ -94,6 +94,10 @@ static void opencl_refuses_what_is_not_its_own(const target *t) {
         bad.size[0] = 3;
         CHECK_ERROR(atx_warp(o.texture, NULL, &bad, NULL), ATX_ERROR_ARGUMENT,
                     "output.size 32 bytes");
+        atx_array backward = o.texels;
+        backward.stride[0] = -16;
+        CHECK_ERROR(atx_image_wrap(o.device, &backward, NULL, &image), ATX_ERROR_ARGUMENT,
+                    "texels.stride 32 bytes");
         bad.memory = ATX_HOST;
         CHECK_ERROR(atx_warp(o.texture, NULL, &bad, NULL), ATX_ERROR_ARGUMENT,
                     "output.memory ATX_DEVICE");

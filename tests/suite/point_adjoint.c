@@ -134,7 +134,7 @@ static void the_point_adjoint_checks_its_arguments(const target *t) {
     scene_set_points(s, grid_zeros(grid_shape(ATX_F32, 2, 1, SIZES(4))), ATX_F32);
     buffer out = buffer_blank(s->points, placement_on(t, s->output_place));
     for (int ordered = 0; ordered < 2; ordered++) {
-        s->form.format.order = ordered ? ATX_ORDER_BGR : ATX_AS_STORED;
+        s->form.format.order = ordered ? ATX_ORDER_BGR : ATX_ORDER_STORED;
         rig r;
         const bool ready = rig_open(&r, t, s);
         if (ready && ordered)

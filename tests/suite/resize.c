@@ -60,12 +60,13 @@ static atx_path check_resize(const target *t, const scene *s, bool aliased) {
     scene_describe(s);
     context_add("\n    resized%s", aliased ? ", aliased" : "");
     atx_path path = ATX_PATH_NONE;
-    grid result = resize_on(t, s, ATX_OPTIONS(.aliased = aliased), &path);
+    grid result = resize_on(t, s, ATX_OPTIONS(.antialias = aliased ? ATX_ANTIALIAS_OFF : 0), &path);
     if (result.bytes)
         judge_resize(s, aliased, &result);
     if (result.bytes && s->sampler.precision == ATX_FULL) {
         scene plain = on_plain_arrays(s);
-        grid expected = resize_on(&reference, &plain, ATX_OPTIONS(.aliased = aliased), NULL);
+        grid expected = resize_on(&reference, &plain,
+                                  ATX_OPTIONS(.antialias = aliased ? ATX_ANTIALIAS_OFF : 0), NULL);
         if (expected.bytes)
             grid_check_same(&result, &expected, "against the portable code");
         grid_free(&expected);
@@ -268,7 +269,7 @@ static void constant_case(const target *t, scene *s, rng *r, int number) {
     for (int64_t i = 0; i < grid_values(&expected); i++)
         grid_set(&expected, i, s->sampler.border);
     scene_describe(s);
-    grid result = resize_on(t, s, ATX_OPTIONS(.aliased = 0), NULL);
+    grid result = resize_on(t, s, ATX_OPTIONS(.antialias = ATX_ANTIALIAS_ON), NULL);
     if (result.bytes)
         grid_check_same(&result, &expected, "against the constant");
     grid_free(&result);
@@ -285,7 +286,7 @@ static void bits_case(const target *t, scene *s, rng *r, int number) {
     s->sampler.filter = ATX_NEAREST;
     draw_new_size(s, r, s->texels.type);
     scene_describe(s);
-    grid result = resize_on(t, s, ATX_OPTIONS(.aliased = 0), NULL),
+    grid result = resize_on(t, s, ATX_OPTIONS(.antialias = ATX_ANTIALIAS_ON), NULL),
          expected = grid_zeros(s->output);
     size_t bytes = (size_t)s->texels.channels * types[s->texels.type].bytes;
     for (int64_t i = 0; i < grid_elements(&expected); i++) {
@@ -316,7 +317,8 @@ static void warp_case(const target *t, scene *s, rng *r, int number) {
     s->sampler.coords = ATX_NORMALIZED;
     draw_new_size(s, r, ATX_F64);
     scene_describe(s);
-    grid resized = resize_on(t, s, ATX_OPTIONS(.aliased = 1), NULL), warped = scene_run(t, s, NULL);
+    grid resized = resize_on(t, s, ATX_OPTIONS(.antialias = ATX_ANTIALIAS_OFF), NULL),
+         warped = scene_run(t, s, NULL);
     bool near = resized.bytes && warped.bytes;
     for (int64_t i = 0; near && i < grid_values(&resized); i++)
         near = check_near(__FILE__, __LINE__, grid_where(&resized, i), grid_get(&resized, i),
@@ -349,7 +351,7 @@ static void part_case(const target *t, scene *s, rng *r, int number) {
     scene piece = *s;
     piece.texels = grid_crop(&s->texels, source.offset, source.size);
     piece.output = grid_shape(s->output.type, s->output.channels, s->output.rank, output.size);
-    grid whole = resize_on(t, s, ATX_OPTIONS(.aliased = 0), NULL);
+    grid whole = resize_on(t, s, ATX_OPTIONS(.antialias = ATX_ANTIALIAS_ON), NULL);
     grid part = resize_on(
         t, &piece,
         ATX_OPTIONS(.source_part = filter == ATX_SPLINE ? NULL : &source, .output_part = &output),
@@ -370,7 +372,7 @@ static void parts_of_a_resize_agree_with_the_whole(const target *t) { for_cases(
 
 static void check_values(const target *t, scene *s, bool aliased, const grid *expected,
                          double within) {
-    grid result = resize_on(t, s, ATX_OPTIONS(.aliased = aliased), NULL);
+    grid result = resize_on(t, s, ATX_OPTIONS(.antialias = aliased ? ATX_ANTIALIAS_OFF : 0), NULL);
     for (int64_t i = 0; result.bytes && i < grid_values(&result); i++)
         check_near(__FILE__, __LINE__, grid_where(&result, i), grid_get(&result, i),
                    grid_get(expected, i), within);
@@ -456,8 +458,8 @@ static void bad_resizes_are_refused(const target *t) {
     if (hold_texture(t, &s->texels, s->texel_storage, &ATX_SAMPLER(.filter = ATX_SPLINE), &held)) {
         CHECK_ERROR(atx_resize(NULL, &good, NULL), ATX_ERROR_ARGUMENT, "texture NULL");
         CHECK_ERROR(atx_resize(held.texture, NULL, NULL), ATX_ERROR_ARGUMENT, "output NULL");
-        CHECK_ERROR(atx_resize(held.texture, &good, &ATX_OPTIONS(.aliased = 2)), ATX_ERROR_ARGUMENT,
-                    "options.aliased 2");
+        CHECK_ERROR(atx_resize(held.texture, &good, &ATX_OPTIONS(.antialias = 3)),
+                    ATX_ERROR_ARGUMENT, "options.antialias 3");
         CHECK_ERROR(atx_resize(held.texture, &good,
                                &ATX_OPTIONS(.source_part = &ATX_PART(.whole = {9, 4}))),
                     ATX_ERROR_ARGUMENT, "options.source_part spline");
@@ -470,6 +472,11 @@ static void bad_resizes_are_refused(const target *t) {
         bad.size[1] = 0;
         CHECK_ERROR(atx_resize(held.texture, &bad, NULL), ATX_ERROR_ARGUMENT, "output.size[1] 0");
     }
+    drop_texture(&held);
+    if (hold_texture(t, &s->texels, s->texel_storage, NULL, &held))
+        CHECK_ERROR(atx_resize(held.texture, &good,
+                               &ATX_OPTIONS(.source_part = &ATX_PART(.whole = {4, ATX_MAX_SIZE}))),
+                    ATX_ERROR_ARGUMENT, "options.source_part 500000000");
     drop_texture(&held);
     if (hold_texture(t, &table, s->texel_storage, NULL, &held))
         CHECK_ERROR(atx_resize(held.texture,

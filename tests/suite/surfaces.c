@@ -218,7 +218,7 @@ static void check_watch(const target *t, const char *setting, atx_access access,
     target watched = *t;
     grid texels = grid_zeros(grid_shape(ATX_F32, 2, 2, SIZES(701, 400)));
     held_texture held = {0}, other = {0};
-    const storage how = {.wrapped = true, .access = access, .place = {PITCHED}};
+    const storage how = {.wrapped = true, .access = access, .place.layout = PITCHED};
     float value[2], point[2] = {1, 1};
     const atx_array output = ATX_ARRAY(.data = value, .rank = 2, .size = {1, 1}, .channels = 2);
     const atx_array points = ATX_ARRAY(.data = point, .rank = 2, .size = {1, 1}, .channels = 2);

@@ -60,7 +60,7 @@ static texel_format draw_valid(rng *r, atx_type *type, atx_order order, int64_t 
                                         : draw_type(r);
         drawn = *type == ANY ? drawn : *type;
         atx_order other =
-            one_in(r, 5) ? ATX_AS_STORED : (atx_order)random_int(r, 1, ALL_ORDERS - 1);
+            one_in(r, 5) ? ATX_ORDER_STORED : (atx_order)random_int(r, 1, ALL_ORDERS - 1);
         texel_format f = format_of(drawn, order == ANY ? other : order);
         if (format_is_valid(f) && (f.order || !format_is_packed(f) || channels == ANY ||
                                    channels == format_fixed_channels(f))) {

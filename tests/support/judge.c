@@ -168,9 +168,10 @@ static long number_from(const char *variable, long otherwise) {
 
 void for_cases(const target *t, int count, case_function *run) {
     long seed = number_from("ANYTEX_TEST_SEED", 0), only = number_from("ANYTEX_TEST_CASE", -1);
+    const long thinning = number_from("ANYTEX_TEST_THINNING", 1);
     rng base = {(uint64_t)seed};
     if (only < 0 && count > FEW_CASES)
-        count = FEW_CASES + (count - FEW_CASES) / (int)number_from("ANYTEX_TEST_THINNING", 1);
+        count = FEW_CASES + (count - FEW_CASES) / (int)(thinning > 1 ? thinning : 1);
     for (const char *c = check_test_name(); *c; c++)
         base.state = random_bits(&base) + (unsigned char)*c;
     values_judged = values_left_open = 0;

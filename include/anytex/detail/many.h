@@ -63,10 +63,14 @@ ATX_FN void atx_many_in_turn(const atx_view *view, int rank, int wanted, int cou
 
 #if !ATX_ON_DEVICE && !defined(__CUDACC_RTC__)
 /* The library has the vector code, so the caller's flags need not name an instruction set. */
+/* Users' compiled code calls this, so it is part of the binary interface. */
 #ifdef __cplusplus
 extern "C"
 #endif
-    __attribute__((visibility("default"))) void
+#ifndef _WIN32
+    __attribute__((visibility("default")))
+#endif
+    void
     atx_many_on_host(const atx_view *view, int rank, int wanted, int count, const float *x,
                      const float *y, const float *z, float *results);
 #endif

@@ -93,7 +93,7 @@ ATX_FN void read_squares(const block *b, bool edges, const column *c, int bytes,
     const atx_view *view = &b->job->source;
     const atx_form plane = {2, bytes == 4 ? ATX_F32 : b->type, 1, ATX_LINEAR,
                             bytes == 0 ? ATX_STORAGE_GATHER : ATX_STORAGE_MEMORY};
-    const int batch = edges ? 4 : Batch;
+    const int batch = edges ? 4 : Batch; /* NOLINT(bugprone-branch-clone) */
     const atx_i32 x = place(b, edges, 0, c->x), y = place(b, edges, 1, c->y);
     atx_u32 to = start_of(b, c, 0);
     ATX_ROLLED

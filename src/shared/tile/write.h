@@ -85,6 +85,15 @@ ATX_FN int try_value(const block *b, bool edges, const atx_i64 *across, atx_i32 
     return outside | (plain & atx_f32_is_finite(found));
 }
 
+/* The cache is better spent on the source. */
+ATX_FN void put_word(ATX_GLOBAL char *to, atx_u32 bits) {
+#if ATX_CUDA
+    asm volatile("st.global.cs.u32 [%0], %1;" : : "l"(to), "r"(bits) : "memory");
+#else
+    atx_store_bits(to, 4, bits);
+#endif
+}
+
 /* Writes at most `count` of a group's values, a slice apart. */
 ATX_FN void put_group(const atx_job *job, ATX_GLOBAL char *to, const atx_f32 *values,
                       atx_i32 count) {
@@ -93,8 +102,8 @@ ATX_FN void put_group(const atx_job *job, ATX_GLOBAL char *to, const atx_f32 *va
     atx_f32_pack_all(values, group, type, bits);
     ATX_UNROLL
     for (int k = 0; k < group; k++, to += job->output.stride[2]) {
-        if (k < count && type == ATX_F32) /* the cache is better spent on the source */
-            ATX_ON_CUDA(__stcs((atx_u32 *)to, bits[k]), atx_store_bits(to, 4, bits[k]));
+        if (k < count && type == ATX_F32)
+            put_word(to, bits[k]);
         else if (k < count && atx_type_bytes(type) == 2)
             atx_store_bits(to, 2, bits[k]);
         else if (k < count)

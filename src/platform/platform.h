@@ -1,0 +1,86 @@
+/* All that the library asks of the operating system. posix.c and windows.c each give the whole. */
+#ifndef ANYTEX_PLATFORM_PLATFORM_H
+#define ANYTEX_PLATFORM_PLATFORM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef _WIN32
+typedef void *atx_lock, *atx_condition, *atx_once, *atx_thread;
+#define ATX_LOCK_INIT NULL
+#define ATX_ONCE_INIT NULL
+#define ATX_LIBRARY_NAME(posix, windows) windows
+#else
+#include <pthread.h>
+typedef pthread_mutex_t atx_lock;
+typedef pthread_cond_t atx_condition;
+typedef pthread_once_t atx_once;
+typedef pthread_t atx_thread;
+#define ATX_LOCK_INIT PTHREAD_MUTEX_INITIALIZER
+#define ATX_ONCE_INIT PTHREAD_ONCE_INIT
+#define ATX_LIBRARY_NAME(posix, windows) posix
+#endif
+
+/* ---- Threads ---- */
+
+void atx_lock_init(atx_lock *lock);
+void atx_lock_destroy(atx_lock *lock);
+void atx_lock_take(atx_lock *lock);
+void atx_lock_give(atx_lock *lock);
+
+void atx_condition_init(atx_condition *condition);
+void atx_condition_destroy(atx_condition *condition);
+void atx_condition_wait(atx_condition *condition, atx_lock *lock);
+void atx_condition_wake_one(atx_condition *condition);
+void atx_condition_wake_all(atx_condition *condition);
+
+void atx_run_once(atx_once *once, void (*function)(void));
+
+/* What a thread runs. It must outlive the thread. */
+typedef struct atx_routine {
+    void (*function)(void *argument);
+    void *argument;
+} atx_routine;
+
+/* The thread takes none of the program's signals. */
+bool atx_thread_start(atx_thread *thread, atx_routine *routine);
+void atx_thread_join(atx_thread thread);
+void atx_thread_yield(void);
+
+/* These differ among the threads, and among the processes, that are alive. */
+uintptr_t atx_thread_number(void);
+int atx_process_number(void);
+
+/* Those on which the calling thread may run. */
+int atx_processor_count(void);
+
+/* ---- Memory ---- */
+
+/* Aligned to a cache line, and in huge pages if it is large; or NULL. */
+void *atx_aligned_allocate(size_t bytes);
+void atx_aligned_free(void *memory);
+
+/* ---- Libraries, which are never closed ---- */
+
+/* NULL if it cannot be opened. */
+void *atx_library_open(const char *name);
+
+/* The same, unless the process already has a library with that symbol. */
+void *atx_library_with(const char *symbol, const char *name);
+
+/* Sets the function pointer at `pointer` to a library's symbol, and returns whether it has one. */
+bool atx_bind(void *library, const char *symbol, void *pointer);
+
+/* ---- Files ---- */
+
+/* A variable that names a place to write, or NULL in a program with raised privileges. */
+const char *atx_trusted_variable(const char *name);
+
+/* A regular file of at most `most` bytes, to be freed; or NULL. */
+char *atx_file_read(const char *path, size_t most, size_t *bytes);
+
+/* Makes the folders that are missing. The file appears whole or not at all. */
+void atx_file_replace(const char *path, const char *content, size_t bytes);
+
+#endif
