@@ -6,6 +6,7 @@ PREFIX = /usr/local
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS =
 BENCH_FLAGS =
+FUZZ_SECONDS = 5
 export IMAGE =
 
 # CMake reads this for a new build folder only, so one made with another generator still works.
@@ -19,11 +20,14 @@ CTEST = cd "$(BUILD)" && ANYTEX_CACHE="$$PWD/cache" \
 	ctest --output-on-failure --no-tests=error --parallel $(JOBS)
 SANITIZE_FLAGS = -DANYTEX_SANITIZE=address,undefined -DANYTEX_CUDA=OFF -DANYTEX_PYTHON=OFF \
 	-DANYTEX_AVX512=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
+CLANG_FLAGS = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DANYTEX_CUDA=OFF \
+	-DCMAKE_C_FLAGS_RELEASE=-O1
 MINIMAL_FLAGS = -DANYTEX_FORMATS=OFF -DANYTEX_CUDA=OFF -DANYTEX_AVX512=OFF -DANYTEX_PYTHON=OFF \
 	-DCMAKE_C_FLAGS_RELEASE=-O1
 
-.PHONY: all demo test test-all lint bench install clean
+.PHONY: all demo test test-all lint bench install package clean
 .PHONY: configure-tests test-slow test-sanitize test-minimal test-command test-arm test-install
+.PHONY: test-threads test-windows test-fuzz
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -44,7 +48,8 @@ test: configure-tests
 	$(COMPILE)
 	$(CTEST) --label-exclude slow
 
-test-all: test-slow test-sanitize test-minimal test-arm test-install
+test-all: test-slow test-sanitize test-threads test-fuzz test-minimal test-arm test-windows \
+	test-install
 
 test-slow: configure-tests
 	@scripts/require test-all
@@ -59,6 +64,22 @@ test-sanitize test-minimal: export OCL_ICD_VENDORS = none
 test-sanitize:
 	+$(MAKE) test BUILD="$(BUILD)/sanitize" VENV="$(VENV)" \
 		CMAKE_FLAGS='$(CMAKE_FLAGS) $(SANITIZE_FLAGS)'
+
+# Clang builds these two, so that the library is held to both compilers.
+test-threads:
+	@scripts/require build test clang
+	cmake -S . -B "$(BUILD)/threads" $(CMAKE_FLAGS) $(CLANG_FLAGS) -DANYTEX_SANITIZE=thread \
+		-DANYTEX_CLI=OFF -DANYTEX_AVX512=OFF
+	cmake --build "$(BUILD)/threads" --parallel $(JOBS) --target anytex_conformance
+	cd "$(BUILD)/threads" && ctest --output-on-failure --no-tests=error --parallel $(JOBS) \
+		--tests-regex '^conformance_threads'
+
+test-fuzz:
+	@scripts/require build clang
+	cmake -S . -B "$(BUILD)/fuzz" $(CMAKE_FLAGS) $(CLANG_FLAGS) -DANYTEX_FUZZ=ON -DANYTEX_TESTS=OFF \
+		-DANYTEX_SANITIZE=address,undefined,fuzzer-no-link -DANYTEX_SIMD=OFF
+	cmake --build "$(BUILD)/fuzz" --parallel $(JOBS) --target fuzzers
+	tests/fuzz/run "$(BUILD)/fuzz" $(FUZZ_SECONDS) $(JOBS)
 
 # The library is the same as in the other builds, so only the command is tested.
 test-minimal:
@@ -78,13 +99,19 @@ test-arm:
 	cd "$(BUILD)/arm" && ANYTEX_REQUIRE=neon \
 		ctest --output-on-failure --no-tests=error --parallel $(JOBS) --tests-regex neon
 
+test-windows:
+	@scripts/require build windows
+	cmake -S . -B "$(BUILD)/windows" $(CMAKE_FLAGS) --toolchain cmake/mingw.cmake -DANYTEX_CUDA=OFF \
+		-DANYTEX_CLI=OFF -DANYTEX_TESTS=OFF -DANYTEX_AVX512=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
+	cmake --build "$(BUILD)/windows" --parallel $(JOBS)
+
 test-install: all
-	@scripts/require test
-	scripts/check-install "$(BUILD)"
+	@scripts/require test package test-install
+	tests/packaging/check "$(BUILD)"
 
 # clang-tidy needs the compile commands, and the files that the build generates.
 lint: configure-tests
-	@scripts/require lint
+	@scripts/require lint windows
 	@scripts/python-env "$(VENV)" scripts/lint-requirements.txt
 	$(COMPILE)
 	scripts/lint "$(BUILD)" "$(VENV)" $(JOBS)
@@ -97,6 +124,10 @@ bench:
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package: all
+	@scripts/require package
+	cpack --config "$(BUILD)/CPackConfig.cmake"
 
 clean:
 	@test ! -e "$(BUILD)/CMakeLists.txt" || { echo "$(BUILD) holds source; not removed" >&2; exit 1; }

@@ -68,6 +68,7 @@ endif()
 # Other programs and compilers cannot load or link a sanitized library.
 if(NOT ANYTEX_SANITIZE)
   add_python_test(cupy quick test_cupy.py)
+  add_python_test(manual slow test_manual.py)
   if(ANYTEX_CLI)
     add_python_test(julia slow test_examples.py julia)
   endif()
