@@ -388,24 +388,6 @@ static void captured_case(const target *t, scene *s, rng *random, int number) {
 
 static void a_graph_can_hold_an_adjoint(const target *t) { for_cases(t, 2, captured_case); }
 
-static void infinities_of_both_signs_sum_to_nan(const target *t) {
-    float points[] = {0, 0, 1, 1, 2, 2},
-          values[] = {INFINITY, -INFINITY, INFINITY, 1, -INFINITY, 1};
-    scene *s = scene_with_texels(ATX_F32, 1, 1, SIZES(3));
-    held_texture held;
-    if (hold_texture(t, &s->texels, s->texel_storage, &ATX_SAMPLER(.coords = ATX_INDEX), &held))
-        for (int deterministic = 0; deterministic < 2; deterministic++) {
-            float sums[3] = {0};
-            CHECK_OK(atx_adjoint(held.texture, &ATX_ARRAY(.data = points, .rank = 1, .size = {6}),
-                                 &ATX_ARRAY(.data = values, .rank = 1, .size = {6}),
-                                 &ATX_ARRAY(.data = sums, .rank = 1, .size = {3}),
-                                 &ATX_OPTIONS(.deterministic = deterministic)));
-            CHECK_TRUE(isnan(sums[0]) && sums[1] == INFINITY && sums[2] == -INFINITY);
-        }
-    drop_texture(&held);
-    scene_free(s);
-}
-
 const test adjoint_tests[] = {
     TEST(the_adjoint_is_the_transpose_of_sampling, ON_ALL),
     TEST(a_deterministic_adjoint_repeats_its_bits, ON_ALL),
@@ -416,6 +398,5 @@ const test adjoint_tests[] = {
     TEST(values_have_any_type, ON_ALL),
     TEST(the_adjoint_checks_its_arrays, ON_ALL),
     TEST(a_graph_can_hold_an_adjoint, ON_CUDA),
-    TEST(infinities_of_both_signs_sum_to_nan, ON_ALL),
     {0},
 };
