@@ -171,7 +171,7 @@ def _transform_block(
         array = _scipy.skewed(array, [a for a, n in enumerate(layout.shape) if array.shape[a] == n])
     plan = Plan(layout, Sampler(), {}, 1)
     source_part, output_part = (
-        plan.part(each, size).x_first(tuple(size_of(each)[axis] for axis in layout.axes))
+        _maps.x_first(plan.part(each, size), tuple(size_of(each)[axis] for axis in layout.axes))
         for each, size in ((read, layout.size), (box, whole))
     )
     options = _core.options(home.stream(), 1, source_part=source_part, output_part=output_part)

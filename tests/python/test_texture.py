@@ -241,7 +241,7 @@ def test_it_describes_itself():
     )
     assert texture.info.image_bytes >= 240
     assert "shape=(4, 5, 3)" in repr(texture)
-    assert anytex.devices()[0][:2] == ("cpu", True)
+    assert (anytex.devices()[0].name, anytex.devices()[0].available) == ("cpu", True)
 
 
 def test_a_host_array_can_be_sampled_on_opencl():
