@@ -44,7 +44,7 @@ include(probe/probe.cmake)
 # Under the sanitizers or an emulator the suite is many times slower, so it takes fewer random cases.
 set(thinning 1)
 if(ANYTEX_SANITIZE MATCHES thread)
-  set(thinning 64)
+  set(thinning 16)
   set(left_out -a_huge_*)
 elseif(ANYTEX_SANITIZE)
   set(thinning 4)
@@ -59,11 +59,12 @@ endif()
 
 function(add_conformance name labels)
   add_test(NAME conformance_${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  # One test asks for more memory than there is, which AddressSanitizer would otherwise stop.
+  # One test asks for more memory than there is, which a sanitizer would otherwise stop.
+  set(lenient allocator_may_return_null=1)
   set_tests_properties(conformance_${name} PROPERTIES
     LABELS "conformance;${labels}"
     SKIP_RETURN_CODE 77
-    ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1;ANYTEX_TEST_THINNING=${thinning}")
+    ENVIRONMENT "ASAN_OPTIONS=${lenient};TSAN_OPTIONS=${lenient};ANYTEX_TEST_THINNING=${thinning}")
 endfunction()
 
 set(suite ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:anytex_conformance>)
@@ -73,7 +74,8 @@ endforeach()
 
 # ThreadSanitizer is slower still, and does not let the child of a threaded process start threads.
 if(ANYTEX_SANITIZE MATCHES thread)
-  add_conformance(threads quick ${suite} avx2 ${left_out} -a_cpu_device_survives_fork)
+  add_conformance(threads_1 quick ${suite} avx2 [a-f]* ${left_out} -a_cpu_device_survives_fork)
+  add_conformance(threads_2 quick ${suite} avx2 -[a-f]*)
 endif()
 
 # PoCL takes seconds over each program, so most of this target is left to `make test-all`.
