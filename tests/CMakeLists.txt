@@ -21,7 +21,7 @@ target_include_directories(anytex_conformance SYSTEM PRIVATE ${CMOCKA_INCLUDE_DI
 target_compile_definitions(anytex_conformance PRIVATE _GNU_SOURCE)
 target_link_libraries(anytex_conformance PRIVATE anytex_static ${CMOCKA_LIBRARY} Threads::Threads
                                                  ${CMAKE_DL_LIBS} m)
-foreach(function IN ITEMS malloc calloc realloc posix_memalign free pthread_create)
+foreach(function IN ITEMS malloc calloc realloc posix_memalign strdup free pthread_create atx_bind)
   target_link_options(anytex_conformance PRIVATE LINKER:--wrap=${function})
 endforeach()
 set_target_properties(anytex_conformance PROPERTIES
@@ -71,6 +71,19 @@ set(suite ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:anytex_conformance>)
 foreach(target IN ITEMS scalar avx2 avx512 neon cuda)
   add_conformance(${target} quick ${suite} ${target} ${left_out})
 endforeach()
+
+if(ANYTEX_HAVE_CUDA)
+  find_package(CUDAToolkit)
+  set(stand_in ${PROJECT_BINARY_DIR}/stand-in)
+  add_library(cuda_stand_in SHARED stand_in/cuda.c)
+  target_include_directories(cuda_stand_in SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_options(cuda_stand_in PRIVATE -Wno-unused-parameter)
+  set_target_properties(cuda_stand_in PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${stand_in})
+  set(with_stand_in ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${stand_in} ANYTEX_REQUIRE=cuda)
+  add_conformance(cuda_book_keeping quick ${with_stand_in} ${suite} cuda any_allocation_*
+                  a_full_card_* auto_does_not_*)
+endif()
 
 # ThreadSanitizer is slower still, and does not let the child of a threaded process start threads.
 if(ANYTEX_SANITIZE MATCHES thread)

@@ -5,8 +5,9 @@
  * Axis 0 is x, the fastest in a packed array.
  *
  * A call that fails returns a status other than ATX_OK, leaves a message in atx_last_error(), sets
- * any handle that it would have made to NULL, and changes nothing else. Only a cancelled call, or a
- * fault of the GPU, leaves its output part-written.
+ * any handle that it would have made to NULL, and changes nothing else. The exceptions are a
+ * cancelled call, a fault of the GPU and ATX_ERROR_NO_MEMORY, which may leave an output or an
+ * update part-done. After the last of these, the call may be repeated.
  *
  * Any call may come from any thread, and many threads may sample one texture. Updating an image
  * while it is being read needs ordering by the caller. Handles may be released in any order. */
@@ -176,7 +177,9 @@ typedef struct atx_image_options {
     /* A hint: 1 if an owned image will be read at scattered points, and memory is plentiful. The
      * CPU then keeps a second copy of a volume, in bricks, which takes about 1.4 times as much. */
     int32_t scattered;
-    int32_t reserved; /* 0 */
+    /* The most CPU threads that generate its levels, and a new spline texture's coefficients; by
+     * default the device's. */
+    int32_t threads;
 } atx_image_options;
 #define ATX_IMAGE_OPTIONS(...)                                                                     \
     ((atx_image_options){.struct_size = sizeof(atx_image_options), __VA_ARGS__})
@@ -254,7 +257,8 @@ typedef struct atx_texture_details {
     atx_type type;
     int32_t rank;
     atx_path path;      /* the path that this texture takes */
-    atx_path last_path; /* the path that its latest batch call took; none before the first */
+    atx_path last_path; /* the path that its latest batch call but an adjoint took; none before the
+                           first */
     int32_t last_fused; /* 1 if that call ran a formula compiled into its kernel */
     int64_t channels;   /* in a sample: 4 if the texels have an order */
     int64_t size[ATX_MAX_RANK];
@@ -327,6 +331,7 @@ enum {
     ATX_MAP_FORMULA,      /* formula: one expression per axis, split by commas */
     ATX_MAP_CALLBACK      /* callback; CPU only */
 };
+ATX_API const char *atx_map_kind_name(atx_map_kind kind);
 
 /* Replaces `count` positions in place: positions[axis][i]. It is called from several threads at
  * once. A result other than 0 ends the warp with ATX_ERROR_CANCELLED and a part-written output. */

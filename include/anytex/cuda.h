@@ -18,9 +18,10 @@ ATX_API atx_status atx_cuda_device_adopt(void *context, atx_device **device);
  * texture, and sees updates. Its results have the hardware's precision. 8- and 16-bit integers
  * read as normalized floats, and three channels as four.
  *
- * ATX_ERROR_UNSUPPORTED names what the hardware cannot express: a cubic filter, index or grid
- * coordinates, mirror-101, fill, extrapolate, wrap or mirror without normalized coordinates, or the
- * image's type, size or pitch. */
+ * ATX_ERROR_UNSUPPORTED names what the hardware cannot express: a cubic filter; grid coordinates,
+ * or index ones outside the precision texture-unit; ties or nan_is_outside; an address mode other
+ * than clamp, border, and with normalized coordinates wrap and mirror; or the image's type, size or
+ * pitch. */
 ATX_API atx_status atx_cuda_texture_object(atx_texture *texture, uint64_t *object);
 
 #ifdef __cplusplus

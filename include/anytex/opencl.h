@@ -46,15 +46,21 @@ ATX_API atx_status atx_opencl_build(atx_device *device, const char *source, cons
                                     atx_cl_program *program);
 
 /* Each sets the arguments of ATX_VIEW_PARAMETERS or ATX_SURFACE_PARAMETERS, from number `*index`
- * on, and moves `*index` past them. */
-ATX_API atx_status atx_opencl_set_view(atx_cl_kernel kernel, uint32_t *index,
-                                       const struct atx_view *view);
-ATX_API atx_status atx_opencl_set_surface(atx_cl_kernel kernel, uint32_t *index,
-                                          const struct atx_surface *surface);
+ * on, and if it succeeds moves `*index` past them. */
+#define atx_opencl_set_view(kernel, index, view)                                                   \
+    atx_opencl_set_view_in(kernel, index, ATX_VIEW_LAYOUT, view)
+#define atx_opencl_set_surface(kernel, index, surface)                                             \
+    atx_opencl_set_surface_in(kernel, index, ATX_VIEW_LAYOUT, surface)
+ATX_API atx_status atx_opencl_set_view_in(atx_cl_kernel kernel, uint32_t *index, int32_t layout,
+                                          const struct atx_view *view);
+ATX_API atx_status atx_opencl_set_surface_in(atx_cl_kernel kernel, uint32_t *index, int32_t layout,
+                                             const struct atx_surface *surface);
 
 /* The same for ATX_VIEW_BUFFERS alone, where the view itself travels in a buffer of yours. */
-ATX_API atx_status atx_opencl_set_view_buffers(atx_cl_kernel kernel, uint32_t *index,
-                                               const struct atx_view *view);
+#define atx_opencl_set_view_buffers(kernel, index, view)                                           \
+    atx_opencl_set_view_buffers_in(kernel, index, ATX_VIEW_LAYOUT, view)
+ATX_API atx_status atx_opencl_set_view_buffers_in(atx_cl_kernel kernel, uint32_t *index,
+                                                  int32_t layout, const struct atx_view *view);
 
 #ifdef __cplusplus
 }

@@ -36,6 +36,7 @@ struct atx_image {
     bool layered;        /* the last axis of `texels` counts layers */
     bool in_memory;      /* the back end must keep it in plain memory, and in no other layout */
     bool generates_levels;
+    int threads; /* the most that make its levels and splines, or 0 */
     int level_count;
     atx_image *level[ATX_MAX_LEVELS]; /* the first is this image, which owns the others */
     _Atomic(uint64_t) checksum;       /* of wrapped texels that are being watched, or 0 */
@@ -137,8 +138,10 @@ struct atx_backend {
 extern const atx_backend *const atx_backends[];
 extern const int atx_backend_count;
 
-/* A device with one reference and no state. */
+/* A device with one reference and no state. The second call takes the status of its opening, and
+ * after a failure frees it. */
 atx_status atx_device_new(const atx_backend *backend, int ordinal, atx_device **device);
+atx_status atx_device_opened(atx_device **device, atx_status status);
 
 /* atx_array_read, and then the back end's check. */
 atx_status atx_device_read_array(atx_device *device, const char *name, const atx_array *given,

@@ -80,8 +80,7 @@ atx_status atx_batch_read_numbers(const atx_batch *batch, const char *name, cons
                                   atx_array *numbers) {
     ATX_TRY(atx_device_read_array(batch->texture->image->device, name, given, ATX_ROLE_LIST,
                                   batch->options.stream, numbers));
-    if (numbers->type != ATX_F32 && numbers->type != ATX_F64)
-        return ATX_BAD("%s.type is %s; it must be f32 or f64", name, atx_type_name(numbers->type));
+    ATX_TRY(atx_check_floats(name, numbers));
     return atx_format_check_plain(name, numbers);
 }
 

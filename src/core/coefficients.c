@@ -9,7 +9,9 @@ static atx_status read_coefficients(const atx_image *image, const atx_array *giv
                                     atx_array *to) {
     ATX_TRY(
         atx_device_read_array(image->device, "coefficients", given, ATX_ROLE_TEXELS, stream, to));
-    ATX_TRY(atx_device_check_wraps(image->device, "coefficients", to));
+    if (to->memory != image->device->backend->memory)
+        return ATX_BAD("coefficients.memory is ATX_HOST; on %s, give memory of that device",
+                       image->device->details.name);
     ATX_TRY(atx_check_floats_like("coefficients", to, &image->texels));
     if (to->type == ATX_F32 && atx_type_is_wide(image->texels.type))
         return ATX_BAD("coefficients.type is f32; for texels of %s it must be f64",
@@ -29,6 +31,13 @@ atx_status atx_prefilter(atx_image *image, const atx_sampler *given, const atx_a
     double borders[ATX_VIEW_BORDERS];
     ATX_TRY(atx_options_read(given_options, &options));
     ATX_TRY(atx_sampler_read_for(given, &layer, 1, &sampler, borders));
+    if (options.source_part)
+        return ATX_BAD("options.source_part is set, and the prefilter has no parts; leave it NULL");
+    for (int a = 0; a < layer.rank; a++)
+        if (sampler.address[a] == ATX_EXTRAPOLATE)
+            return ATX_BAD("sampler.address[%d] is extrapolate, which a spline lacks; use another "
+                           "mode",
+                           a);
     ATX_TRY(atx_spline_check(image, &sampler));
     ATX_TRY(read_coefficients(image, coefficients, options.stream, &to));
     ATX_TRY(atx_watch_check(image, "image", options.stream));

@@ -59,11 +59,16 @@ atx_status atx_descriptor_write(const char *name, void *given, const void *from,
     return ATX_OK;
 }
 
+atx_status atx_check_threads(int32_t threads) {
+    if (threads < 0)
+        return ATX_BAD("options.threads is %d; give a positive count, or 0 for the device's",
+                       threads);
+    return ATX_OK;
+}
+
 atx_status atx_options_read(const atx_options *given, atx_options *options) {
     ATX_TRY(atx_descriptor_read("options", given, options, sizeof *options));
-    if (options->threads < 0)
-        return ATX_BAD("options.threads is %d; give a positive count, or 0 for the device's",
-                       options->threads);
+    ATX_TRY(atx_check_threads(options->threads));
     if (options->deterministic != 0 && options->deterministic != 1)
         return ATX_BAD("options.deterministic is %d; give 1 or 0", options->deterministic);
     if (options->antialias < ATX_ANTIALIAS_DEFAULT || options->antialias > ATX_ANTIALIAS_OFF)

@@ -22,4 +22,6 @@ atx_status atx_options_read(const atx_options *given, atx_options *options);
 atx_status atx_part_read(const char *name, const atx_part *given, int rank, const int64_t *size,
                          atx_part *part);
 
+atx_status atx_check_threads(int32_t threads);
+
 #endif

@@ -32,14 +32,17 @@ atx_status atx_device_new(const atx_backend *backend, int ordinal, atx_device **
     return ATX_OK;
 }
 
-static atx_status open_ordinal(const atx_backend *backend, int ordinal, atx_device **device) {
-    ATX_TRY(atx_device_new(backend, ordinal, device));
-    const atx_status status = backend->open(*device, ordinal);
+atx_status atx_device_opened(atx_device **device, atx_status status) {
     if (status != ATX_OK) {
         free(*device);
         *device = NULL;
     }
     return status;
+}
+
+static atx_status open_ordinal(const atx_backend *backend, int ordinal, atx_device **device) {
+    ATX_TRY(atx_device_new(backend, ordinal, device));
+    return atx_device_opened(device, backend->open(*device, ordinal));
 }
 
 /* The N of "" or ":N", or -1. */
@@ -64,10 +67,13 @@ static atx_status open_named(const char *origin, const char *name, atx_device **
                             atx_last_error());
         return status;
     }
-    return ATX_FAIL(
-        ATX_ERROR_NO_DEVICE,
-        "%s is \"%.64s\", which is no device; use \"cpu\", \"cuda:N\", \"opencl:N\" or \"auto\"",
-        origin, name);
+    char names[128] = "";
+    for (int b = 0; b < atx_backend_count; b++)
+        (void)snprintf(names + strlen(names), sizeof names - strlen(names), "%s\"%s%s\"",
+                       b > 0 ? ", " : "", atx_backends[b]->name,
+                       atx_backends[b]->memory == ATX_HOST ? "" : ":N");
+    return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s is \"%.64s\", which is no device; use %s or \"auto\"",
+                    origin, name, names);
 }
 
 atx_status atx_device_open(const char *name, atx_device **device) {
@@ -81,7 +87,9 @@ atx_status atx_device_open(const char *name, atx_device **device) {
     char before[ATX_MESSAGE_BYTES]; /* a GPU that is not there is no failure */
     (void)snprintf(before, sizeof before, "%s", atx_last_error());
     atx_status status = ATX_ERROR_NO_DEVICE;
-    for (int b = 1; b <= atx_backend_count && status != ATX_OK; b++) {
+    /* A wrong setting is the user's to mend, and no reason to take a slower device. */
+    for (int b = 1; b <= atx_backend_count && status != ATX_OK && status != ATX_ERROR_ARGUMENT;
+         b++) {
         const atx_backend *backend = atx_backends[b % atx_backend_count];
         if (!backend->suits_auto || backend->suits_auto())
             status = open_ordinal(backend, 0, device);
@@ -129,4 +137,13 @@ atx_status atx_device_read_array(atx_device *device, const char *name, const atx
     if (atx_array_count(array) == 0)
         return ATX_OK;
     return device->backend->check_array(device, name, array, stream);
+}
+
+atx_status atx_device_check_wraps(const atx_device *device, const char *name,
+                                  const atx_array *texels) {
+    if (texels->memory != device->backend->memory)
+        return ATX_BAD("%s.memory is ATX_HOST, which %s cannot wrap; copy it in with "
+                       "atx_image_create",
+                       name, device->details.name);
+    return ATX_OK;
 }

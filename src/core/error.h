@@ -28,6 +28,11 @@ ATX_PRINTS(1) __attribute__((cold)) void atx_set_error(const char *format, ...);
             return tried;                                                                          \
     } while (0)
 
+/* Makes a failure ATX_ERROR_NO_DEVICE, unless it is for want of memory, which may pass. */
+static inline atx_status atx_as_no_device(atx_status status) {
+    return status == ATX_OK || status == ATX_ERROR_NO_MEMORY ? status : ATX_ERROR_NO_DEVICE;
+}
+
 #define ATX_NEED(pointer, remedy)                                                                  \
     do {                                                                                           \
         if (!(pointer))                                                                            \

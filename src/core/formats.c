@@ -132,9 +132,14 @@ atx_status atx_check_channels(const char *name, const atx_array *array, const at
     return ATX_OK;
 }
 
-atx_status atx_check_floats_like(const char *name, const atx_array *array, const atx_array *shape) {
+atx_status atx_check_floats(const char *name, const atx_array *array) {
     if (array->type != ATX_F32 && array->type != ATX_F64)
         return ATX_BAD("%s.type is %s; it must be f32 or f64", name, atx_type_name(array->type));
+    return ATX_OK;
+}
+
+atx_status atx_check_floats_like(const char *name, const atx_array *array, const atx_array *shape) {
+    ATX_TRY(atx_check_floats(name, array));
     if (array->rank != shape->rank)
         return ATX_BAD("%s.rank is %d; it must be the texture's, %d", name, array->rank,
                        shape->rank);

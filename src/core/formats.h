@@ -27,4 +27,7 @@ float atx_format_opaque(atx_type type);
 atx_status atx_check_channels(const char *name, const atx_array *array, const atx_array *shape);
 atx_status atx_check_floats_like(const char *name, const atx_array *array, const atx_array *shape);
 
+/* Refuses all types but f32 and f64. */
+atx_status atx_check_floats(const char *name, const atx_array *array);
+
 #endif

@@ -22,6 +22,7 @@ static atx_status new_image(atx_device *device, const atx_array *shape, const at
     made->writable = options->access == ATX_WRITABLE;
     made->stream_ordered = wrapped && options->stream_ordered;
     made->layered = options->layered;
+    made->threads = options->threads;
     made->in_memory = how == IN_MEMORY || made->writable || made->layered;
     made->level[made->level_count++] = made;
     made->texels = wrapped ? *shape : atx_array_packed(shape, NULL, device->backend->memory);
@@ -61,9 +62,7 @@ static atx_status read_options(const atx_image_options *given, atx_image_options
         return ATX_BAD("options.stream_ordered is %d; give 1 or 0", options->stream_ordered);
     if (options->scattered != 0 && options->scattered != 1)
         return ATX_BAD("options.scattered is %d; give 1 or 0", options->scattered);
-    if (options->reserved != 0)
-        return ATX_BAD("options.reserved is %d; leave it 0", options->reserved);
-    return ATX_OK;
+    return atx_check_threads(options->threads);
 }
 
 static atx_status check_rank(const atx_array *texels, bool layered) {
@@ -75,15 +74,6 @@ static atx_status check_rank(const atx_array *texels, bool layered) {
     if (rank > ATX_VIEW_RANK && texels->order != ATX_ORDER_STORED)
         return ATX_BAD("texels.order is %s at rank %d; only ranks 1 to %d have an order",
                        atx_order_name(texels->order), rank, ATX_VIEW_RANK);
-    return ATX_OK;
-}
-
-atx_status atx_device_check_wraps(const atx_device *device, const char *name,
-                                  const atx_array *texels) {
-    if (texels->memory != device->backend->memory)
-        return ATX_BAD("%s.memory is ATX_HOST, which %s cannot wrap; copy it in with "
-                       "atx_image_create",
-                       name, device->details.name);
     return ATX_OK;
 }
 

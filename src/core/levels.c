@@ -7,6 +7,7 @@
 #include "anytex/detail/types.h"
 #include "core/texture.h"
 #include "core/update.h"
+#include "core/view.h"
 
 static int64_t size_at(int64_t size, int level) { return size >> level > 1 ? size >> level : 1; }
 
@@ -69,15 +70,14 @@ static bool halves_by_warp(const atx_image *image) {
     return even && !(exact && layer.memory == ATX_HOST);
 }
 
-static atx_status generate(atx_image *from, const atx_image *to, const atx_options *given) {
-    const atx_options options = ATX_OPTIONS(.threads = given->threads, .stream = given->stream);
+static atx_status generate(atx_image *from, const atx_image *to, const atx_options *options) {
     const bool by_warp = halves_by_warp(from);
     const atx_sampler sampler =
         ATX_SAMPLER(.filter = by_warp ? ATX_LINEAR : ATX_AREA, .coords = ATX_NORMALIZED);
     atx_texture *texture = NULL;
     ATX_TRY(atx_texture_of_level(from, &sampler, &texture));
-    const atx_status status = by_warp ? atx_warp(texture, NULL, &to->texels, &options)
-                                      : atx_resize(texture, &to->texels, &options);
+    const atx_status status = by_warp ? atx_warp(texture, NULL, &to->texels, options)
+                                      : atx_resize(texture, &to->texels, options);
     atx_texture_release(texture);
     return status;
 }
@@ -96,7 +96,7 @@ static atx_status add_level(atx_image *image, const atx_image_options *options) 
     const int level = image->level_count;
     const atx_image_options own =
         ATX_IMAGE_OPTIONS(.stream = options->stream, .precision = options->precision,
-                          .layered = image->layered);
+                          .layered = image->layered, .threads = image->threads);
     atx_array texels = shape_at(&image->texels, atx_image_layer(image).rank, level);
     if (image->generates_levels) {
         ATX_TRY(atx_image_blank(image->device, &texels, &own, true, &image->level[level]));
@@ -113,7 +113,8 @@ atx_status atx_levels_create(atx_image *image, const atx_image_options *options)
     image->generates_levels = !options->level_texels;
     while (image->level_count < options->levels)
         ATX_TRY(add_level(image, options));
-    return atx_levels_refresh(image, &ATX_OPTIONS(.stream = options->stream));
+    return atx_levels_refresh(image,
+                              &ATX_OPTIONS(.threads = image->threads, .stream = options->stream));
 }
 
 atx_status atx_image_level(atx_image *image, int32_t level, atx_image **one) {

@@ -22,12 +22,6 @@ units atx_map_units_of(const atx_frame *frame, atx_coords coords) {
     return u;
 }
 
-const char *atx_map_kind_name(atx_map_kind kind) {
-    static const char *const names[] = {"identity",     "affine",  "perspective", "field",
-                                        "displacement", "formula", "callback"};
-    return (unsigned)kind < sizeof names / sizeof *names ? names[kind] : NULL;
-}
-
 /* Sets the diagonal that takes each position on a grid of `from` to the same one on `to`. */
 static void set_rescale(atx_step *step, int rank, const double *half, const double *from,
                         const double *to) {

@@ -23,8 +23,6 @@ typedef struct atx_map_units {
 
 atx_map_units atx_map_units_of(const atx_frame *frame, atx_coords coords);
 
-const char *atx_map_kind_name(atx_map_kind kind);
-
 /* Checks map `number` of a chain, counted from 1, and fills in its kind of coordinates. */
 atx_status atx_map_read(const atx_map *given, int number, const atx_frame *frame, atx_map *map);
 atx_status atx_map_check_matrix(const atx_map *map, int rank);
@@ -33,7 +31,7 @@ atx_status atx_map_check_matrix(const atx_map *map, int rank);
 float atx_map_slack(double reach, int64_t size);
 
 typedef struct atx_lowered {
-    atx_chain chain; /* at least one step, and no two affine ones in a row */
+    atx_chain chain; /* at least one step, and no two affine ones in a row unless one is stepwise */
     bool lone;       /* it came from one map */
     /* If the first step reads a field whose texels are the output's: the kind of that map, and its
      * kind of coordinates. Otherwise ATX_MAP_IDENTITY. */

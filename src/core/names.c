@@ -44,3 +44,8 @@ const char *atx_path_name(atx_path path) {
 }
 
 int32_t atx_type_size(atx_type type) { return atx_type_name(type) ? atx_type_bytes(type) : 0; }
+
+const char *atx_map_kind_name(atx_map_kind kind) {
+    NAME_OF(kind, "identity", "affine", "perspective", "field", "displacement", "formula",
+            "callback");
+}

@@ -23,10 +23,11 @@ typedef struct {
     atx_condition called, finished;
     batch *current;
     atomic_int wanted, working; /* changed under the lock, and watched without it */
-    int size, spins;
+    int size, serving, spins;
     bool closing;
     atx_routine routine;
     atx_thread threads[ATX_MAX_THREADS];
+    void *scratch[ATX_MAX_THREADS];
 } crew;
 
 struct atx_pool {
@@ -67,9 +68,9 @@ static void spin_until(crew *c, const atomic_int *count, bool is_positive) {
 
 static void serve(void *argument) {
     crew *c = argument;
-    void *scratch = atx_aligned_allocate(ATX_SCRATCH_BYTES);
     atx_lock_take(&c->lock);
-    while (scratch && !c->closing) {
+    void *scratch = c->scratch[c->serving++];
+    while (!c->closing) {
         if (c->wanted == 0) {
             atx_condition_wait(&c->called, &c->lock);
             continue;
@@ -108,11 +109,20 @@ static crew *own_crew(atx_pool *pool) {
     return known;
 }
 
+/* The caller holds the lock. If the system refuses, a later call asks again. */
+static bool hire(crew *c) {
+    void *scratch = c->scratch[c->size] = atx_aligned_allocate(ATX_SCRATCH_BYTES);
+    if (scratch && atx_thread_start(&c->threads[c->size], &c->routine))
+        return true;
+    atx_aligned_free(scratch);
+    return false;
+}
+
 static bool call(crew *c, batch *b, int helpers) {
     atx_lock_take(&c->lock);
     const bool idle = c->current == NULL;
     if (idle) {
-        while (c->size < helpers && atx_thread_start(&c->threads[c->size], &c->routine))
+        while (c->size < helpers && hire(c))
             c->size++;
         c->current = b;
         c->wanted = helpers;

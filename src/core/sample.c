@@ -127,8 +127,7 @@ static atx_status read_slopes(const atx_batch *batch, const atx_array *given,
     ATX_TRY(atx_batch_read_output(
         batch, name, given, ATX_ROLE_LIST, (int64_t)(summed ? 1 : view->outputs) * view->form.rank,
         summed ? "the texture's rank" : "the texture's channels times its rank", slopes));
-    if (slopes->type != ATX_F32 && slopes->type != ATX_F64)
-        return ATX_BAD("%s.type is %s; it must be f32 or f64", name, atx_type_name(slopes->type));
+    ATX_TRY(atx_check_floats(name, slopes));
     ATX_TRY(atx_format_check_plain(name, slopes));
     return atx_check_one_each(name, slopes, points);
 }

@@ -15,9 +15,8 @@ atx_status atx_texture_of_level(atx_image *image, const atx_sampler *sampler,
                                 atx_texture **texture);
 atx_status atx_texture_make(atx_image *image, const atx_sampler *sampler, atx_texture **texture);
 
-/* The whole texture, read as values. The second has what a user's kernel needs too. */
+/* The whole texture, read as values. */
 atx_view atx_texture_values(const atx_texture *texture);
-atx_view atx_texture_for_kernels(const atx_texture *texture);
 
 /* Sets the job's source to the texture, read with `filter` as that part of a larger source. The
  * job's output and probing must be set, and the output may be given another type of the same size.

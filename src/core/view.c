@@ -1,4 +1,5 @@
-/* Views and surfaces for users' kernels. */
+#include "core/view.h"
+
 #include <inttypes.h>
 
 #include "anytex/detail/types.h"
@@ -12,12 +13,17 @@ int32_t atx_surface_bytes(int32_t layout) {
     return layout == ATX_VIEW_LAYOUT ? sizeof(atx_surface) : 0;
 }
 
-/* What a failed call leaves is empty, and reads as NaN. `bytes` is 0 for an unknown layout. */
-static atx_status clear(int32_t layout, int32_t bytes, void *value) {
-    if (bytes == 0)
+atx_status atx_check_layout(int32_t layout) {
+    if (atx_view_bytes(layout) == 0)
         return ATX_BAD("layout is %d, and Anytex %s knows only %d; pass ATX_VIEW_LAYOUT, or use a "
                        "newer library",
                        layout, atx_version(), ATX_VIEW_LAYOUT);
+    return ATX_OK;
+}
+
+/* What a failed call leaves is empty, and reads as NaN. */
+static atx_status clear(int32_t layout, int32_t bytes, void *value) {
+    ATX_TRY(atx_check_layout(layout));
     memset(value, 0, (size_t)bytes);
     return ATX_OK;
 }

@@ -38,7 +38,7 @@ atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
     if (!stored->data)
         return ATX_FAIL(ATX_ERROR_NO_MEMORY,
                         "texels.size needs %" PRId64 " bytes, and there is no memory for a copy; "
-                        "use atx_image_wrap, or work in parts",
+                        "wrap the texels in place of a copy, or work in parts",
                         bytes);
     image->bytes = bytes;
     if (texels)

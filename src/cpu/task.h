@@ -6,10 +6,10 @@
 #include <stdbool.h>
 
 #include "core/pieces.h"
+#include "platform/platform.h"
 
 #define ATX_BLOCK 512 /* the outputs that go through each stage together */
 #define ATX_NARROWEST_BLOCK 16
-#define ATX_CACHE_LINE 64
 #define ATX_BRICK_BITS 3 /* a brick has 2^3 cells along each side */
 
 typedef struct atx_task {

@@ -4,26 +4,27 @@
 #include <string.h>
 
 #include "anytex/cuda.h"
-#include "cuda/gpu.h"
+#include "cuda/device.h"
+#include "gpu/adjoint.h"
 #include "gpu/prefilter.h"
 
 #define OLDEST_CAPABILITY 75
 
-atx_status atx_gpu_enter(const atx_gpu *gpu, CUstreamCaptureMode *saved) {
+atx_status atx_cu_enter(const atx_cu_device *gpu, CUstreamCaptureMode *saved) {
     ATX_TRY(ATX_CU(cuCtxPushCurrent, gpu->context));
     *saved = CU_STREAM_CAPTURE_MODE_RELAXED;
     atx_cu.cuThreadExchangeStreamCaptureMode(saved);
     return ATX_OK;
 }
 
-atx_status atx_gpu_leave(CUstreamCaptureMode *saved, atx_status status) {
+atx_status atx_cu_leave(CUstreamCaptureMode *saved, atx_status status) {
     CUcontext left = NULL;
     atx_cu.cuThreadExchangeStreamCaptureMode(saved);
     atx_cu.cuCtxPopCurrent(&left);
     return status;
 }
 
-int atx_gpu_attribute(const atx_gpu *gpu, CUdevice_attribute attribute) {
+int atx_cu_attribute(const atx_cu_device *gpu, CUdevice_attribute attribute) {
     int value = 0;
     atx_cu.cuDeviceGetAttribute(&value, attribute, gpu->device);
     return value;
@@ -36,7 +37,7 @@ static atx_status describe(int ordinal, atx_device_details *details) {
     if (ordinal >= count)
         return ATX_FAIL(ATX_ERROR_NO_DEVICE, "CUDA has %d device%s here, counted from 0", count,
                         count == 1 ? "" : "s");
-    atx_gpu gpu = {0};
+    atx_cu_device gpu = {0};
     char name[128];
     size_t bytes = 0;
     ATX_TRY(ATX_CU(cuDeviceGet, &gpu.device, ordinal));
@@ -44,24 +45,26 @@ static atx_status describe(int ordinal, atx_device_details *details) {
     ATX_TRY(ATX_CU(cuDeviceTotalMem, &bytes, gpu.device));
     (void)snprintf(details->description, sizeof details->description,
                    "%s, compute capability %d.%d, %.1f GiB", name,
-                   atx_gpu_attribute(&gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-                   atx_gpu_attribute(&gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+                   atx_cu_attribute(&gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                   atx_cu_attribute(&gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
                    (double)bytes / (1 << 30));
     return ATX_OK;
 }
 
-static atx_status set_up(atx_gpu *gpu) {
+static atx_status set_up(atx_cu_device *gpu) {
     ATX_TRY(atx_staging_open(&gpu->any));
-    if (atx_gpu_load_kernels(gpu) != ATX_OK || atx_gpu_load_resize(gpu) != ATX_OK)
-        return ATX_FAIL(ATX_ERROR_NO_DEVICE,
-                        "%s; the kernels need compute capability %d.%d and a driver for CUDA %d",
-                        atx_last_error(), OLDEST_CAPABILITY / 10, OLDEST_CAPABILITY % 10,
-                        CUDA_VERSION / 1000);
-    ATX_TRY(atx_gpu_open_pool(gpu));
+    atx_status status = atx_cu_load_kernels(gpu);
+    status = atx_as_no_device(status == ATX_OK ? atx_cu_load_resize(gpu) : status);
+    if (status == ATX_ERROR_NO_DEVICE)
+        return ATX_FAIL(
+            status, "%s; the kernels need compute capability %d.%d and a driver for CUDA %d",
+            atx_last_error(), OLDEST_CAPABILITY / 10, OLDEST_CAPABILITY % 10, CUDA_VERSION / 1000);
+    ATX_TRY(status);
+    ATX_TRY(atx_cu_open_pool(gpu));
     return ATX_CU(cuStreamCreate, &gpu->stream, CU_STREAM_NON_BLOCKING);
 }
 
-static atx_status tear_down(atx_gpu *gpu) {
+static atx_status tear_down(atx_cu_device *gpu) {
     atx_pending_close(&gpu->pending);
     atx_staging_close(&gpu->any);
     if (gpu->pool)
@@ -80,7 +83,7 @@ static atx_status tear_down(atx_gpu *gpu) {
     return ATX_OK;
 }
 
-static void close_gpu(atx_gpu *gpu) {
+static void close_gpu(atx_cu_device *gpu) {
     atx_status status = ATX_OK;
     if (gpu->context)
         ATX_IN_CONTEXT(status, gpu, tear_down(gpu));
@@ -95,7 +98,7 @@ static void close_gpu(atx_gpu *gpu) {
 
 /* `context` is the caller's, or NULL for the primary one. */
 static atx_status open_in(atx_device *device, int ordinal, CUcontext context) {
-    atx_gpu *gpu = calloc(1, sizeof *gpu);
+    atx_cu_device *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return ATX_OUT_OF_MEMORY("a device");
     atx_lock_init(&gpu->pending.lock);
@@ -105,13 +108,13 @@ static atx_status open_in(atx_device *device, int ordinal, CUcontext context) {
     gpu->context = context;
     gpu->adopted = context != NULL;
     atx_status status = ATX_CU(cuDeviceGet, &gpu->device, ordinal);
-    const char *setting = getenv("ANYTEX_NVRTC");
+    const char *setting = atx_trusted_variable("ANYTEX_NVRTC");
     if (setting && setting[0] != '\0') {
         gpu->nvrtc_setting = strdup(setting);
         status = gpu->nvrtc_setting ? status : ATX_OUT_OF_MEMORY("a device");
     }
     if (status == ATX_OK)
-        status = atx_gpu_read_unit_setting(gpu);
+        status = atx_cu_read_unit_setting(gpu);
     if (status == ATX_OK && !context)
         status = ATX_CU(cuDevicePrimaryCtxRetain, &gpu->context, gpu->device);
     if (status == ATX_OK)
@@ -136,16 +139,11 @@ atx_status atx_cuda_device_adopt(void *context, atx_device **device) {
     ATX_TRY(atx_driver_start());
     CUdevice ordinal = 0;
     atx_status status = ATX_OK;
-    const atx_gpu bare = {.context = context};
+    const atx_cu_device bare = {.context = context};
     ATX_IN_CONTEXT(status, &bare, ATX_CU(cuCtxGetDevice, &ordinal));
     ATX_TRY(status);
     ATX_TRY(atx_device_new(&atx_cuda_backend, ordinal, device));
-    status = open_in(*device, ordinal, context);
-    if (status != ATX_OK) {
-        free(*device);
-        *device = NULL;
-    }
-    return status;
+    return atx_device_opened(device, open_in(*device, ordinal, context));
 }
 
 /* What the driver knows of an address. All is zero for one that it does not know. */

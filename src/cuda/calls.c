@@ -1,10 +1,10 @@
 /* What the code in gpu/ asks of CUDA. */
-#include "cuda/gpu.h"
+#include "cuda/device.h"
 
 /* Allocating takes longer than prefiltering this much, so the pool keeps it between calls. */
 #define KEPT_BYTES ((cuuint64_t)256 << 20)
 
-atx_status atx_gpu_open_pool(atx_gpu *gpu) {
+atx_status atx_cu_open_pool(atx_cu_device *gpu) {
     const CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                        .location = {CU_MEM_LOCATION_TYPE_DEVICE, gpu->device}};
     if (atx_cu.cuMemPoolCreate(&gpu->pool, &properties) != CUDA_SUCCESS) {
@@ -15,17 +15,17 @@ atx_status atx_gpu_open_pool(atx_gpu *gpu) {
     return ATX_CU(cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept);
 }
 
-static atx_gpu *gpu_of(const atx_workspace *w) { return (atx_gpu *)w->gpu; }
+static atx_cu_device *gpu_of(const atx_workspace *w) { return (atx_cu_device *)w->gpu; }
 
 static atx_status enter(atx_workspace *w) {
     CUstreamCaptureMode saved = CU_STREAM_CAPTURE_MODE_RELAXED;
-    const atx_status status = atx_gpu_enter(gpu_of(w), &saved);
+    const atx_status status = atx_cu_enter(gpu_of(w), &saved);
     w->saved = (int)saved;
     return status;
 }
 
 static void leave(atx_workspace *w) {
-    (void)atx_gpu_leave(&(CUstreamCaptureMode){w->saved}, ATX_OK);
+    (void)atx_cu_leave(&(CUstreamCaptureMode){w->saved}, ATX_OK);
 }
 
 static atx_status refuse_capture(const atx_workspace *w, const char *what, const char *remedy) {
@@ -58,7 +58,8 @@ static atx_status make_staging(const atx_workspace *w, int64_t bytes, atx_stagin
     (void)w;
     void *host = NULL;
     CUdeviceptr device = 0;
-    ATX_TRY(ATX_CU(cuMemAllocHost, &host, (size_t)bytes));
+    const atx_status status = ATX_CU(cuMemAllocHost, &host, (size_t)bytes);
+    ATX_TRY(status == ATX_ERROR_NO_MEMORY ? ATX_OUT_OF_MEMORY("a pinned staging buffer") : status);
     staging->host = host;
     ATX_TRY(ATX_CU(cuMemAlloc, &device, (size_t)bytes));
     staging->device = atx_device_pointer(device);

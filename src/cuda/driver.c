@@ -33,9 +33,7 @@ atx_status atx_driver_start(void) {
     atx_run_once(&once, load);
     if (problem[0] != '\0')
         return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", problem);
-    if (ATX_CU(cuInit, 0) != ATX_OK)
-        return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", atx_last_error());
-    return ATX_OK;
+    return atx_as_no_device(ATX_CU(cuInit, 0));
 }
 
 atx_status atx_driver_status(CUresult result, const char *function) {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cuda/gpu.h"
+#include "cuda/device.h"
 #include "cuda/nvrtc.h"
 #include "gpu/formulas.h"
 
@@ -46,27 +46,31 @@ static char *source_of(const recipe *r) {
     return atx_text_close(out);
 }
 
-/* A failure here is no error: the interpreter gives the same bits. */
-static void build(const atx_gpu *gpu, void *nvrtc, atx_fused *fused) {
+static atx_status build(const atx_cu_device *gpu, void *nvrtc, atx_fused *fused) {
     const int capability =
-        10 * atx_gpu_attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-        atx_gpu_attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        10 * atx_cu_attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+        atx_cu_attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     char *source = source_of(&fused->recipe);
-    char *code = source ? atx_nvrtc_compile(nvrtc, source, capability) : NULL;
-    if (code && ATX_CU(cuModuleLoadData, &fused->module, code) == ATX_OK)
-        atx_cu.cuModuleGetFunction(&fused->kernel, fused->module, "atx_fused");
+    char *code = NULL;
+    atx_status status = source ? atx_nvrtc_compile(nvrtc, source, capability, &code)
+                               : ATX_OUT_OF_MEMORY("a formula's source");
+    if (status == ATX_OK)
+        status = ATX_CU(cuModuleLoadData, &fused->module, code);
+    if (status == ATX_OK)
+        status = ATX_CU(cuModuleGetFunction, &fused->kernel, fused->module, "atx_fused");
     free(code);
     free(source);
+    return status;
 }
 
-static const atx_fused *find(atx_gpu *gpu, const recipe *r) {
+static const atx_fused *find(atx_cu_device *gpu, const recipe *r) {
     const atx_fused *fused = atomic_load(&gpu->fused);
     while (fused && memcmp(&fused->recipe, r, sizeof *r) != 0)
         fused = fused->next;
     return fused;
 }
 
-static atx_status add(atx_gpu *gpu, const recipe *r, CUstream stream) {
+static atx_status add(atx_cu_device *gpu, const recipe *r, CUstream stream) {
     void *nvrtc = atx_nvrtc_open(gpu->nvrtc_setting);
     if (nvrtc)
         ATX_TRY(atx_refuse_capture(stream, "the first use of a formula, which compiles it",
@@ -75,15 +79,18 @@ static atx_status add(atx_gpu *gpu, const recipe *r, CUstream stream) {
     if (!fused)
         return ATX_OUT_OF_MEMORY("a formula's kernel");
     fused->recipe = *r;
-    if (nvrtc)
-        build(gpu, nvrtc, fused);
+    /* Any other failure would come again, and is no error: the interpreter gives the same bits. */
+    if (nvrtc && build(gpu, nvrtc, fused) == ATX_ERROR_NO_MEMORY) {
+        atx_fused_free(fused);
+        return ATX_ERROR_NO_MEMORY;
+    }
     fused->next = atomic_load(&gpu->fused);
     atomic_store(&gpu->fused, fused);
     return ATX_OK;
 }
 
 /* The list only grows, so a search takes no lock and never waits for a compile. */
-atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_chain *chain,
+atx_status atx_fused_kernel(atx_cu_device *gpu, const atx_variant *variant, const atx_chain *chain,
                             CUstream stream, CUfunction *kernel) {
     const recipe r = recipe_of(variant, chain);
     atx_status status = ATX_OK;

@@ -28,7 +28,7 @@ static atx_place place_in(const atx_layout *layout, const int64_t *offset) {
 
 static atx_status transfer(const atx_image *image, atx_place to, atx_place from,
                            const int64_t *size, CUstream stream) {
-    const atx_gpu *gpu = image->device->state;
+    const atx_cu_device *gpu = image->device->state;
     const atx_array *texels = &image->texels;
     const atx_shape shape = atx_plain_shape(size);
     const atx_pieces pieces = atx_launch_pieces(&shape, size);
@@ -59,7 +59,7 @@ typedef struct {
 
 static atx_status copy_piece(void *context, const atx_box *box, const atx_array *texels) {
     const region_copy *copy = context;
-    atx_gpu_image *held = copy->image->state;
+    atx_cu_image *held = copy->image->state;
     int64_t offset[ATX_JOB_RANK];
     for (int a = 0; a < ATX_JOB_RANK; a++)
         offset[a] = copy->offset[a] + box->offset[a];
@@ -86,8 +86,8 @@ static atx_status copy_table_box(void *context, const atx_array *boxes) {
 }
 
 static atx_status pack_cells(const atx_image *image, CUstream stream) {
-    atx_gpu *gpu = image->device->state;
-    atx_gpu_image *held = image->state;
+    atx_cu_device *gpu = image->device->state;
+    atx_cu_image *held = image->state;
     const int64_t size[ATX_JOB_RANK] = {atx_array_count(&image->texels), 1, 1};
     const atx_shape shape = {{ATX_BLOCK_THREADS, 1, 1}, {ATX_BLOCK_THREADS, 1, 1}, 0, 0};
     atx_i32 numbers[] = {(atx_i32)image->texels.size[0], (atx_i32)image->texels.size[1],
@@ -99,7 +99,7 @@ static atx_status pack_cells(const atx_image *image, CUstream stream) {
 }
 
 static atx_status copy_table(region_copy *copy, const atx_array *texels) {
-    const atx_gpu_image *held = copy->image->state;
+    const atx_cu_image *held = copy->image->state;
     const atx_array region = atx_array_part(&held->layouts[0].memory, copy->offset, texels->size);
     if (copy->direction == ATX_OUT_OF_IMAGE)
         return atx_walk((atx_array[]){region, *texels}, 2, copy_table_box, copy);
@@ -111,15 +111,17 @@ static atx_status copy_table(region_copy *copy, const atx_array *texels) {
 }
 
 static atx_status copy_region(region_copy copy, const atx_array *texels) {
-    atx_gpu_image *held = copy.image->state;
+    atx_cu_image *held = copy.image->state;
     const bool updates = copy.direction == ATX_INTO_IMAGE;
     if (updates)
         atx_lock_take(&held->lock);
-    const atx_status status = texels->rank > ATX_VIEW_RANK
-                                  ? copy_table(&copy, texels)
-                                  : atx_stage(copy.w, texels, updates, 1, copy_piece, &copy);
-    if (updates)
+    atx_status status = texels->rank > ATX_VIEW_RANK
+                            ? copy_table(&copy, texels)
+                            : atx_stage(copy.w, texels, updates, 1, copy_piece, &copy);
+    if (updates) { /* whoever takes the lock next, to make another layout, must wait for this */
+        status = atx_workspace_finally(copy.w, status, atx_cuda_calls.note);
         atx_lock_give(&held->lock);
+    }
     return status;
 }
 
@@ -135,8 +137,8 @@ static const int64_t origin[ATX_MAX_RANK];
 
 static atx_status fill(atx_image *image, const atx_array *texels,
                        const atx_image_options *options) {
-    const atx_gpu *gpu = image->device->state;
-    atx_gpu_image *held = image->state;
+    const atx_cu_device *gpu = image->device->state;
+    atx_cu_image *held = image->state;
     if (texels || options->stream)
         ATX_TRY(atx_refuse_capture(options->stream, "the creation of an image",
                                    "create it first, and capture an update"));
@@ -154,7 +156,7 @@ static atx_status fill(atx_image *image, const atx_array *texels,
 
 atx_status atx_cuda_create_image(atx_image *image, const atx_array *texels,
                                  const atx_image_options *options) {
-    atx_gpu_image *held = image->state = calloc(1, sizeof *held);
+    atx_cu_image *held = image->state = calloc(1, sizeof *held);
     if (!held)
         return ATX_OUT_OF_MEMORY("an image");
     atx_lock_init(&held->lock);
@@ -169,7 +171,7 @@ atx_status atx_cuda_create_image(atx_image *image, const atx_array *texels,
 }
 
 static atx_status copy_layout(atx_image *image, const atx_layout *to, const atx_layout *from) {
-    atx_gpu *gpu = image->device->state;
+    atx_cu_device *gpu = image->device->state;
     ATX_TRY(atx_pending_wait(&gpu->pending));
     ATX_TRY(transfer(image, place_in(to, origin), place_in(from, origin), image->texels.size,
                      gpu->stream));
@@ -177,8 +179,8 @@ static atx_status copy_layout(atx_image *image, const atx_layout *to, const atx_
 }
 
 atx_status atx_image_layout(atx_image *image, atx_storage storage, const atx_layout **layout) {
-    const atx_gpu *gpu = image->device->state;
-    atx_gpu_image *held = image->state;
+    const atx_cu_device *gpu = image->device->state;
+    atx_cu_image *held = image->state;
     atx_layout *found = held->layouts;
     while (found->bytes > 0 && !atx_layout_serves(found, gpu, &image->texels, storage))
         found++;
@@ -193,14 +195,14 @@ atx_status atx_image_layout(atx_image *image, atx_storage storage, const atx_lay
 }
 
 static atx_status fill_cells(atx_image *image) {
-    atx_gpu *gpu = image->device->state;
+    atx_cu_device *gpu = image->device->state;
     ATX_TRY(atx_pending_wait(&gpu->pending));
     ATX_TRY(pack_cells(image, gpu->stream));
     return ATX_CU(cuStreamSynchronize, gpu->stream);
 }
 
 atx_status atx_image_cells(atx_image *image, int64_t *bytes) {
-    atx_gpu_image *held = image->state;
+    atx_cu_image *held = image->state;
     const atx_array *texels = &image->texels;
     const bool pays = texels->rank > ATX_VIEW_RANK && texels->type == ATX_F32 &&
                       texels->channels == 1 && !image->wrapped && !image->in_memory &&
@@ -208,7 +210,11 @@ atx_status atx_image_cells(atx_image *image, int64_t *bytes) {
     *bytes = pays ? 4 * atx_array_bytes(texels) : 0;
     if (!pays || held->cells)
         return ATX_OK;
-    ATX_TRY(ATX_CU(cuMemAlloc, &held->cells, (size_t)*bytes));
+    if (atx_cu.cuMemAlloc(&held->cells, (size_t)*bytes) != CUDA_SUCCESS) { /* they are for speed */
+        held->cells = 0;
+        *bytes = 0;
+        return ATX_OK;
+    }
     const atx_status status = fill_cells(image);
     if (status != ATX_OK) {
         atx_cu.cuMemFree(held->cells);
@@ -217,7 +223,7 @@ atx_status atx_image_cells(atx_image *image, int64_t *bytes) {
     return status;
 }
 
-static atx_status release(atx_gpu *gpu, atx_gpu_image *held) {
+static atx_status release(atx_cu_device *gpu, atx_cu_image *held) {
     const atx_status status = atx_pending_wait(&gpu->pending);
     if (held->gather)
         atx_cu.cuTexObjectDestroy(held->gather);
@@ -231,7 +237,7 @@ static atx_status release(atx_gpu *gpu, atx_gpu_image *held) {
 }
 
 void atx_cuda_destroy_image(atx_image *image) {
-    atx_gpu_image *held = image->state;
+    atx_cu_image *held = image->state;
     atx_status status = ATX_OK;
     if (!image->stream_ordered || held->gather || held->filter)
         ATX_IN_CONTEXT(status, image->device->state, release(image->device->state, held));

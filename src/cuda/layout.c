@@ -45,9 +45,10 @@ static bool has_format(const atx_array *texels) {
            (type != ATX_SRGB8 || texels->channels >= 3);
 }
 
-static bool within(const atx_gpu *gpu, const atx_array *texels, const CUdevice_attribute *limits) {
+static bool within(const atx_cu_device *gpu, const atx_array *texels,
+                   const CUdevice_attribute *limits) {
     for (int a = 0; a < texels->rank; a++)
-        if (texels->size[a] > atx_gpu_attribute(gpu, limits[a]))
+        if (texels->size[a] > atx_cu_attribute(gpu, limits[a]))
             return false;
     return true;
 }
@@ -67,7 +68,7 @@ static const CUdevice_attribute pitch_limits[] = {LIMIT(TEXTURE2D_LINEAR_WIDTH),
 
 /* Gather storage holds each texel's bits as words, so one gather brings up to four channels. For
  * f32 in 2-D the two kinds of array are the same, and are shared. */
-static CUDA_ARRAY3D_DESCRIPTOR shape_of(const atx_gpu *gpu, const atx_array *texels,
+static CUDA_ARRAY3D_DESCRIPTOR shape_of(const atx_cu_device *gpu, const atx_array *texels,
                                         atx_storage storage) {
     const int64_t slot = slot_bytes(texels);
     atx_type type = texels->type;
@@ -97,24 +98,25 @@ static bool wastes_memory(const atx_array *texels) {
     return bytes > 2 * MIB && bytes > (bytes < 64 * MIB ? 4 * needed : needed + needed / 2);
 }
 
-static const char *wrapped_obstacle(const atx_gpu *gpu, const atx_array *texels) {
+static const char *wrapped_obstacle(const atx_cu_device *gpu, const atx_array *texels) {
     const int64_t texel = atx_array_texel_bytes(texels), pitch = texels->stride[1];
     if (texels->rank != 2 || texels->channels == 3 || !atx_array_is_interleaved(texels) ||
         texels->stride[0] != texel)
         return "the texture unit reads wrapped memory only as 2-D rows of packed texels with 1, 2 "
                "or "
                "4 channels; an owned image has no such limit on its pitch";
-    const int base_step = atx_gpu_attribute(gpu, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT);
-    const int pitch_step = atx_gpu_attribute(gpu, CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT);
+    const int base_step = atx_cu_attribute(gpu, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT);
+    const int pitch_step = atx_cu_attribute(gpu, CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT);
     if (base_step < 1 || pitch_step < 1 || (uintptr_t)texels->data % base_step != 0 ||
         pitch % pitch_step != 0 || pitch < texel * texels->size[0] ||
-        pitch > atx_gpu_attribute(gpu, LIMIT(TEXTURE2D_LINEAR_PITCH)))
+        pitch > atx_cu_attribute(gpu, LIMIT(TEXTURE2D_LINEAR_PITCH)))
         return "the wrapped memory's address or pitch is not one that the texture unit takes; an "
                "owned image has no such limit";
     return within(gpu, texels, pitch_limits) ? NULL : "the size is past the texture unit's limit";
 }
 
-const char *atx_storage_obstacle(const atx_gpu *gpu, const atx_image *image, atx_storage storage) {
+const char *atx_storage_obstacle(const atx_cu_device *gpu, const atx_image *image,
+                                 atx_storage storage) {
     const atx_array *texels = &image->texels;
     const bool gather = storage == ATX_STORAGE_GATHER;
     if (image->layered)
@@ -149,8 +151,8 @@ static bool filters_well(const atx_array *texels) {
     return !atx_type_is_wide(texels->type) && texels->type != ATX_I8 && texels->type != ATX_I16;
 }
 
-atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, atx_precision precision,
-                             const char **reason) {
+atx_storage atx_best_storage(const atx_cu_device *gpu, const atx_image *image,
+                             atx_precision precision, const char **reason) {
     const bool fast = precision != ATX_FULL;
     const bool wasteful =
         !image->wrapped && image->texels.rank <= ATX_VIEW_RANK && wastes_memory(&image->texels);
@@ -177,7 +179,7 @@ atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, atx_pre
     return ATX_STORAGE_GATHER;
 }
 
-bool atx_layout_serves(const atx_layout *layout, const atx_gpu *gpu, const atx_array *texels,
+bool atx_layout_serves(const atx_layout *layout, const atx_cu_device *gpu, const atx_array *texels,
                        atx_storage storage) {
     if (storage == ATX_STORAGE_MEMORY || !layout->array)
         return storage == ATX_STORAGE_MEMORY && layout->memory.data;
@@ -192,7 +194,7 @@ static atx_status create_array(atx_layout *layout) {
     return ATX_CU(cuSurfObjectCreate, &layout->surface, &resource);
 }
 
-atx_status atx_layout_create(atx_layout *layout, const atx_gpu *gpu, const atx_array *texels,
+atx_status atx_layout_create(atx_layout *layout, const atx_cu_device *gpu, const atx_array *texels,
                              atx_storage storage) {
     if (storage == ATX_STORAGE_MEMORY) {
         CUdeviceptr address = 0;

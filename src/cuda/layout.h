@@ -2,7 +2,7 @@
 #ifndef ANYTEX_CUDA_LAYOUT_H
 #define ANYTEX_CUDA_LAYOUT_H
 
-#include "cuda/gpu.h"
+#include "cuda/device.h"
 
 /* Linear memory, or a CUDA array. */
 typedef struct atx_layout {
@@ -15,25 +15,26 @@ typedef struct atx_layout {
 
 /* An image starts with one layout. Textures add one for each other storage that they need. */
 #define ATX_LAYOUTS 3
-typedef struct atx_gpu_image {
+typedef struct atx_cu_image {
     atx_lock lock;
     atx_layout layouts[ATX_LAYOUTS];
     CUtexObject gather, filter; /* made when a texture first needs them */
     CUdeviceptr cells; /* likewise: a table's copy in which each texel holds its 2 x 2 cell */
-} atx_gpu_image;
+} atx_cu_image;
 
 /* ---- layout.c ---- */
 
 /* NULL if that storage can hold the texels, else why not. */
-const char *atx_storage_obstacle(const atx_gpu *gpu, const atx_image *image, atx_storage storage);
+const char *atx_storage_obstacle(const atx_cu_device *gpu, const atx_image *image,
+                                 atx_storage storage);
 
 /* The storage that reads the image best under a precision, and why. */
-atx_storage atx_best_storage(const atx_gpu *gpu, const atx_image *image, atx_precision precision,
-                             const char **reason);
+atx_storage atx_best_storage(const atx_cu_device *gpu, const atx_image *image,
+                             atx_precision precision, const char **reason);
 
-bool atx_layout_serves(const atx_layout *layout, const atx_gpu *gpu, const atx_array *texels,
+bool atx_layout_serves(const atx_layout *layout, const atx_cu_device *gpu, const atx_array *texels,
                        atx_storage storage);
-atx_status atx_layout_create(atx_layout *layout, const atx_gpu *gpu, const atx_array *texels,
+atx_status atx_layout_create(atx_layout *layout, const atx_cu_device *gpu, const atx_array *texels,
                              atx_storage storage);
 void atx_layout_destroy(atx_layout *layout);
 

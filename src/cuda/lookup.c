@@ -3,7 +3,7 @@
 #include "cuda/layout.h"
 
 typedef struct {
-    atx_gpu *gpu;
+    atx_cu_device *gpu;
     const char *cells; /* the image's copy in cells, or NULL */
 } call;
 

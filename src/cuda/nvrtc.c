@@ -8,6 +8,8 @@
 #include "cuda/driver.h"
 #include "gpu/embedded.h"
 
+enum { NO_MEMORY = 1 }; /* NVRTC_ERROR_OUT_OF_MEMORY */
+
 /* Every function returns 0 for success. They are declared here because a toolkit may lack NVRTC. */
 typedef struct {
     int (*create)(void **program, const char *source, const char *name, int header_count,
@@ -34,8 +36,8 @@ void *atx_nvrtc_open(const char *setting) {
     if (setting)
         return strcmp(setting, "off") == 0 ? NULL : atx_library_open(setting);
     static const char *const names[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"};
-    const char *const toolkits[] = {"", getenv("CUDA_HOME"), getenv("CUDA_PATH"),
-                                    "/usr/local/cuda"};
+    const char *const toolkits[] = {"", atx_trusted_variable("CUDA_HOME"),
+                                    atx_trusted_variable("CUDA_PATH"), "/usr/local/cuda"};
     for (size_t t = 0; t < sizeof toolkits / sizeof *toolkits; t++)
         for (size_t n = 0; toolkits[t] && n < sizeof names / sizeof *names; n++) {
             char path[4096];
@@ -48,35 +50,38 @@ void *atx_nvrtc_open(const char *setting) {
     return NULL;
 }
 
-static char *fetch(void *program, int (*get_size)(void *, size_t *), int (*get)(void *, char *)) {
-    size_t size = 0;
-    char *bytes = get_size(program, &size) == 0 && size > 0 ? malloc(size) : NULL;
-    if (bytes && get(program, bytes) == 0)
-        return bytes;
-    free(bytes);
-    return NULL;
+static atx_status status_of(int result) {
+    if (result == NO_MEMORY)
+        return ATX_OUT_OF_MEMORY("NVRTC");
+    return result == 0 ? ATX_OK : ATX_FAIL(ATX_ERROR_DEVICE, "NVRTC failed with error %d", result);
 }
 
-char *atx_nvrtc_compile(void *library, const char *source, int capability) {
+/* The caller frees `bytes`, even after a failure. */
+static atx_status fetch(void *program, int (*get_size)(void *, size_t *),
+                        int (*get)(void *, char *), char **bytes) {
+    size_t size = 0;
+    ATX_TRY(status_of(get_size(program, &size)));
+    *bytes = calloc(1, size + 1);
+    return status_of(*bytes ? get(program, *bytes) : NO_MEMORY);
+}
+
+atx_status atx_nvrtc_compile(void *library, const char *source, int capability, char **code) {
     functions f;
     void *program = NULL;
-    if (!bind_all(library, &f) || f.create(&program, source, "fused.cu", atx_embedded_header_count,
-                                           atx_embedded_headers, atx_embedded_header_names) != 0) {
-        atx_set_error("NVRTC could not start");
-        return NULL;
-    }
+    if (!bind_all(library, &f))
+        return ATX_FAIL(ATX_ERROR_DEVICE, "NVRTC lacks a function");
+    ATX_TRY(status_of(f.create(&program, source, "fused.cu", atx_embedded_header_count,
+                               atx_embedded_headers, atx_embedded_header_names)));
     /* Machine code, and not PTX: a driver refuses PTX from a newer NVRTC. */
-    char architecture[32];
+    char architecture[32], *log = NULL;
     (void)snprintf(architecture, sizeof architecture, "-arch=sm_%d", capability);
     const char *const options[] = {architecture, "-std=c++17", "--fmad=false"};
-    char *code = NULL;
-    if (f.compile(program, sizeof options / sizeof *options, options) == 0)
-        code = fetch(program, f.code_size, f.code);
-    if (!code) {
-        char *log = fetch(program, f.log_size, f.log);
-        atx_set_error("NVRTC could not compile a formula: %s", log ? log : "it gave no log");
-        free(log);
-    }
+    atx_status status = status_of(f.compile(program, sizeof options / sizeof *options, options));
+    if (status == ATX_OK)
+        status = fetch(program, f.code_size, f.code, code);
+    else if (status == ATX_ERROR_DEVICE && fetch(program, f.log_size, f.log, &log) == ATX_OK)
+        atx_set_error("NVRTC could not compile a formula: %s", log);
+    free(log);
     f.destroy(&program);
-    return code;
+    return status;
 }

@@ -2,12 +2,14 @@
 #ifndef ANYTEX_CUDA_NVRTC_H
 #define ANYTEX_CUDA_NVRTC_H
 
+#include "anytex/anytex.h"
+
 /* The library that `setting` names, or that a search finds if it is NULL. NULL if there is none, or
  * if the setting is "off". It stays loaded for good. */
 void *atx_nvrtc_open(const char *setting);
 
 /* Compiles source that may include the embedded headers, for compute capability 10 * major + minor.
- * Returns machine code for the caller to free, or NULL with the reason as the last error. */
-char *atx_nvrtc_compile(void *library, const char *source, int capability);
+ * The caller frees `code`, even after a failure. */
+atx_status atx_nvrtc_compile(void *library, const char *source, int capability, char **code);
 
 #endif

@@ -1,11 +1,11 @@
 /* Launches the kernels of atx_resize. They need no workspace, so a graph can capture a call. */
-#include "cuda/gpu.h"
+#include "cuda/device.h"
 #include "shared/resize/patch.h"
 
 _Static_assert((int)ATX_PATCH_KIND_COUNT == ATX_RESIZE_KERNELS,
                "a device has room for each kernel");
 
-atx_status atx_gpu_load_resize(atx_gpu *gpu) {
+atx_status atx_cu_load_resize(atx_cu_device *gpu) {
 #define KERNEL_NAME(name, bits, type, channels) "atx_resize_" #name,
     static const char *const names[] = {ATX_PATCH_KINDS(KERNEL_NAME)};
     ATX_TRY(ATX_CU(cuModuleLoadData, &gpu->resize_module, atx_embedded_resize));
@@ -15,7 +15,7 @@ atx_status atx_gpu_load_resize(atx_gpu *gpu) {
 }
 
 typedef struct {
-    atx_gpu *gpu;
+    atx_cu_device *gpu;
     const atx_resize_job *r;
 } call;
 

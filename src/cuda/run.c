@@ -1,7 +1,7 @@
 /* Chooses a job's kernel and launches it. */
 #include <stdlib.h>
 
-#include "cuda/gpu.h"
+#include "cuda/device.h"
 #include "gpu/tile.h"
 #include "shared/one_texel.h"
 
@@ -15,7 +15,7 @@ static const struct {
     {"atx_" #kind "_" #rank "_" #storage "_" #texels, {ATX_VARIANT(kind, rank, storage, texels)}},
     ATX_KERNELS(ENTRY)};
 
-static atx_status load_tile_kernel(const atx_gpu *gpu, const char *name, CUfunction *kernel) {
+static atx_status load_tile_kernel(const atx_cu_device *gpu, const char *name, CUfunction *kernel) {
     ATX_TRY(ATX_CU(cuModuleGetFunction, kernel, gpu->tile_module, name));
     return ATX_CU(cuFuncSetAttribute, *kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                   ATX_MOST_TILE_BYTES);
@@ -23,7 +23,7 @@ static atx_status load_tile_kernel(const atx_gpu *gpu, const char *name, CUfunct
 
 /* Every function is looked up now, as the driver may load it then, which a capture would not allow.
  */
-atx_status atx_gpu_load_kernels(atx_gpu *gpu) {
+atx_status atx_cu_load_kernels(atx_cu_device *gpu) {
 #define PLAIN_NAME(name) "atx_" #name,
     static const char *const plain[] = {ATX_PLAIN_KERNELS(PLAIN_NAME)};
     ATX_TRY(ATX_CU(cuModuleLoadData, &gpu->module, atx_embedded_kernels));
@@ -85,9 +85,8 @@ static int built_in_for(const atx_variant *job) {
 }
 
 typedef struct {
-    atx_gpu *gpu;
+    atx_cu_device *gpu;
     const atx_chain *chain;
-    CUstream stream;
     atx_outcome *outcome;
 } call;
 
@@ -97,7 +96,7 @@ typedef struct {
     int outputs;          /* a thread; 0 for a general kernel */
 } kernel;
 
-static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
+static atx_status choose(const call *c, const atx_job *job, CUstream stream, kernel *chosen) {
     const int rank = job->source.form.rank;
     const atx_variant variant = atx_variant_of(job);
     const bool cubic = atx_filter_is_cubic(job->source.form.filter);
@@ -110,8 +109,7 @@ static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
         const bool narrow = job->kind == ATX_JOB_FORMULA && !cubic && atx_job_suits_narrow(job);
         const atx_variant general = {.kind = job->kind, .rank = rank, .filter = ATX_ANY};
         CUfunction fused = NULL;
-        ATX_TRY(
-            atx_fused_kernel(c->gpu, narrow ? &variant : &general, c->chain, c->stream, &fused));
+        ATX_TRY(atx_fused_kernel(c->gpu, narrow ? &variant : &general, c->chain, stream, &fused));
         c->outcome->fused = fused != NULL;
         if (fused && narrow)
             *chosen = (kernel){fused, &c->chain->formulas, atx_variant_outputs(&variant)};
@@ -137,7 +135,7 @@ static atx_status choose(const call *c, const atx_job *job, kernel *chosen) {
     return ATX_OK;
 }
 
-static CUfunction tile_kernel(const atx_gpu *gpu, const atx_job *job) {
+static CUfunction tile_kernel(const atx_cu_device *gpu, const atx_job *job) {
     const atx_form *form = &job->source.form;
     if (form->filter != ATX_LINEAR)
         return gpu->cubic_tiles;
@@ -149,7 +147,7 @@ static atx_status launch(const atx_workspace *w, void *context, const atx_job *j
     const call *c = context;
     const int64_t size[ATX_JOB_RANK] = {job->size[0], job->size[1], job->size[2]};
     kernel k;
-    ATX_TRY(choose(c, job, &k));
+    ATX_TRY(choose(c, job, w->stream, &k));
     atx_shape shape = k.outputs > 0 ? atx_narrow_shape(job, k.outputs) : atx_plain_shape(size);
     atx_tile tile;
     if (atx_plan_tile(job, ATX_MOST_TILE_BYTES, c->gpu->copies_quads, &tile)) {
@@ -171,5 +169,5 @@ atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chai
                         const atx_options *options, atx_outcome *outcome) {
     const atx_device *device = texture->image->device;
     return atx_stage_job(device, options->stream, job, chain, launch,
-                         &(call){device->state, chain, options->stream, outcome});
+                         &(call){device->state, chain, outcome});
 }

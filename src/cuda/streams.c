@@ -1,6 +1,6 @@
 /* The caller's streams: whether one is being captured, and what the library has queued on each.
  * CUDA does not wait before it destroys an array or a texture object, so the library must. */
-#include "cuda/gpu.h"
+#include "cuda/device.h"
 
 atx_status atx_is_capturing(CUstream stream, bool *capturing) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -50,7 +50,8 @@ atx_status atx_pending_note(atx_pending *pending, CUstream stream) {
         status = ATX_CU(cuEventRecord, pending->on[slot].event, stream);
     }
     atx_lock_give(&pending->lock);
-    return status;
+    /* Work that is done needs no event. */
+    return status == ATX_ERROR_NO_MEMORY ? ATX_CU(cuStreamSynchronize, stream) : status;
 }
 
 atx_status atx_pending_wait(atx_pending *pending) {

@@ -14,7 +14,7 @@ typedef struct {
 static unsigned format_flags(atx_type type) { return type == ATX_SRGB8 ? CU_TRSF_SRGB : 0; }
 
 /* The kernels apply the address modes and coordinates, so one object serves every sampler. */
-static atx_status shared_object(atx_gpu_image *held, const atx_layout *layout, atx_storage storage,
+static atx_status shared_object(atx_cu_image *held, const atx_layout *layout, atx_storage storage,
                                 atx_type type, atx_u64 *object) {
     const bool gather = storage == ATX_STORAGE_GATHER;
     CUtexObject *shared = gather ? &held->gather : &held->filter;
@@ -32,7 +32,7 @@ static atx_status shared_object(atx_gpu_image *held, const atx_layout *layout, a
 static atx_status attach_cells(atx_texture *texture) {
     int64_t bytes = 0;
     ATX_TRY(atx_image_cells(texture->image, &bytes));
-    ((gpu_texture *)texture->state)->cells = ((const atx_gpu_image *)texture->image->state)->cells;
+    ((gpu_texture *)texture->state)->cells = ((const atx_cu_image *)texture->image->state)->cells;
     texture->copy_bytes += bytes;
     return ATX_OK;
 }
@@ -54,7 +54,7 @@ static atx_precision wanted_of_unit(const atx_texture *texture, const char *dist
 
 static atx_status attach(atx_texture *texture, const char *distrust) {
     atx_image *image = texture->image;
-    atx_gpu_image *held = image->state;
+    atx_cu_image *held = image->state;
     const atx_filter filter = texture->view.form.filter;
     const bool as_unit = texture->view.unit.is_asked;
     const char *reason = NULL;
@@ -81,7 +81,7 @@ static atx_status attach(atx_texture *texture, const char *distrust) {
 }
 
 static atx_status upload_block(atx_texture *texture) {
-    const atx_gpu *gpu = texture->image->device->state;
+    const atx_cu_device *gpu = texture->image->device->state;
     gpu_texture *state = texture->state;
     const size_t bytes = (size_t)texture->block_bytes;
     ATX_TRY(ATX_CU(cuMemAlloc, &state->block, bytes));
@@ -91,7 +91,7 @@ static atx_status upload_block(atx_texture *texture) {
 }
 
 static atx_status upload_levels(atx_texture *texture) {
-    const atx_gpu *gpu = texture->image->device->state;
+    const atx_cu_device *gpu = texture->image->device->state;
     gpu_texture *state = texture->state;
     const size_t bytes = sizeof(atx_view) * texture->view.level_count;
     ATX_TRY(ATX_CU(cuMemAlloc, &state->levels, bytes));
@@ -108,10 +108,10 @@ atx_status atx_cuda_share_levels(atx_texture *texture) {
 
 static atx_status set_up(atx_texture *texture) {
     atx_image *image = texture->image;
-    atx_gpu_image *held = image->state;
+    atx_cu_image *held = image->state;
     const char *distrust = NULL;
     if (texture->view.unit.is_asked)
-        ATX_TRY(atx_gpu_unit_obstacle(image->device, image->texels.type, &distrust));
+        ATX_TRY(atx_cu_unit_obstacle(image->device, image->texels.type, &distrust));
     atx_lock_take(&held->lock);
     const atx_status status = attach(texture, distrust);
     atx_lock_give(&held->lock);
@@ -129,7 +129,7 @@ atx_status atx_cuda_create_texture(atx_texture *texture) {
     return status;
 }
 
-static atx_status release(atx_gpu *gpu, const gpu_texture *state, bool stream_ordered) {
+static atx_status release(atx_cu_device *gpu, const gpu_texture *state, bool stream_ordered) {
     if (stream_ordered && !state->native && !state->block && !state->levels)
         return ATX_OK;
     const atx_status status = atx_pending_wait(&gpu->pending);
@@ -143,7 +143,7 @@ static atx_status release(atx_gpu *gpu, const gpu_texture *state, bool stream_or
 }
 
 void atx_cuda_destroy_texture(atx_texture *texture) {
-    atx_gpu *gpu = texture->image->device->state;
+    atx_cu_device *gpu = texture->image->device->state;
     atx_status status = ATX_OK;
     ATX_IN_CONTEXT(status, gpu, release(gpu, texture->state, texture->image->stream_ordered));
     free(texture->state);
@@ -224,7 +224,7 @@ atx_status atx_cuda_texture_object(atx_texture *texture, uint64_t *object) {
     if (device->backend != &atx_cuda_backend)
         return ATX_BAD("texture is on the device %s; make it on a CUDA device",
                        device->details.name);
-    atx_gpu_image *held = texture->image->state;
+    atx_cu_image *held = texture->image->state;
     atx_status status = ATX_OK;
     atx_lock_take(&held->lock);
     ATX_IN_CONTEXT(status, device->state, make_native(texture));

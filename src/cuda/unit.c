@@ -49,7 +49,7 @@ static void fill(const atx_array *texels, uint64_t *state) {
 
 static atx_status compare(atx_image *image, const atx_array *texels, const atx_sampler *sampler,
                           uint64_t *state, bool *agrees) {
-    const atx_gpu *gpu = image->device->state;
+    const atx_cu_device *gpu = image->device->state;
     float points[POINTS][ATX_VIEW_RANK] = {0}, got[POINTS * MOST_CHANNELS];
     for (int i = 0; i < POINTS; i++)
         for (int a = 0; a < texels->rank; a++)
@@ -75,7 +75,7 @@ static atx_status compare(atx_image *image, const atx_array *texels, const atx_s
 }
 
 static atx_status try_shape(atx_device *device, atx_type type, const shape *s, bool *agrees) {
-    const atx_gpu *gpu = device->state;
+    const atx_cu_device *gpu = device->state;
     atx_array texels = ATX_ARRAY(.type = type, .rank = s->rank, .channels = s->channels,
                                  .size = {s->size[0], s->size[1], s->size[2]});
     texels.data = malloc((size_t)atx_array_bytes(&texels));
@@ -100,7 +100,7 @@ static atx_status try_shape(atx_device *device, atx_type type, const shape *s, b
 }
 
 static atx_status run_test(atx_device *device, atx_type type, bool *agrees) {
-    const atx_gpu *gpu = device->state;
+    const atx_cu_device *gpu = device->state;
     *agrees = true;
     for (size_t i = 0; i < sizeof small / sizeof *small; i++)
         ATX_TRY(try_shape(device, type, &small[i], agrees));
@@ -110,8 +110,8 @@ static atx_status run_test(atx_device *device, atx_type type, bool *agrees) {
     return ATX_OK;
 }
 
-atx_status atx_gpu_unit_obstacle(atx_device *device, atx_type type, const char **obstacle) {
-    atx_gpu *gpu = device->state;
+atx_status atx_cu_unit_obstacle(atx_device *device, atx_type type, const char **obstacle) {
+    atx_cu_device *gpu = device->state;
     *obstacle = gpu->emulates_unit ? "ANYTEX_TEXTURE_UNIT is emulate" : NULL;
     if (is_testing || *obstacle)
         return ATX_OK;
@@ -132,7 +132,7 @@ atx_status atx_gpu_unit_obstacle(atx_device *device, atx_type type, const char *
     return status;
 }
 
-atx_status atx_gpu_read_unit_setting(atx_gpu *gpu) {
+atx_status atx_cu_read_unit_setting(atx_cu_device *gpu) {
     const char *setting = getenv("ANYTEX_TEXTURE_UNIT");
     gpu->emulates_unit = setting && strcmp(setting, "emulate") == 0;
     if (setting && setting[0] != '\0' && !gpu->emulates_unit)

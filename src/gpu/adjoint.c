@@ -1,5 +1,5 @@
 /* The adjoint on a GPU: a thread for each point, which adds its terms with atomics. */
-#include "core/adjoint.h"
+#include "gpu/adjoint.h"
 
 #include "core/walk.h"
 #include "gpu/prefilter.h"

@@ -124,8 +124,7 @@ static atx_status fill_and_wait(const atx_spline *spline, void *stream, bool scr
     ATX_TRY(atx_workspace_open(&w, spline->source->device, stream));
     const atx_status status = fill(&w, spline, screens);
     atx_workspace_give_back(&w);
-    const atx_status waited = atx_workspace_wait(&w);
-    return atx_workspace_close(&w, status == ATX_OK ? waited : status);
+    return atx_workspace_close(&w, atx_workspace_finally(&w, status, atx_workspace_wait));
 }
 
 atx_status atx_gpu_refresh_spline(const atx_spline *spline, const atx_options *options) {

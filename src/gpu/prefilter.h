@@ -1,4 +1,4 @@
-/* The prefilter and the adjoint on a GPU. */
+/* The prefilter on a GPU. */
 #ifndef ANYTEX_GPU_PREFILTER_H
 #define ANYTEX_GPU_PREFILTER_H
 
@@ -22,6 +22,5 @@ atx_status atx_gpu_prefilter_image(atx_image *image, const atx_extension *extens
 atx_status atx_gpu_start_spline(const atx_spline *spline);
 atx_status atx_gpu_screen(atx_device *device, const atx_array *texels, const atx_options *options);
 atx_status atx_gpu_refresh_spline(const atx_spline *spline, const atx_options *options);
-atx_status atx_gpu_adjoint(const atx_adjoint_call *call);
 
 #endif

@@ -1,6 +1,5 @@
 #include "gpu/staging.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/batch.h"
@@ -13,7 +12,7 @@
 
 static int64_t aligned(int64_t bytes) { return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT; }
 
-static void free_staging(const atx_any_gpu *gpu, atx_staging *staging) {
+static void free_staging(const atx_gpu *gpu, atx_staging *staging) {
     if (!staging)
         return;
     gpu->calls->free_staging(staging);
@@ -22,11 +21,9 @@ static void free_staging(const atx_any_gpu *gpu, atx_staging *staging) {
     free(staging);
 }
 
-atx_status atx_staging_open(atx_any_gpu *gpu) {
-    return atx_count_threads(&gpu->threads, &(int){0});
-}
+atx_status atx_staging_open(atx_gpu *gpu) { return atx_count_threads(&gpu->threads, &(int){0}); }
 
-void atx_staging_close(atx_any_gpu *gpu) {
+void atx_staging_close(atx_gpu *gpu) {
     free_staging(gpu, atomic_exchange(&gpu->spare_staging, NULL));
 }
 
@@ -123,22 +120,14 @@ static void unpack(const route *r, const piece *p) {
             copy_on_host(r, &p->given[i], &p->pinned[i]);
 }
 
-/* A copy may still be using the buffers. */
-static atx_status abandon(const route *r, atx_status status) {
-    char cause[ATX_MESSAGE_BYTES];
-    (void)snprintf(cause, sizeof cause, "%s", atx_last_error());
-    (void)atx_workspace_wait(r->w);
-    return ATX_FAIL(status, "%s", cause);
-}
-
 /* While the GPU has a piece, the host unpacks the one before and packs the one after. */
 static atx_status run_pieces(const route *r, const atx_pieces *pieces) {
     piece two[2];
     pack(r, pieces, 0, &two[0]);
     for (int64_t i = 0; i < pieces->count; i++) {
         const atx_status status = queue(r, &two[i % 2]);
-        if (status != ATX_OK)
-            return abandon(r, status);
+        if (status != ATX_OK) /* a copy may still be using the buffers */
+            return atx_workspace_finally(r->w, status, atx_workspace_wait);
         if (i > 0)
             unpack(r, &two[(i - 1) % 2]);
         if (i + 1 < pieces->count)

@@ -28,7 +28,7 @@ atx_status atx_stage_lookup(const atx_device *device, void *stream, const atx_lo
                             atx_lookup_launcher launch, void *context);
 
 /* For the opening and the closing of a device. */
-atx_status atx_staging_open(atx_any_gpu *gpu);
-void atx_staging_close(atx_any_gpu *gpu);
+atx_status atx_staging_open(atx_gpu *gpu);
+void atx_staging_close(atx_gpu *gpu);
 
 #endif

@@ -1,5 +1,7 @@
 #include "gpu/workspace.h"
 
+#include <stdio.h>
+
 #include "core/pairs.h"
 
 #define ITEMS_AT_ONCE ((int64_t)1 << 30)
@@ -14,10 +16,20 @@ void atx_workspace_give_back(atx_workspace *w) {
         ATX_ON(w, give_back, w->blocks[w->count - 1]);
 }
 
+atx_status atx_workspace_finally(const atx_workspace *w, atx_status status,
+                                 atx_status (*call)(const atx_workspace *)) {
+    if (status == ATX_OK)
+        return call(w);
+    char cause[ATX_MESSAGE_BYTES];
+    (void)snprintf(cause, sizeof cause, "%s", atx_last_error());
+    (void)call(w);
+    return ATX_FAIL(status, "%s", cause);
+}
+
 atx_status atx_workspace_close(atx_workspace *w, atx_status status) {
     const atx_gpu_calls *calls = w->gpu->calls;
     atx_workspace_give_back(w);
-    status = status == ATX_OK ? calls->note(w) : status;
+    status = atx_workspace_finally(w, status, calls->note);
     calls->leave(w);
     return status;
 }
@@ -25,6 +37,9 @@ atx_status atx_workspace_close(atx_workspace *w, atx_status status) {
 atx_status atx_workspace_wait(const atx_workspace *w) { return w->gpu->calls->wait(w); }
 
 atx_status atx_workspace_take(atx_workspace *w, int64_t bytes, void **memory) {
+    if (w->count == ATX_MOST_BLOCKS)
+        return ATX_FAIL(ATX_ERROR_DEVICE,
+                        "a call took too many blocks, which is a fault in Anytex");
     ATX_TRY(ATX_ON(w, take, bytes, memory));
     w->blocks[w->count++] = *memory;
     return ATX_OK;

@@ -8,6 +8,8 @@
 #include "core/pool.h"
 #include "shared/items.h"
 
+enum { ATX_MOST_BLOCKS = 8 }; /* that one call holds at a time */
+
 typedef struct atx_workspace atx_workspace;
 
 /* Host and device memory of one size, through which host arrays pass. */
@@ -42,7 +44,7 @@ typedef struct atx_gpu_calls {
                             int64_t first, int64_t end);
 
     atx_status (*wait)(const atx_workspace *w);
-    /* Notes that the library has queued work on the stream. */
+    /* Notes that the library may have queued work on the stream, even in a call that failed. */
     atx_status (*note)(const atx_workspace *w);
     /* For set-up that has no stream of the caller's. It moves to the device's own, and waits for
      * all noted work, and with `any_stream` for the caller's too if it can. */
@@ -52,18 +54,18 @@ typedef struct atx_gpu_calls {
 } atx_gpu_calls;
 
 /* The first member of a GPU device's state. */
-typedef struct atx_any_gpu {
+typedef struct atx_gpu {
     const atx_gpu_calls *calls;
     int threads; /* that the host may use */
     _Atomic(atx_staging *) spare_staging;
-} atx_any_gpu;
+} atx_gpu;
 
 struct atx_workspace {
-    atx_any_gpu *gpu;
+    atx_gpu *gpu;
     void *stream;
     int saved; /* by `enter` */
     int count;
-    void *blocks[4];
+    void *blocks[ATX_MOST_BLOCKS];
 };
 
 #define ATX_ON(w, call, ...) (w)->gpu->calls->call(w, __VA_ARGS__)
@@ -73,6 +75,10 @@ atx_status atx_workspace_open(atx_workspace *w, const atx_device *device, void *
 /* Ends one that opened, and gives back all that was taken. Returns `status` if that is a failure.
  */
 atx_status atx_workspace_close(atx_workspace *w, atx_status status);
+
+/* Makes one of the device's calls. If `status` is a failure, it stands, with its message. */
+atx_status atx_workspace_finally(const atx_workspace *w, atx_status status,
+                                 atx_status (*call)(const atx_workspace *));
 
 void atx_workspace_give_back(atx_workspace *w);
 atx_status atx_workspace_wait(const atx_workspace *w);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "gpu/adjoint.h"
 #include "gpu/prefilter.h"
 #include "opencl/cache.h"
 #include "opencl/image.h"
@@ -89,8 +90,7 @@ static atx_status make_queue(atx_cl_device *cl) {
     const intptr_t properties[] = {ATX_CL_CONTEXT_PLATFORM, (intptr_t)platform_of(cl->id), 0};
     int result = 0;
     cl->context = atx_cl.CreateContext(properties, 1, &cl->id, NULL, NULL, &result);
-    if (atx_cl_status(result, "clCreateContext") != ATX_OK)
-        return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", atx_last_error());
+    ATX_TRY(atx_as_no_device(atx_cl_status(result, "clCreateContext")));
     cl->queue = atx_cl.CreateCommandQueue(cl->context, cl->id, 0, &result);
     return atx_cl_status(result, "clCreateCommandQueue");
 }
@@ -166,12 +166,7 @@ atx_status atx_opencl_device_adopt(atx_cl_queue queue, atx_device **device) {
         return ATX_FAIL(ATX_ERROR_NO_DEVICE, "%s", atx_cl_obstacle(id));
     ATX_TRY(atx_device_new(&atx_opencl_backend, ordinal_of(id), device));
     describe_id(id, &(*device)->details);
-    const atx_status status = open_in(*device, id, context, queue);
-    if (status != ATX_OK) {
-        free(*device);
-        *device = NULL;
-    }
-    return status;
+    return atx_device_opened(device, open_in(*device, id, context, queue));
 }
 
 atx_status atx_opencl_queue(const atx_device *device, atx_cl_queue *queue) {
@@ -216,6 +211,17 @@ static atx_status check_array(atx_device *device, const char *name, const atx_ar
     return ATX_OK;
 }
 
+/* What the device lacks is refused before the texels are cleared. */
+static atx_status adjoint(const atx_adjoint_call *call) {
+    const atx_cl_device *cl = call->texture->image->device->state;
+    ATX_TRY(atx_cl_need_doubles(cl, "the adjoint"));
+    if ((call->options.deterministic || call->texels.type == ATX_F64) && !cl->has_wide_atomics)
+        return ATX_FAIL(ATX_ERROR_UNSUPPORTED,
+                        "an adjoint that is deterministic or into f64 needs 64-bit atomics, "
+                        "which this OpenCL device lacks; use another device, such as \"cpu\"");
+    return atx_gpu_adjoint(call);
+}
+
 const atx_backend atx_opencl_backend = {
     .name = "opencl",
     .memory = ATX_DEVICE,
@@ -232,7 +238,7 @@ const atx_backend atx_opencl_backend = {
     .screen = atx_gpu_screen,
     .refresh_spline = atx_gpu_refresh_spline,
     .prefilter = atx_gpu_prefilter_image,
-    .adjoint = atx_gpu_adjoint,
+    .adjoint = adjoint,
     .create_texture = atx_cl_create_texture,
     .share_levels = atx_cl_share_levels,
     .destroy_texture = atx_cl_destroy_texture,

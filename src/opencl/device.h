@@ -12,7 +12,7 @@ typedef enum { ATX_SPECIALIZE_AUTO, ATX_SPECIALIZE_ALWAYS, ATX_SPECIALIZE_NEVER 
 typedef struct atx_built atx_built;
 
 typedef struct atx_cl_device {
-    atx_any_gpu any;
+    atx_gpu any;
     void *id, *context;
     atx_cl_queue queue;
     bool has_doubles, has_images, has_wide_atomics, divides_exactly, is_nvidia;

@@ -65,8 +65,8 @@ static bool has_format(const atx_cl_device *cl, const atx_array *texels) {
     return false;
 }
 
-static atx_status create(const atx_cl_device *cl, const atx_array *texels, const void *content,
-                         atx_cl_mem *object) {
+atx_status atx_cl_filter_create(const atx_cl_device *cl, const atx_array *texels,
+                                const void *content, atx_cl_mem *object) {
     const atx_cl_format format = format_of(texels);
     const atx_cl_image_shape shape = {
         .kind = kind_of(texels->rank),
@@ -76,11 +76,6 @@ static atx_status create(const atx_cl_device *cl, const atx_array *texels, const
                                  ATX_CL_MEM_READ_ONLY | (content ? ATX_CL_MEM_COPY_HOST_PTR : 0),
                                  &format, &shape, content, &result);
     return atx_cl_status(result, "clCreateImage");
-}
-
-atx_status atx_cl_filter_create(const atx_cl_device *cl, const atx_array *texels,
-                                atx_cl_mem *object) {
-    return create(cl, texels, NULL, object);
 }
 
 atx_status atx_cl_filter_fill(const atx_workspace *w, atx_cl_mem object, const atx_array *texels,
@@ -124,7 +119,7 @@ static atx_status filter_points(atx_workspace *w, const atx_array *texels, float
                              0, &kernel));
     ATX_TRY(atx_workspace_take(w, bytes, &memory));
     ATX_TRY(ATX_ON(w, upload, memory, points, bytes));
-    ATX_TRY(create(cl, texels, texels->data, &object));
+    ATX_TRY(atx_cl_filter_create(cl, texels, texels->data, &object));
     const atx_status status = atx_cl_launch(
         w, kernel, &(atx_shape){{1, 1, 1}, {1, 1, 1}, 0, 0}, (int64_t[]){POINTS, 1, 1},
         &(atx_arguments){.buffers = (atx_cl_mem[]){atx_cl_buffer_of(memory), object},

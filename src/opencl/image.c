@@ -17,6 +17,8 @@ static atx_status refresh_region(const atx_workspace *w, atx_image *image, const
                         from = atx_array_part(&image->texels, offset, size);
         status = atx_cl_copy(w, &to, &from);
     }
+    /* Whoever takes the lock next, to make a copy, must wait for this update. */
+    status = atx_workspace_finally(w, status, atx_opencl_calls.note);
     atx_lock_give(&held->lock);
     return status;
 }

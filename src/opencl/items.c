@@ -35,17 +35,11 @@ atx_status atx_cl_run_items(const atx_workspace *w, atx_item_kind kind, const vo
         const char *source;
         size_t bytes;
     } kinds[] = {ATX_ITEM_KINDS(ENTRY)};
-    const atx_cl_device *cl = atx_cl_device_of(w);
-    ATX_TRY(atx_cl_need_doubles(cl, kind == ATX_ITEMS_scatter_points ? "the adjoint"
-                                                                     : "a spline or the adjoint"));
+    ATX_TRY(atx_cl_need_doubles(atx_cl_device_of(w), "a spline"));
     const atx_pairs *pairs = argument; /* they come first in every argument */
     const void *other = NULL, *knots = NULL;
     if (kind == ATX_ITEMS_scatter_points) {
         const atx_scatter *s = argument;
-        if (s->action != ATX_ADD_F32 && !cl->has_wide_atomics)
-            return ATX_FAIL(ATX_ERROR_UNSUPPORTED,
-                            "an adjoint that is deterministic or into f64 needs 64-bit atomics, "
-                            "which this OpenCL device lacks; use another device, such as \"cpu\"");
         other = s->sums;
         knots = s->view.more;
     } else if (kind == ATX_ITEMS_screen_values) {

@@ -67,8 +67,8 @@ static atx_status find_or_add(atx_cl_device *cl, const char *source, int registe
     atx_status status = ATX_OK;
     atx_lock_take(&cl->build_lock);
     if (!find(cl, source) && (!is_small || cl->small_builds < MOST_SMALL_BUILDS)) {
-        cl->small_builds += is_small;
         status = add(cl, source, registers);
+        cl->small_builds += is_small && status == ATX_OK;
     }
     atx_lock_give(&cl->build_lock);
     *kernel = find(cl, source);

@@ -1,7 +1,6 @@
 #include "opencl/loader.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "platform/platform.h"
@@ -49,8 +48,9 @@ atx_status atx_cl_start(void) {
 atx_status atx_cl_status(int result, const char *function) {
     if (result == 0)
         return ATX_OK;
-    if (result == ATX_CL_MEM_OBJECT_ALLOCATION_FAILURE || result == ATX_CL_OUT_OF_HOST_MEMORY ||
-        result == ATX_CL_INVALID_BUFFER_SIZE)
+    if (result == ATX_CL_OUT_OF_HOST_MEMORY)
+        return ATX_OUT_OF_MEMORY(function);
+    if (result == ATX_CL_MEM_OBJECT_ALLOCATION_FAILURE || result == ATX_CL_INVALID_BUFFER_SIZE)
         return ATX_FAIL(ATX_ERROR_NO_MEMORY,
                         "the OpenCL device has no memory for %s; free some, wrap in place of a "
                         "copy, or work in parts",
@@ -69,25 +69,22 @@ uint64_t atx_cl_number(void *device, uint32_t what) {
     return bytes == sizeof number.wide ? number.wide : number.narrow;
 }
 
-static char *whole_text(int(*get) ATX_CL_INFO, void *object, uint32_t what) {
-    size_t bytes = 0;
-    char *text = get(object, what, 0, NULL, &bytes) == 0 ? calloc(1, bytes + 1) : NULL;
-    if (text)
-        get(object, what, bytes, text, NULL);
-    return text;
-}
+/* It allocates nothing, as what it finds is kept for good. The longest texts, which list
+ * extensions, have a few thousand bytes. */
+enum { LONGEST_TEXT = 1 << 14 };
 
 void atx_cl_text(int(*get) ATX_CL_INFO, void *object, uint32_t what, char *text, size_t bytes) {
-    char *whole = whole_text(get, object, what);
-    (void)snprintf(text, bytes, "%s", whole ? whole : "");
-    free(whole);
+    char whole[LONGEST_TEXT] = "";
+    get(object, what, sizeof whole - 1, whole, NULL);
+    const size_t length = strnlen(whole, bytes - 1);
+    memcpy(text, whole, length);
+    text[length] = '\0';
 }
 
 bool atx_cl_has_extension(void *device, const char *name) {
-    char *list = whole_text(atx_cl.GetDeviceInfo, device, ATX_CL_DEVICE_EXTENSIONS);
-    const bool has = list && strstr(list, name);
-    free(list);
-    return has;
+    char list[LONGEST_TEXT];
+    atx_cl_text(atx_cl.GetDeviceInfo, device, ATX_CL_DEVICE_EXTENSIONS, list, sizeof list);
+    return strstr(list, name) != NULL;
 }
 
 bool atx_cl_is_gpu(void *device) {

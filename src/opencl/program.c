@@ -46,6 +46,8 @@ static void keep(const atx_cl_device *cl, atx_digest key, atx_cl_program program
 }
 
 static atx_status build_failure(const atx_cl_device *cl, atx_cl_program program, int result) {
+    if (atx_cl_status(result, "clBuildProgram") == ATX_ERROR_NO_MEMORY)
+        return ATX_ERROR_NO_MEMORY;
     size_t bytes = 0;
     atx_cl.GetProgramBuildInfo(program, cl->id, ATX_CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
     char *log = calloc(1, bytes + 1);

@@ -15,7 +15,7 @@ atx_cl_mem atx_cl_filtered(const atx_texture *texture) {
 static atx_status make_filtered(const atx_workspace *w, const atx_image *image) {
     atx_cl_image *held = image->state;
     atx_cl_mem object = NULL;
-    ATX_TRY(atx_cl_filter_create(atx_cl_device_of(w), &image->texels, &object));
+    ATX_TRY(atx_cl_filter_create(atx_cl_device_of(w), &image->texels, NULL, &object));
     atx_status status = atx_cl_filter_fill(w, object, &image->texels, 0,
                                            image->texels.size[image->texels.rank - 1]);
     if (status == ATX_OK)

@@ -1,6 +1,7 @@
 /* The calls of anytex/opencl.h for a program's own kernels. */
 #include <stdlib.h>
 
+#include "core/view.h"
 #include "opencl/kernel.h"
 #include "opencl/source.h"
 
@@ -25,44 +26,57 @@ atx_status atx_opencl_build(atx_device *device, const char *source, const char *
     return atx_cl_build(device->state, source, options ? options : "", program);
 }
 
-static atx_status set(atx_cl_kernel kernel, uint32_t *index, size_t bytes, const void *value,
-                      const char *macro) {
+/* Sets a value, unless that is NULL, and then buffers. */
+static atx_status set(atx_cl_kernel kernel, uint32_t *index, const void *value, size_t bytes,
+                      const atx_cl_mem *buffers, int count, const char *macro) {
     ATX_NEED(kernel, "a cl_kernel");
     ATX_NEED(index, "the address of an argument's number");
     ATX_TRY(atx_cl_start());
-    if (ATX_CL(SetKernelArg, kernel, *index, bytes, value) != ATX_OK)
-        return ATX_BAD("the kernel's argument %u is not of %s (%s); check *index", *index, macro,
-                       atx_last_error());
-    ++*index;
+    uint32_t next = *index;
+    for (int i = value ? -1 : 0; i < count; i++, next++) {
+        const atx_status status = ATX_CL(SetKernelArg, kernel, next, i < 0 ? bytes : sizeof(void *),
+                                         i < 0 ? value : &buffers[i]);
+        if (status == ATX_ERROR_DEVICE)
+            return ATX_BAD("the kernel's argument %u is not of %s (%s); check *index", next, macro,
+                           atx_last_error());
+        ATX_TRY(status);
+    }
+    *index = next;
     return ATX_OK;
 }
 
-atx_status atx_opencl_set_view_buffers(atx_cl_kernel kernel, uint32_t *index,
-                                       const atx_view *view) {
+static atx_status find_buffers(int32_t layout, const atx_view *view, atx_cl_mem *buffers) {
     ATX_NEED(view, "a view");
-    atx_cl_mem buffers[ATX_VIEW_BUFFER_COUNT];
+    ATX_TRY(atx_check_layout(layout));
     atx_cl_view_buffers(view, buffers);
     if (!buffers[0] && atx_key_is_on_device(view->key))
         return ATX_BAD("view does not read a living OpenCL buffer; take it from a texture on an "
                        "OpenCL device");
-    for (int i = 0; i < ATX_VIEW_BUFFER_COUNT; i++)
-        ATX_TRY(set(kernel, index, sizeof(void *), &buffers[i], "ATX_VIEW_BUFFERS"));
     return ATX_OK;
 }
 
-atx_status atx_opencl_set_view(atx_cl_kernel kernel, uint32_t *index, const atx_view *view) {
-    ATX_NEED(view, "a view");
-    ATX_TRY(set(kernel, index, sizeof *view, view, "ATX_VIEW_PARAMETERS"));
-    return atx_opencl_set_view_buffers(kernel, index, view);
+atx_status atx_opencl_set_view_buffers_in(atx_cl_kernel kernel, uint32_t *index, int32_t layout,
+                                          const atx_view *view) {
+    atx_cl_mem buffers[ATX_VIEW_BUFFER_COUNT];
+    ATX_TRY(find_buffers(layout, view, buffers));
+    return set(kernel, index, NULL, 0, buffers, ATX_VIEW_BUFFER_COUNT, "ATX_VIEW_BUFFERS");
 }
 
-atx_status atx_opencl_set_surface(atx_cl_kernel kernel, uint32_t *index,
-                                  const atx_surface *surface) {
+atx_status atx_opencl_set_view_in(atx_cl_kernel kernel, uint32_t *index, int32_t layout,
+                                  const atx_view *view) {
+    atx_cl_mem buffers[ATX_VIEW_BUFFER_COUNT];
+    ATX_TRY(find_buffers(layout, view, buffers));
+    return set(kernel, index, view, sizeof *view, buffers, ATX_VIEW_BUFFER_COUNT,
+               "ATX_VIEW_PARAMETERS");
+}
+
+atx_status atx_opencl_set_surface_in(atx_cl_kernel kernel, uint32_t *index, int32_t layout,
+                                     const atx_surface *surface) {
     ATX_NEED(surface, "a surface");
+    ATX_TRY(atx_check_layout(layout));
     atx_cl_mem buffer = atx_cl_buffer_of(surface->texels);
     if (!buffer && atx_key_is_on_device(surface->key))
         return ATX_BAD(
             "surface is not in a living OpenCL buffer; take it from an image on an OpenCL device");
-    ATX_TRY(set(kernel, index, sizeof *surface, surface, "ATX_SURFACE_PARAMETERS"));
-    return set(kernel, index, sizeof(void *), &buffer, "ATX_SURFACE_PARAMETERS");
+    return set(kernel, index, surface, sizeof *surface, &buffer, 1, "ATX_SURFACE_PARAMETERS");
 }

@@ -57,6 +57,8 @@ int atx_processor_count(void);
 
 /* ---- Memory ---- */
 
+#define ATX_CACHE_LINE 64
+
 /* Aligned to a cache line, and in huge pages if it is large; or NULL. */
 void *atx_aligned_allocate(size_t bytes);
 void atx_aligned_free(void *memory);

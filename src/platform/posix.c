@@ -12,7 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CACHE_LINE 64
 #define HUGE_PAGE ((size_t)2 << 20)
 
 /* ---- Threads ---- */
@@ -72,7 +71,7 @@ int atx_processor_count(void) {
 void *atx_aligned_allocate(size_t bytes) {
     const bool huge = bytes >= 2 * HUGE_PAGE;
     void *memory = NULL;
-    if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
+    if (posix_memalign(&memory, huge ? HUGE_PAGE : ATX_CACHE_LINE, bytes) != 0)
         return NULL;
 #ifdef MADV_HUGEPAGE
     if (huge)

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <windows.h>
 
-#define CACHE_LINE 64
-
 _Static_assert(sizeof(SRWLOCK) == sizeof(atx_lock) &&
                    sizeof(CONDITION_VARIABLE) == sizeof(atx_condition) &&
                    sizeof(INIT_ONCE) == sizeof(atx_once),
@@ -72,7 +70,7 @@ int atx_processor_count(void) {
 
 /* ---- Memory ---- */
 
-void *atx_aligned_allocate(size_t bytes) { return _aligned_malloc(bytes, CACHE_LINE); }
+void *atx_aligned_allocate(size_t bytes) { return _aligned_malloc(bytes, ATX_CACHE_LINE); }
 void atx_aligned_free(void *memory) { _aligned_free(memory); }
 
 /* ---- Libraries ---- */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "anytex/cuda.h"
+#include "support/allocations.h"
 #include "support/scene.h"
 
 /* Takes the result of opening `*device`, and releases it. */
@@ -122,6 +123,36 @@ static void the_best_instruction_set_is_the_default(const target *t) {
     CHECK_TRUE(device == NULL);
 }
 
+static void auto_does_not_hide_a_wrong_setting(const target *t) {
+    (void)t;
+    atx_device *device = NULL;
+    CHECK_ERROR(open_with("ANYTEX_TEXTURE_UNIT", "emulated", "auto", &device), ATX_ERROR_ARGUMENT,
+                "ANYTEX_TEXTURE_UNIT emulated");
+    atx_device_release(device);
+}
+
+static void an_image_limits_the_threads_of_its_levels_and_splines(const target *t) {
+    static float texels[600 * 600];
+    const atx_array array = ATX_ARRAY(.data = texels, .rank = 2, .size = {600, 600});
+    for (int threads = -1; threads <= 2; threads += threads < 0 ? 2 : 1) {
+        const atx_image_options options = ATX_IMAGE_OPTIONS(.levels = 2, .threads = threads);
+        const long before = allocations_of_threads();
+        atx_device *device = NULL;
+        atx_image *image = NULL;
+        atx_texture *texture = NULL;
+        CHECK_OK(target_open(t, false, &device));
+        if (threads < 0)
+            CHECK_ERROR(atx_image_wrap(device, &array, &options, &image), ATX_ERROR_ARGUMENT,
+                        "threads -1");
+        else if (CHECK_OK(atx_image_wrap(device, &array, &options, &image)) &&
+                 CHECK_OK(atx_texture_create(image, &ATX_SAMPLER(.filter = ATX_SPLINE), &texture)))
+            CHECK_EQUAL(allocations_of_threads() - before, threads - 1);
+        atx_texture_release(texture);
+        atx_image_release(image);
+        atx_device_release(device);
+    }
+}
+
 static void anytex_num_threads_sets_the_default(const target *t) {
     (void)t;
     static const char *const variable = "ANYTEX_NUM_THREADS";
@@ -202,6 +233,8 @@ const test device_tests[] = {
     TEST(auto_prefers_a_gpu, ONCE),
     TEST(anytex_device_steers_only_auto, ONCE | ON_GPU),
     TEST(the_best_instruction_set_is_the_default, ONCE),
+    TEST(auto_does_not_hide_a_wrong_setting, ON_CUDA),
+    TEST(an_image_limits_the_threads_of_its_levels_and_splines, ONCE),
     TEST(anytex_num_threads_sets_the_default, ONCE),
     TEST(affinity_limits_the_default_threads, ONCE),
     TEST(values_have_their_documented_names, ONCE),

@@ -1,69 +1,39 @@
-/* Fails each of the library's allocations in turn. The suite is linked so that they come here. */
-#include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
+/* Fails each of the library's allocations in turn, on the host and on a GPU, and fills a real GPU.
+ */
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/allocations.h"
+#include "support/driver.h"
 #include "support/scene.h"
 
-static atomic_long asked, doomed = -1, held;
-
-static bool is_refused(void) { return atomic_fetch_add(&asked, 1) == doomed; }
-static void *counted(void *memory) {
-    held += memory != NULL;
-    return memory;
-}
-
-#define WRAP(result, name, parameters)                                                             \
-    result __real_##name parameters;                                                               \
-    result __wrap_##name parameters;                                                               \
-    result __wrap_##name parameters
-
-WRAP(void *, malloc, (size_t bytes)) { return is_refused() ? NULL : counted(__real_malloc(bytes)); }
-WRAP(void *, calloc, (size_t count, size_t bytes)) {
-    return is_refused() ? NULL : counted(__real_calloc(count, bytes));
-}
-WRAP(void *, realloc, (void *memory, size_t bytes)) {
-    if (is_refused())
-        return NULL;
-    return memory ? __real_realloc(memory, bytes) : counted(__real_realloc(NULL, bytes));
-}
-WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t bytes)) {
-    const int result = is_refused() ? ENOMEM : __real_posix_memalign(memory, alignment, bytes);
-    held += result == 0;
-    return result;
-}
-WRAP(void, free, (void *memory)) {
-    held -= memory != NULL;
-    __real_free(memory);
-}
-WRAP(int, pthread_create,
-     (pthread_t * thread, const pthread_attr_t *how, void *(*function)(void *), void *argument)) {
-    return is_refused() ? EAGAIN : __real_pthread_create(thread, how, function, argument);
-}
-
-enum { SIDE = 24, POINTS = 100, LARGE_SIDE = 300, CALLS = 13 };
+enum { SIDE = 24, POINTS = 100, LARGE_SIDE = 300, CALLS = 17 };
 
 typedef struct {
     float small[CALLS][SIDE * SIDE * SIDE], large[LARGE_SIDE * LARGE_SIDE];
 } results;
 
 static int refusals;
+static bool gives_up, has_given_up; /* at the first failure, to release what it has */
 
 /* A call may do without what it was refused. If it fails, it must work when it is tried again. */
+static bool must_retry(const char *call, atx_status status, bool was_ahead) {
+    if (status == ATX_OK)
+        return false;
+    refusals++;
+    const bool is_fair =
+        CHECK(was_ahead && allocations_refused() && status == ATX_ERROR_NO_MEMORY &&
+                  strstr(atx_last_error(), "memory"),
+              "%s gave %d: %s", call, status, atx_last_error());
+    has_given_up = gives_up || !is_fair;
+    return !has_given_up;
+}
+
 #define ATTEMPT(call)                                                                              \
-    do {                                                                                           \
-        const bool is_ahead = asked <= doomed;                                                     \
-        atx_status status = (call);                                                                \
-        if (status != ATX_OK && is_ahead && asked > doomed) {                                      \
-            refusals++;                                                                            \
-            CHECK(status == ATX_ERROR_NO_MEMORY && strstr(atx_last_error(), "memory"),             \
-                  "%s gave %d: %s", #call, status, atx_last_error());                              \
-            status = (call);                                                                       \
-        }                                                                                          \
-        CHECK(status == ATX_OK, "%s: %s", #call, atx_last_error());                                \
-    } while (0)
+    for (bool again = !has_given_up; again;) {                                                     \
+        const bool is_ahead = !allocations_refused();                                              \
+        again = must_retry(#call, call, is_ahead);                                                 \
+    }
 
 static atx_array cube(float *data) {
     return ATX_ARRAY(.data = data, .rank = 3, .size = {SIDE, SIDE, SIDE});
@@ -136,45 +106,205 @@ static void use_picture_and_table(atx_device *device, float *numbers, results *g
     atx_image_release(picture);
 }
 
+/* A GPU has other storage for these, and tests its filter first. */
+static void use_other_precisions(atx_device *device, float *numbers, results *got) {
+    const atx_array texels = ATX_ARRAY(.data = numbers, .rank = 2, .size = {41, 30});
+    const atx_precision precisions[] = {ATX_FAST, ATX_TEXTURE_UNIT};
+    atx_image *image = NULL;
+    ATTEMPT(atx_image_create(device, &texels, NULL, &image));
+    for (int i = 0; i < COUNT(precisions); i++) {
+        atx_texture *texture = NULL;
+        ATTEMPT(atx_texture_create(image, &ATX_SAMPLER(.precision = precisions[i]), &texture));
+        ATTEMPT(atx_sample(texture, AT(list(numbers, 2)), AT(list(got->small[13 + i], 1)), NULL));
+        atx_texture_release(texture);
+    }
+    atx_image_release(image);
+}
+
+/* A cube of numbers in a GPU's memory, and room for two more. */
+static uint64_t on_gpu;
+enum { CUBE_BYTES = sizeof(float) * SIDE * SIDE * SIDE };
+
+static atx_array gpu_part(atx_array array, int number) {
+    array.data = (void *)(uintptr_t)(on_gpu + (uint64_t)number * CUBE_BYTES);
+    array.memory = ATX_DEVICE;
+    return array;
+}
+
+/* These calls do not wait, so one that fails leaves kernels running. */
+static void use_device_arrays(atx_device *device, float *numbers, results *got) {
+    atx_image *image = NULL;
+    atx_texture *texture = NULL;
+    ATTEMPT(atx_image_create(device, AT(cube(numbers)), NULL, &image));
+    ATTEMPT(atx_texture_create(image, NULL, &texture));
+    ATTEMPT(atx_adjoint(texture, AT(gpu_part(list(NULL, 3), 0)), AT(gpu_part(list(NULL, 1), 0)),
+                        AT(gpu_part(cube(NULL), 1)), &ATX_OPTIONS(.deterministic = 1)));
+    ATTEMPT(atx_warp(texture, NULL, AT(gpu_part(cube(NULL), 2)), NULL));
+    atx_texture_release(texture);
+    atx_image_release(image);
+    gpu.download(got->small[15], on_gpu + CUBE_BYTES, (size_t)2 * CUBE_BYTES);
+}
+
+typedef void usage(const target *t, float *numbers, results *got);
+
 /* A GPU takes too long to open each time. */
 static void use_everything(const target *t, float *numbers, results *got) {
-    atx_device *device = t->device;
+    atx_device *device = t->gpu ? t->device : NULL;
     if (!t->gpu)
         ATTEMPT(target_open(t, false, &device));
     use_volume(device, numbers, got);
     use_picture_and_table(device, numbers, got);
-    if (!t->gpu)
+    use_other_precisions(device, numbers, got);
+    if (t->gpu)
+        use_device_arrays(device, numbers, got);
+    else
         atx_device_release(device);
 }
 
-static void any_allocation_may_fail(const target *t) {
-    grid numbers = grid_zeros(grid_shape(ATX_F32, 1, 1, SIZES(SIDE * SIDE * SIDE + 1)));
-    results *expected = allocate(sizeof *expected), *got = allocate(sizeof *got);
+/* With no device to share with, OpenCL makes its own context. */
+static void use_a_fresh_gpu(const target *t, float *numbers, results *got) {
+    target alone = *t;
+    alone.device = NULL;
+    atx_device *device = NULL;
+    atx_image *image = NULL;
+    ATTEMPT(target_open(&alone, false, &device));
+    if (t->flag == ON_CUDA) {
+        use_device_arrays(device, numbers, got);
+        use_other_precisions(device, numbers, got);
+    }
+    ATTEMPT(atx_image_create(device, AT(cube(numbers)), NULL, &image));
+    ATTEMPT(atx_image_read(image, NULL, AT(cube(got->small[0])), NULL));
+    atx_image_release(image);
+    atx_device_release(device);
+}
+
+typedef struct {
+    float numbers[SIDE * SIDE * SIDE + 1];
+    results expected, got;
+} trial;
+
+static trial *trial_start(const target *t, usage *use) {
+    trial *x = allocate(sizeof *x);
     rng r = {1};
-    for (int64_t i = 0; i < grid_values(&numbers); i++)
-        grid_set(&numbers, i, random_real(&r, 0, SIDE));
-    use_everything(t, (float *)numbers.bytes, expected);
-    const long before = held;
+    for (int i = 0; i < COUNT(x->numbers); i++)
+        x->numbers[i] = (float)random_real(&r, 0, SIDE);
+    if (t->gpu && gpu.allocate(&on_gpu, (size_t)3 * CUBE_BYTES))
+        gpu.upload(on_gpu, x->numbers, CUBE_BYTES);
     refusals = 0;
-    for (long number = 0, reached = 1; reached; number++) {
-        context_set("allocation %ld fails", number);
-        memset(got, 0, sizeof *got);
-        asked = 0;
-        doomed = number;
-        use_everything(t, (float *)numbers.bytes, got);
-        reached = asked > doomed;
-        doomed = -1;
-        CHECK_TRUE(memcmp((char *)got, (char *)expected, sizeof *got) == 0);
-        if (!CHECK(held <= before, "%ld blocks have leaked", held - before))
+    gives_up = has_given_up = false;
+    use(t, x->numbers, &x->expected);
+    return x;
+}
+
+static void trial_run(trial *x, const target *t, usage *use) {
+    memset(&x->got, 0, sizeof x->got);
+    has_given_up = false;
+    use(t, x->numbers, &x->got);
+    CHECK_TRUE(has_given_up || memcmp((char *)&x->got, (char *)&x->expected, sizeof x->got) == 0);
+}
+
+static void trial_end(trial *x, const target *t) {
+    if (t->gpu)
+        gpu.release(on_gpu);
+    free(x);
+}
+
+/* Each failure is met twice: the caller gives up, and then one tries again. */
+static void fail_each(const target *t, usage *use, int least_refusals) {
+    trial *x = trial_start(t, use);
+    const long before = allocations_held();
+    for (long turn = 0, reached = 1; reached; turn++) {
+        gives_up = turn % 2 == 0;
+        context_set("allocation %ld fails, and the caller %s", turn / 2,
+                    gives_up ? "gives up" : "tries again");
+        allocations_refuse(turn / 2);
+        trial_run(x, t, use);
+        reached = gives_up || allocations_refused();
+        allocations_refuse(-1);
+        if (!CHECK(allocations_held() <= before, "%ld blocks have leaked",
+                   allocations_held() - before))
             break;
     }
-    CHECK(refusals > 20, "only %d calls were refused", refusals);
-    free(got);
-    free(expected);
-    grid_free(&numbers);
+    CHECK(refusals >= 2 * least_refusals, "only %d calls were refused", refusals / 2);
+    trial_end(x, t);
+}
+
+static void any_allocation_may_fail(const target *t) { fail_each(t, use_everything, 20); }
+static void any_allocation_of_a_fresh_gpu_may_fail(const target *t) {
+    fail_each(t, use_a_fresh_gpu, 8);
+}
+
+/* The interpreter would give the same bits, but for the rest of the device's life. */
+static void any_allocation_of_a_compile_may_fail(const target *t) {
+    float texels[4] = {0}, out[4];
+    const atx_array source = ATX_ARRAY(.data = texels, .rank = 2, .size = {2, 2}),
+                    result = ATX_ARRAY(.data = out, .rank = 2, .size = {2, 2});
+    const atx_map map = ATX_MAP(.kind = ATX_MAP_FORMULA, .formula = "u*v, v");
+    for (long number = -1, reached = 1; reached; number++) {
+        context_set("allocation %ld fails", number);
+        atx_device *device = NULL;
+        atx_image *image = NULL;
+        atx_texture *texture = NULL;
+        atx_texture_details details = ATX_TEXTURE_DETAILS();
+        gives_up = has_given_up = false;
+        ATTEMPT(target_open(t, true, &device));
+        ATTEMPT(atx_image_create(device, &source, NULL, &image));
+        ATTEMPT(atx_texture_create(image, NULL, &texture));
+        allocations_refuse(number);
+        ATTEMPT(atx_warp(texture, &map, &result, NULL));
+        reached = number < 0 || allocations_refused();
+        allocations_refuse(-1);
+        CHECK_OK(atx_texture_info(texture, &details));
+        atx_texture_release(texture);
+        atx_image_release(image);
+        atx_device_release(device);
+        if (number < 0 && !details.last_fused) {
+            check_skip("nvrtc", "there is no NVRTC");
+            return;
+        }
+        CHECK_TRUE(details.last_fused);
+    }
+}
+
+/* Takes all of the card's memory, in ever smaller blocks. Returns their count. */
+static int fill_card(uint64_t *blocks, int most) {
+    int count = 0;
+    driver_enter();
+    for (size_t bytes = (size_t)1 << 36; bytes >= 256; bytes /= 2)
+        while (count < most && cu.allocate(&blocks[count], bytes) == 0)
+            count++;
+    driver_leave(__FILE__, __LINE__, "cuMemAlloc", 0);
+    return count;
+}
+
+static void a_full_card_works_once_memory_is_freed(const target *t) {
+    enum { MOST_BLOCKS = 1 << 16, WIDE = 4096 };
+    trial *x = trial_start(t, use_everything);
+    uint64_t *blocks = allocate(MOST_BLOCKS * sizeof *blocks);
+    const atx_array large = ATX_ARRAY(.data = x->numbers, .rank = 2, .size = {WIDE, WIDE},
+                                      .stride = {sizeof(float), sizeof(float)});
+    atx_image *image = NULL, *other = NULL;
+    atx_texture *spline = NULL;
+    CHECK_OK(atx_image_create(t->device, &large, NULL, &image));
+    const int count = fill_card(blocks, MOST_BLOCKS);
+    CHECK_ERROR(atx_image_create(t->device, &large, NULL, &other), ATX_ERROR_NO_MEMORY,
+                "GPU memory");
+    CHECK_ERROR(atx_texture_create(image, &ATX_SAMPLER(.filter = ATX_SPLINE), &spline),
+                ATX_ERROR_NO_MEMORY, "GPU memory");
+    for (int i = 0; i < count; i++)
+        gpu.release(blocks[i]);
+    CHECK_OK(atx_texture_create(image, &ATX_SAMPLER(.filter = ATX_SPLINE), &spline));
+    atx_texture_release(spline);
+    atx_image_release(image);
+    trial_run(x, t, use_everything);
+    free(blocks);
+    trial_end(x, t);
 }
 
 const test no_memory_tests[] = {
     TEST(any_allocation_may_fail, ON_ALL),
+    TEST(any_allocation_of_a_fresh_gpu_may_fail, ON_GPU),
+    TEST(any_allocation_of_a_compile_may_fail, ON_CUDA),
+    TEST(a_full_card_works_once_memory_is_freed, ON_CUDA),
     {0},
 };

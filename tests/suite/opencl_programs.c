@@ -192,7 +192,8 @@ static void opencl_without_wide_atomics_refuses_a_wide_adjoint(const target *t) 
     scene *s = scene_with_texels(ATX_F32, 1, 1, SIZES(2));
     held_texture held = {0};
     float point = 1, value = 6, sums[2] = {0};
-    double wide[2] = {0};
+    double wide[2] = {7, 8};
+    uint64_t on_gpu = 0;
     const atx_array points = ATX_ARRAY(.data = &point, .rank = 1, .size = {1}),
                     values = ATX_ARRAY(.data = &value, .rank = 1, .size = {1});
     if (open_without(t, "atomics", false, &other) &&
@@ -200,10 +201,16 @@ static void opencl_without_wide_atomics_refuses_a_wide_adjoint(const target *t) 
         CHECK_OK(atx_adjoint(held.texture, &points, &values,
                              &ATX_ARRAY(.data = sums, .rank = 1, .size = {2}), NULL));
         CHECK_TRUE(sums[0] == 3 && sums[1] == 3);
+        gpu.allocate(&on_gpu, sizeof wide);
+        gpu.upload(on_gpu, wide, sizeof wide);
         CHECK_ERROR(atx_adjoint(held.texture, &points, &values,
-                                &ATX_ARRAY(.type = ATX_F64, .data = wide, .rank = 1, .size = {2}),
+                                &ATX_ARRAY(.type = ATX_F64, .data = (void *)(uintptr_t)on_gpu,
+                                           .memory = ATX_DEVICE, .rank = 1, .size = {2}),
                                 NULL),
                     ATX_ERROR_UNSUPPORTED, "64-bit atomics cpu");
+        gpu.download(wide, on_gpu, sizeof wide);
+        CHECK_TRUE(wide[0] == 7 && wide[1] == 8);
+        gpu.release(on_gpu);
     }
     drop_texture(&held);
     scene_free(s);

@@ -110,6 +110,13 @@ static void the_prefilter_checks_its_arguments(const target *t) {
         REFUSE(atx_prefilter(held.image, NULL, NULL, NULL), "coefficients");
         REFUSE(atx_prefilter(held.image, NULL, &held.memory.array, NULL), "overlaps wrapped");
         REFUSE(atx_prefilter(held.image, &ATX_SAMPLER(.address = {77}), &out.array, NULL), "77");
+        REFUSE(
+            atx_prefilter(held.image, &ATX_SAMPLER(.address = {ATX_EXTRAPOLATE}), &out.array, NULL),
+            "address[0] extrapolate");
+        REFUSE(atx_prefilter(held.image, NULL, &out.array,
+                             &ATX_OPTIONS(.source_part = &ATX_PART(.rank = 2, .size = {3, 2},
+                                                                   .whole = {6, 2}))),
+               "source_part");
         REFUSE(atx_prefilter(held.image, &ATX_SAMPLER(.address = {ATX_BORDER}, .border = 1e308),
                              &out.array, NULL),
                "border");

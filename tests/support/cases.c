@@ -8,9 +8,10 @@
 enum { MAX_FILE = 1 << 20 };
 
 static char *read_cases(void) {
-    FILE *file = fopen("../shared/data/cases.json", "rb");
-    if (!file)
-        file = fopen("shared/data/cases.json", "rb");
+    const char *folder = getenv("ANYTEX_TEST_DATA");
+    char path[4096];
+    snprintf(path, sizeof path, "%s/cases.json", folder ? folder : "../shared/data");
+    FILE *file = fopen(path, "rb");
     if (!file)
         return NULL;
     char *text = allocate(MAX_FILE);
@@ -39,7 +40,7 @@ grid case_grid(const char *array, atx_type type) {
 void for_published(const target *t, published_check *check, int in_scope) {
     char *text = read_cases();
     if (!text) {
-        check_skip("shared", "neither ../shared/data/cases.json nor shared/data/cases.json exists");
+        check_skip("shared", "ANYTEX_TEST_DATA does not name a folder with cases.json");
         return;
     }
     int checked = 0;

@@ -1,5 +1,5 @@
 /* Expected values from the tests of SciPy, PyTorch and ONNX. They are other projects' data, so they
- * are read from shared/data/cases.json, beside or inside the checkout, and not kept here. */
+ * are read from cases.json in the folder ANYTEX_TEST_DATA, and not kept here. */
 #ifndef TESTS_CASES_H
 #define TESTS_CASES_H
 

@@ -8,10 +8,13 @@
 
 driver cu;
 
-static bool find(void *library, const char *symbol, void *member) {
+static int is_missing(void) { return CU_NOT_SUPPORTED; }
+
+/* A test fails only if it calls what the driver lacks, as the stand-in lacks much. */
+static void find(void *library, const char *symbol, void *member) {
     void *address = dlsym(library, symbol);
-    memcpy(member, &address, sizeof address);
-    return CHECK(address, "the driver lacks %s", symbol);
+    memcpy(member, address ? (void *)&address : (void *)&(int (*)(void)){is_missing},
+           sizeof address);
 }
 
 static bool driver_open(atx_device *device) {
@@ -19,11 +22,10 @@ static bool driver_open(atx_device *device) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!CHECK(library, "%s", dlerror()))
         return false;
-    bool found = true;
-#define DRIVER_FIND(member, symbol, parameters) found &= find(library, symbol, &cu.member);
+#define DRIVER_FIND(member, symbol, parameters) find(library, symbol, &cu.member);
     DRIVER_CALLS(DRIVER_FIND)
 #undef DRIVER_FIND
-    return found && CU_BARE(init(0)) && CU_BARE(device_get(&cu.device, 0)) &&
+    return CU_BARE(init(0)) && CU_BARE(device_get(&cu.device, 0)) &&
            CU_BARE(primary_retain(&cu.context, cu.device));
 }
 

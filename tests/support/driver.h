@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CU_NON_BLOCKING = 1, CU_CAPTURE_GLOBAL = 0, CU_CAPTURE_ACTIVE = 1 };
+enum { CU_NON_BLOCKING = 1, CU_CAPTURE_GLOBAL = 0, CU_CAPTURE_ACTIVE = 1, CU_NOT_SUPPORTED = 801 };
 
 /* Member, symbol, parameters. Handles are pointers, and device addresses 64-bit integers. */
 #define DRIVER_CALLS(X)                                                                            \

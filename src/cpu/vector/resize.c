@@ -1,7 +1,7 @@
 /* A resize on vectors. */
 #include ATX_ISA_HEADER
 
-#include "cpu/resize_vector.h"
+#include "cpu/vector/resize.h"
 
 int64_t ATX_FOR_ISA(resize_width)(const atx_resize_job *r) { return widest_box(r); }
 

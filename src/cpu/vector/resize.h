@@ -6,8 +6,8 @@
  *
  * A volume, or a source whose values are not adjacent, is first summed along z or gathered into a
  * *ring* of the rows that one output row needs. */
-#ifndef ANYTEX_CPU_RESIZE_VECTOR_H
-#define ANYTEX_CPU_RESIZE_VECTOR_H
+#ifndef ANYTEX_CPU_VECTOR_RESIZE_H
+#define ANYTEX_CPU_VECTOR_RESIZE_H
 
 #include <stdlib.h>
 
@@ -135,13 +135,13 @@ static strip strip_of(const atx_resize_job *r, const atx_box *box, atx_i32 chann
 #define ATX_BITS 32
 #include "shared/resize/sum.h"
 
-#include "cpu/resize_stages.h"
+#include "cpu/vector/resize_stages.h"
 #undef ATX_BITS
 
 #define ATX_BITS 64
 #include "shared/resize/sum.h"
 
-#include "cpu/resize_stages.h"
+#include "cpu/vector/resize_stages.h"
 #undef ATX_BITS
 
 #endif

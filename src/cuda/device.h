@@ -1,7 +1,7 @@
-/* What the parts of the CUDA back end share. A function that takes an atx_gpu needs its context to
- * be current, unless it says otherwise. */
-#ifndef ANYTEX_CUDA_GPU_H
-#define ANYTEX_CUDA_GPU_H
+/* What the parts of the CUDA back end share. A function that takes an atx_cu_device needs its
+ * context to be current, unless it says otherwise. */
+#ifndef ANYTEX_CUDA_DEVICE_H
+#define ANYTEX_CUDA_DEVICE_H
 
 #include "cuda/driver.h"
 #include "cuda/launch.h"
@@ -29,8 +29,8 @@ typedef struct atx_pending {
 
 typedef struct atx_fused atx_fused;
 
-typedef struct atx_gpu {
-    atx_any_gpu any;
+typedef struct atx_cu_device {
+    atx_gpu any;
     CUdevice device;
     CUcontext context;
     bool adopted;
@@ -52,24 +52,24 @@ typedef struct atx_gpu {
     atx_lock fused_lock; /* for adding to the list */
     _Atomic(atx_fused *) fused;
     char *nvrtc_setting; /* ANYTEX_NVRTC, or NULL */
-} atx_gpu;
+} atx_cu_device;
 
 /* ---- backend.c ---- */
 
-/* Makes the context current. Until atx_gpu_leave, a graph capture elsewhere forbids nothing. */
-atx_status atx_gpu_enter(const atx_gpu *gpu, CUstreamCaptureMode *saved);
-atx_status atx_gpu_leave(CUstreamCaptureMode *saved, atx_status status);
+/* Makes the context current. Until atx_cu_leave, a graph capture elsewhere forbids nothing. */
+atx_status atx_cu_enter(const atx_cu_device *gpu, CUstreamCaptureMode *saved);
+atx_status atx_cu_leave(CUstreamCaptureMode *saved, atx_status status);
 
 /* Evaluates `call` in the context, and stores its status. */
 #define ATX_IN_CONTEXT(status, gpu, call)                                                          \
     do {                                                                                           \
         CUstreamCaptureMode saved;                                                                 \
-        (status) = atx_gpu_enter(gpu, &saved);                                                     \
+        (status) = atx_cu_enter(gpu, &saved);                                                      \
         if ((status) == ATX_OK)                                                                    \
-            (status) = atx_gpu_leave(&saved, call);                                                \
+            (status) = atx_cu_leave(&saved, call);                                                 \
     } while (0)
 
-int atx_gpu_attribute(const atx_gpu *gpu, CUdevice_attribute attribute);
+int atx_cu_attribute(const atx_cu_device *gpu, CUdevice_attribute attribute);
 
 /* ---- streams.c ---- */
 
@@ -89,7 +89,7 @@ void atx_pending_close(atx_pending *pending);
 atx_status atx_launch(CUfunction kernel, const atx_shape *shape, const int64_t *size,
                       CUstream stream, void **arguments);
 
-atx_status atx_gpu_load_kernels(atx_gpu *gpu);
+atx_status atx_cu_load_kernels(atx_cu_device *gpu);
 atx_status atx_cuda_run(atx_texture *texture, const atx_job *job, const atx_chain *chain,
                         const atx_options *options, atx_outcome *outcome);
 
@@ -100,7 +100,7 @@ atx_status atx_cuda_look_up(atx_texture *texture, const atx_lookup *lookup,
 
 /* ---- resize.c ---- */
 
-atx_status atx_gpu_load_resize(atx_gpu *gpu);
+atx_status atx_cu_load_resize(atx_cu_device *gpu);
 atx_status atx_cuda_resize(atx_texture *texture, const atx_resize_job *r,
                            const atx_options *options, atx_outcome *outcome);
 
@@ -108,24 +108,24 @@ atx_status atx_cuda_resize(atx_texture *texture, const atx_resize_job *r,
 
 /* The kernel with the chain's formulas compiled in, or NULL if NVRTC cannot make it. A variant
  * whose filter is ATX_ANY stands for the general kernel. */
-atx_status atx_fused_kernel(atx_gpu *gpu, const atx_variant *variant, const atx_chain *chain,
+atx_status atx_fused_kernel(atx_cu_device *gpu, const atx_variant *variant, const atx_chain *chain,
                             CUstream stream, CUfunction *kernel);
 void atx_fused_free(atx_fused *list);
 
 /* ---- unit.c ---- */
 
-atx_status atx_gpu_read_unit_setting(atx_gpu *gpu);
+atx_status atx_cu_read_unit_setting(atx_cu_device *gpu);
 
 /* Sets `obstacle` to NULL if the card's unit gives the bits of texture-unit for that type, and else
  * to why not. The first call for a type tests that. It needs no context, and no lock may be held.
  */
-atx_status atx_gpu_unit_obstacle(atx_device *device, atx_type type, const char **obstacle);
+atx_status atx_cu_unit_obstacle(atx_device *device, atx_type type, const char **obstacle);
 
 /* ---- calls.c ---- */
 
 extern const atx_gpu_calls atx_cuda_calls;
 
-atx_status atx_gpu_open_pool(atx_gpu *gpu);
+atx_status atx_cu_open_pool(atx_cu_device *gpu);
 
 /* ---- image.c and texture.c: these enter the context themselves ---- */
 
