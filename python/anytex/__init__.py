@@ -5,6 +5,7 @@ stand in for those of SciPy, PyTorch and OpenCV, and `dask` is for arrays larger
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -16,6 +17,7 @@ from ._texture import Texture, TextureInfo
 __all__ = ["Device", "Map", "Part", "Texture", "TextureInfo", "devices", "get_include"]
 __version__: str = _core.VERSION
 _MODULES = ("cv", "dask", "interpolate", "ndimage", "torch")
+_EXTRAS = {"dask", "torch"}
 
 
 def get_include() -> str:
@@ -24,10 +26,13 @@ def get_include() -> str:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_MODULES, "__version__"]
+    """Tools such as `help` import all that is listed, so the modules with other needs are not."""
+    return sorted({*__all__, *_MODULES, "__version__"} - (_EXTRAS - globals().keys()))
 
 
 def __getattr__(name: str) -> ModuleType:
+    if name in _EXTRAS and not find_spec(name):
+        raise AttributeError(f"anytex.{name} needs the package {name}; install it")
     if name in _MODULES:
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeAlias
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from ._devices import open_device
 
 Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
+
+P = ParamSpec("P")
 
 DLPACK_CPU = 1
 
@@ -55,7 +58,7 @@ class Home:
         return 0
 
     def using(self, stream: Any) -> AbstractContextManager[Any]:
-        """Makes a stream current, unless it is None."""
+        """Makes a stream current."""
         return nullcontext()
 
     def options(self) -> _core.OptionsHandle | None:
@@ -89,9 +92,7 @@ class CupyHome(GpuHome):
         return int(self.xp.cuda.get_current_stream(self._ordinal).ptr)
 
     def using(self, stream: Any) -> AbstractContextManager[Any]:
-        return (
-            nullcontext() if stream is None else self.xp.cuda.ExternalStream(stream_pointer(stream))
-        )
+        return self.xp.cuda.ExternalStream(stream_pointer(stream))
 
 
 class TorchHome(GpuHome):
@@ -135,7 +136,7 @@ class TorchHome(GpuHome):
         )
 
     def using(self, stream: Any) -> AbstractContextManager[Any]:
-        if stream is None or self.device == "cpu":
+        if self.device == "cpu":
             return nullcontext()
         cuda, pointer = self.xp.cuda, stream_pointer(stream)
         return cuda.stream(
@@ -217,3 +218,24 @@ def stream_pointer(stream: Any) -> int:
     if not isinstance(stream, int):
         raise TypeError(f"stream must be a CUDA stream or its handle, not {type(stream).__name__}")
     return stream
+
+
+def in_stream(method: Callable[P, Array]) -> Callable[P, Array]:
+    """Makes a call's `stream` current, so that conversions and new arrays are ordered in it too."""
+
+    @wraps(method)
+    def call(*arguments: P.args, **named: P.kwargs) -> Array:
+        if named.get("stream") is None:
+            return method(*arguments, **named)
+        reader: Any = arguments[0]
+        homes = {reader._image.home} | {
+            adopt(each)[1]
+            for each in (*arguments, *named.values())
+            if _is_from("torch", "Tensor", each) or _is_from("cupy", "ndarray", each)
+        }
+        with ExitStack() as stack:
+            for home in homes:
+                stack.enter_context(home.using(named["stream"]))
+            return method(*arguments, **named)
+
+    return call

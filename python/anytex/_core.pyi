@@ -15,9 +15,15 @@ _Maps: TypeAlias = tuple[tuple[Any, ...], ...]
 _Options: TypeAlias = OptionsHandle | None
 
 VERSION: str
+ALL_LEVELS: int
+ANTIALIAS_OFF: int
+ANTIALIAS_ON: int
+MAX_RANK: int
+VIEW_RANK: int
 ADDRESSES: dict[str, int]
 COORDS: dict[str, int]
 FILTERS: dict[str, int]
+MAP_KINDS: dict[str, int]
 ORDERS: dict[str, int]
 PRECISIONS: dict[str, int]
 TIES: dict[str, int]

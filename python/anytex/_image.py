@@ -36,6 +36,7 @@ class Image:
         levels: int | str | Sequence[Array],
         scattered: bool,
         stream: Any,
+        threads: int | None,
     ) -> None:
         handle, self.device = open_device(device or home.device)
         if copies is False and self.device != home.device:
@@ -45,16 +46,19 @@ class Image:
         # Results go where the work is done, if the caller's library can hold them there.
         self.home = home if home.device in ("cpu", self.device) else home.on_host(array[:0])[1]
         self.layout, self.writable, self.scattered = layout, writable, scattered
+        self.threads = threads
         copies = bool(copies or scattered) or self.device != home.device
         self.array = None if copies else array
+        if not isinstance(levels, str) and not hasattr(levels, "__len__"):
+            levels = operator.index(levels)
         self.supplies_levels = not isinstance(levels, (int, str))
         if isinstance(levels, (int, str)):
             if levels != "all" and (isinstance(levels, str) or levels < 1):
                 raise ValueError(f"levels is {levels!r}; give a count, 'all', or a list of arrays")
-            given: Any = -1 if levels == "all" else levels
+            given: Any = _core.ALL_LEVELS if levels == "all" else levels
         else:
             given = tuple(self._readable(*adopt(each)) for each in levels)
-        options = options_for(home, stream, None)
+        options = options_for(home, stream, threads)
         self.texels = self._readable(array, home)
         self.handle = _core.image(
             handle, self.texels, options, False, copies, precision, writable, given, scattered
@@ -81,12 +85,17 @@ class Image:
             one.array, one.supplies_levels = None, False
         return one
 
+    def start_of(self, offset: Sequence[int] | None) -> Shape:
+        """An offset has a number for each axis of the array, but may leave out the channels'."""
+        ndim, channels = len(self.layout.shape), self.layout.channel_axis
+        start = (0,) * ndim if offset is None else tuple(map(operator.index, offset))
+        if channels is not None and len(start) == ndim - 1:
+            return (*start[:channels], 0, *start[channels:])
+        return start
+
     def _corner(self, offset: Sequence[int] | None, shape: Shape) -> Shape:
-        """Checks a region, whose offset has a number for each axis of the array."""
-        whole, channels = self.layout.shape, self.layout.channel_axis
-        start = (0,) * len(whole) if offset is None else tuple(map(operator.index, offset))
-        if channels is not None and len(start) == len(whole) - 1:
-            start = (*start[:channels], 0, *start[channels:])
+        """Checks a region."""
+        whole, channels, start = self.layout.shape, self.layout.channel_axis, self.start_of(offset)
         fits = len(start) == len(shape) == len(whole) and all(
             0 <= first <= most - length and (length == most or axis != channels)
             for axis, (first, length, most) in enumerate(zip(start, shape, whole, strict=True))

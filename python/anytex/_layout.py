@@ -13,7 +13,8 @@ from ._arrays import Array, Home, Shape
 
 T = TypeVar("T")
 
-MOST_AXES = 8
+MOST_AXES = _core.MAX_RANK
+WIDE = ("float64", "int32", "uint32")  # these are blended in float64
 PLAIN = {"float32": "f32", "float64": "f64", "float16": "f16", "bfloat16": "bf16", "bool": "u8"} | {
     f"{kind}{bits}": f"{kind[0]}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32)
 }
@@ -92,7 +93,7 @@ class Layout:
 
     @property
     def blend_dtype(self) -> str:
-        wide = self.dtype in ("float64", "int32", "uint32") and not self.format
+        wide = self.dtype in WIDE and not self.format
         return "float64" if wide else "float32"
 
     def type_of_values(self, dtype: str) -> int:

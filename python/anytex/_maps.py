@@ -11,15 +11,9 @@ from . import _core
 from ._arrays import Shape, to_host
 from ._layout import choose
 
-AFFINE, PERSPECTIVE, FIELD, DISPLACEMENT, FORMULA, CALLBACK = range(1, 7)
-KINDS = {
-    "affine": AFFINE,
-    "perspective": PERSPECTIVE,
-    "field": FIELD,
-    "displacement": DISPLACEMENT,
-    "formula": FORMULA,
-    "callback": CALLBACK,
-}
+KINDS = {name: kind for name, kind in _core.MAP_KINDS.items() if name != "identity"}
+AFFINE, PERSPECTIVE = KINDS["affine"], KINDS["perspective"]
+FIELD, DISPLACEMENT, CALLBACK = KINDS["field"], KINDS["displacement"], KINDS["callback"]
 
 Chain: TypeAlias = tuple[tuple[Any, ...], ...]
 
@@ -51,8 +45,9 @@ def x_first(part: Part, size: Shape) -> tuple[Shape, Shape, Shape]:
     return tuple(offset)[::-1], size[::-1], tuple(whole)[::-1]
 
 
-def chain_of(maps: Sequence[Map], **named: Any) -> list[Map]:
+def chain_of(maps: Map | Sequence[Map], **named: Any) -> list[Map]:
     """The keywords of a warp. A displacement comes before a matrix."""
+    maps = [maps] if isinstance(maps, Map) else maps
     chain = [Map(kind, value) for kind, value in named.items() if value is not None]
     kinds = [each.kind for each in chain]
     if (
@@ -121,9 +116,30 @@ def lower(
     return tuple(chain)
 
 
+def _by_layer(chain: Chain, rank: int) -> list[Chain]:
+    """A chain for each layer, or the one that they share."""
+    columns = []
+    for step in chain:
+        if len(step) > 3 and step[3]:
+            matrices = np.reshape(step[1], (-1, (rank + (step[0] == PERSPECTIVE)) * (rank + 1)))
+            columns.append(
+                [(step[0], each.tolist(), step[2], False, *step[4:]) for each in matrices]
+            )
+        else:
+            columns.append([step])
+    layers = max(map(len, columns), default=1)
+    return [tuple(each[layer % len(each)] for each in columns) for layer in range(layers)]
+
+
 def bounds(
     chain: Chain, sampler: _core.SamplerHandle, size: Shape, part: Part, whole: Shape
 ) -> tuple[slice, ...]:
     """The box of a source of size `whole` that the output's `part`, of `size`, reads."""
-    offset, lengths = _core.map_bounds(chain, sampler, x_first(part, size), ((), (), whole[::-1]))
-    return tuple(slice(first, first + n) for first, n in zip(offset, lengths, strict=True))[::-1]
+    boxes = [
+        _core.map_bounds(each, sampler, x_first(part, size), ((), (), whole[::-1]))
+        for each in _by_layer(chain, len(size))
+    ]
+    return tuple(
+        slice(min(first[a] for first, _ in boxes), max(first[a] + n[a] for first, n in boxes))
+        for a in reversed(range(len(size)))
+    )

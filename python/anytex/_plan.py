@@ -21,7 +21,7 @@ class Plan:
     threads: int | None
 
     def texture(self, region: Array) -> Texture:
-        return Texture(region, **self.settings)
+        return Texture(region, **self.settings, threads=self.threads)
 
     def part(self, box: Box, whole: Shape) -> Part:
         return Part([box[axis].start for axis in self.layout.axes], whole)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from . import _core, _maps
-from ._arrays import HOST, Array, Home, Shape, adopt, as_floats, dtype_name
+from ._arrays import HOST, Array, Home, Shape, adopt, as_floats, dtype_name, in_stream
 from ._devices import open_device
 from ._image import Image, options_for
 from ._layout import check_dtype
@@ -21,11 +21,10 @@ def _field_sampler() -> _core.SamplerHandle:
 
 
 def _antialias(wanted: bool) -> int:
-    """As an atx_antialias."""
-    return 1 if wanted else 2
+    return _core.ANTIALIAS_ON if wanted else _core.ANTIALIAS_OFF
 
 
-def _output(
+def output(
     out: Array | None, home: Home, shape: Shape, dtype: Any, usual: str
 ) -> tuple[Array, Home]:
     """Checks `out`, or makes it."""
@@ -118,6 +117,7 @@ class Reader:
     def _part(self, part: Part | None) -> Any:
         return part and _maps.x_first(part, self._layout.size)
 
+    @in_stream
     def sample(
         self,
         points: Any,
@@ -137,7 +137,7 @@ class Reader:
         average over: shape ([...,] rank, rank), a row for each of its sides.
         """
         handle, shape, home = self._points(points)
-        out, home = _output(out, home, shape + self._layout.channels, dtype, self._blend_dtype)
+        out, home = output(out, home, shape + self._layout.channels, dtype, self._blend_dtype)
         if stream is None and threads is None and source_part is None:
             options = (
                 self._image.home.options() if home is HOST else self._options(home, None, None)
@@ -165,11 +165,12 @@ class Reader:
         )
         return _core.array(home.export(flat), -1, self._sampler.flips)
 
+    @in_stream
     def gradient(
         self,
         points: Any,
         *,
-        values: Array | None = None,
+        values_out: Array | None = None,
         out: Array | None = None,
         dtype: Any = None,
         stream: Any = None,
@@ -177,28 +178,28 @@ class Reader:
     ) -> Array:
         """The slopes at the points, of shape (...[, channels], rank), per unit of position.
 
-        An array given as `values` is filled with the samples, from the same taps.
+        An array given as `values_out` is filled with the samples, from the same taps.
         """
         handle, shape, home = self._points(points)
         channels, rank = self._layout.channels, len(self._layout.size)
         samples = (
             None
-            if values is None
-            else self._values(*_output(values, home, shape + channels, None, ""))
+            if values_out is None
+            else self._values(*output(values_out, home, shape + channels, None, ""))
         )
-        out, home = _output(out, home, (*shape, *channels, rank), dtype, self._blend_dtype)
+        out, home = output(out, home, (*shape, *channels, rank), dtype, self._blend_dtype)
         options = self._options(home, stream, threads)
         if not channels:
             jacobian = _core.array(home.export(out), -1, self._sampler.flips)
             self._call(_core.gradient, handle, samples, jacobian, options)
             return out
-        with home.using(stream):
-            flat = home.empty((*shape, channels[0] * rank), home.dtype_of(out))
-            self._call(_core.gradient, handle, samples, _core.array(home.export(flat), -1), options)
-            slopes = flat.reshape(out.shape)
-            out[...] = home.flip(slopes, -1) if self._sampler.flips else slopes
+        flat = home.empty((*shape, channels[0] * rank), home.dtype_of(out))
+        self._call(_core.gradient, handle, samples, _core.array(home.export(flat), -1), options)
+        slopes = flat.reshape(out.shape)
+        out[...] = home.flip(slopes, -1) if self._sampler.flips else slopes
         return out
 
+    @in_stream
     def adjoint(
         self,
         points: Any,
@@ -218,13 +219,12 @@ class Reader:
         handle, shape, home = self._points(points)
         given = self._values(*self._given_values(values, shape))
         layout = self._layout
-        out, home = _output(
-            out, home, layout.shape_of_values(layout.size), dtype, self._blend_dtype
-        )
+        out, home = output(out, home, layout.shape_of_values(layout.size), dtype, self._blend_dtype)
         options = self._options(home, stream, threads, deterministic=deterministic)
         self._call(_core.adjoint, handle, given, layout.values(out, home), options)
         return out
 
+    @in_stream
     def point_adjoint(
         self,
         points: Any,
@@ -238,7 +238,7 @@ class Reader:
         """The slopes of ``sum(values * sample(points))`` by the points, of shape (..., rank)."""
         handle, shape, home = self._points(points)
         given = self._values(*self._given_values(values, shape))
-        out, home = _output(out, home, (*shape, len(self._layout.size)), dtype, self._blend_dtype)
+        out, home = output(out, home, (*shape, len(self._layout.size)), dtype, self._blend_dtype)
         slopes = _core.array(home.export(out), -1, self._sampler.flips)
         self._call(_core.point_adjoint, handle, given, slopes, self._options(home, stream, threads))
         return out
@@ -292,9 +292,9 @@ class Reader:
         if wanted is None or dtype_name(wanted) == layout.dtype:
             if layout.dtype == "bool" and self._sampler.filter != "nearest":
                 raise TypeError("a blend of booleans is not one; give a dtype, or filter='nearest'")
-            out, home = _output(out, home, layout.with_size(size), dtype, layout.dtype)
+            out, home = output(out, home, layout.with_size(size), dtype, layout.dtype)
             return out, home, layout.texels(out, home)
-        out, home = _output(out, home, layout.shape_of_values(size), dtype, "")
+        out, home = output(out, home, layout.shape_of_values(size), dtype, "")
         return out, home, layout.values(out, home)
 
     def _chain(self, maps: Sequence[Map], stream: Any) -> _maps.Chain:
@@ -307,6 +307,7 @@ class Reader:
             lambda each: self._field(each, stream),
         )
 
+    @in_stream
     def warp(
         self,
         shape: int | Sequence[int] | None = None,
@@ -317,7 +318,7 @@ class Reader:
         displacement: Any = None,
         formula: str | None = None,
         callback: Callable[[Any], Any] | None = None,
-        maps: Sequence[Map] = (),
+        maps: Map | Sequence[Map] = (),
         antialias: bool = False,
         source_part: Part | None = None,
         output_part: Part | None = None,
@@ -376,6 +377,7 @@ class Reader:
             self._call(_core.warp, lowered, handle, options)
         return out
 
+    @in_stream
     def resize(
         self,
         shape: int | Sequence[int] | None = None,
@@ -404,14 +406,21 @@ class Reader:
         return out
 
     def bounds(
-        self, shape: Sequence[int], output_part: Part, maps: Sequence[Map]
+        self,
+        shape: int | Sequence[int],
+        *,
+        output_part: Part | None = None,
+        affine: Any = None,
+        perspective: Any = None,
+        maps: Map | Sequence[Map] = (),
     ) -> tuple[slice, ...]:
-        """The box of the texture that one part of a warp's output, of `shape`, reads."""
+        """The box of the texture that `warp` reads with the same arguments."""
         size = self._layout.read_size(shape, "shape")
-        return _maps.bounds(
-            self._chain(maps, None), self._rules, size, Part(*output_part), self._layout.size
-        )
+        chain = self._chain(_maps.chain_of(maps, affine=affine, perspective=perspective), None)
+        part = Part(*output_part) if output_part else Part((0,) * len(size), size)
+        return _maps.bounds(chain, self._rules, size, part, self._layout.size)
 
+    @in_stream
     def prefilter(
         self,
         *,
@@ -422,7 +431,7 @@ class Reader:
     ) -> Array:
         """The coefficients of the cubic spline through the texels, under these address modes."""
         layout, image = self._layout, self._image
-        out, home = _output(out, image.home, layout.shape, dtype, self._blend_dtype)
+        out, home = output(out, image.home, layout.shape, dtype, self._blend_dtype)
         handle = _core.array(home.export(out), layout.channel_axis, False, layout.layer_axis)
         try:
             _core.prefilter(image.handle, self._rules, handle, self._options(home, stream, threads))

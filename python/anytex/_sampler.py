@@ -65,6 +65,16 @@ class Sampler:
             dropped |= {"origin": None, "step": None, "knots": None}
         return replace(self, **dropped | settings)
 
+    def spanning(self, old: Sequence[int], new: Sequence[int]) -> Sampler:
+        """For texels of size `new` that cover what those of size `old` did."""
+        is_even_grid = self.coords == "grid" or not (self.origin is None and self.step is None)
+        if old == new or not is_even_grid or self.knots is not None:
+            return self
+        origin = np.array([each or 0 for each in per_axis(self.origin, len(old), "origin")], float)
+        step = np.array([each or 1 for each in per_axis(self.step, len(old), "step")], float)
+        wider = step * old / new
+        return replace(self, origin=_numbers(origin + (wider - step) / 2), step=_numbers(wider))
+
     def _axes(self, rank: int) -> tuple[tuple[Any, ...], ...]:
         given = (
             per_axis(getattr(self, name), rank, name)

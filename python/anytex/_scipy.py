@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, Home, Shape
-from ._layout import MOST_AXES, PLAIN
+from ._layout import MOST_AXES, PLAIN, WIDE
 from ._maps import AFFINE, Chain
 
 ADDRESSES = {
@@ -24,8 +24,7 @@ ADDRESSES = {
     "wrap": "wrap-101",
     "grid-wrap": "wrap",
 }
-WIDE = ("float64", "int32", "uint32")
-MOST_LAYERED_AXES = 3
+MOST_LAYERED_AXES = _core.VIEW_RANK
 
 POLE = 3**0.5 - 2
 LONGEST_SKEWED = 7
@@ -154,7 +153,7 @@ def texture(
         prefilter(array, home, rules.mode, coefficients, axes, options)
         array, filter = coefficients, "bspline"
     image = _core.image(
-        home.handle, _core.array(home.export(array), axes.channel, False, axes.layer)
+        home.handle, _core.array(home.export(array), axes.channel, False, axes.layer), options
     )
     try:
         return _core.texture(image, sampler(filter, rules.mode, cval))
@@ -260,8 +259,8 @@ def read_affine(matrix: Any, offset: Any, rank: int, out_rank: int) -> Affine:
 
 
 def result_dtype(output: Any, dtype: Any) -> np.dtype[Any]:
-    """That of a new output, from `output` if it is a type, else the input's."""
-    wanted: np.dtype[Any] = np.dtype(dtype if output is None else output)
+    """That of a new output, from the type `output` and the input's."""
+    wanted: np.dtype[Any] = np.dtype(output)
     if dtype.kind == "c" and wanted.kind != "c":
         if isinstance(output, str):
             raise RuntimeError("output must have complex dtype")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -13,7 +14,7 @@ from ._arrays import Array, Shape, adopt
 from ._devices import devices
 from ._image import Image, options_for
 from ._layout import Layout, choose
-from ._reader import Reader
+from ._reader import Reader, output
 from ._sampler import Sampler
 
 
@@ -99,6 +100,8 @@ class Texture(Reader):
         Kernels may store to the texels, through `surface`.
     stream : CUDA stream, optional
         By default, here and in every method, the current one of the array's library.
+    threads : int, optional
+        The most CPU threads that make its mip levels and splines. Each method has its own limit.
     """
 
     def __init__(
@@ -130,6 +133,7 @@ class Texture(Reader):
         order: str | None = None,
         writable: bool = False,
         stream: Any = None,
+        threads: int | None = None,
     ) -> None:
         texels, home = adopt(array)
         if isinstance(array, (list, tuple)) and texels.dtype.kind in "iu":
@@ -176,6 +180,7 @@ class Texture(Reader):
                 levels,
                 scattered,
                 stream,
+                threads,
             )
         except ValueError as error:
             raise layout.reworded(error) from None
@@ -196,8 +201,12 @@ class Texture(Reader):
         return self._sharing(self._image, self._sampler.changed(settings))
 
     def level(self, number: int) -> Texture:
-        """One mip level as a texture of its own, to read, update or sample."""
-        return self._sharing(self._image.level(number), self._sampler)
+        """One mip level as a texture of its own, to read, update or sample.
+
+        Its indexes are its own. Normalized and grid coordinates name the same places as here.
+        """
+        image = self._image.level(number)
+        return self._sharing(image, self._sampler.spanning(self._layout.size, image.layout.size))
 
     def update(
         self,
@@ -245,11 +254,20 @@ class Texture(Reader):
         out: Array | None = None,
         stream: Any = None,
     ) -> Array:
-        """A copy of the texels, or of the region of `shape` at `offset`."""
-        home = self._image.home if out is None else adopt(out)[1]
-        if out is None:
-            out = home.empty(tuple(shape or self.shape), self._layout.dtype)
-        self._image.read(out, home, offset, options_for(home, stream, None))
+        """A copy of the texels, or of the region of `shape` at `offset`.
+
+        The region starts at the first texel and ends at the last, unless these say otherwise.
+        Either may leave out the axis of the channels.
+        """
+        layout, start = self._layout, self._image.start_of(offset)
+        if shape is None:
+            rest = [max(n - first, 0) for n, first in zip(self.shape, start, strict=False)]
+            shape = rest if out is None else adopt(out)[0].shape
+        lengths = list(map(operator.index, shape))
+        if layout.channel_axis is not None and len(lengths) == len(self.shape) - 1:
+            lengths.insert(layout.channel_axis, self.shape[layout.channel_axis])
+        out, home = output(out, self._image.home, tuple(lengths), None, layout.dtype)
+        self._image.read(out, home, start, options_for(home, stream, None))
         return out
 
     @property
@@ -309,6 +327,7 @@ class Texture(Reader):
             "device": image.device,
             "writable": image.writable,
             "scattered": image.scattered,
+            "threads": image.threads,
             "levels": [self.level(number).read() for number in supplied] or count,
         }
 

@@ -27,7 +27,7 @@ from ._sampler import Sampler
 
 __all__ = ["affine_transform", "sample", "warp"]
 
-MOST_AXES = 3
+_FIELDS = ("field", "displacement")
 
 
 def _output_chunks(given: Any, source: Source, layout: Layout, shape: Shape, dtype: Any) -> Chunks:
@@ -49,13 +49,13 @@ def _warped(
     layout: Layout,
     chunks: Chunks,
     dtype: Any,
-    bounds: Callable[[Shape, Part], Box],
+    bounds: Callable[[Box, Shape, Part], Box],
     work: Callable[[Box, Box, Callable[[], Array]], Array],
 ) -> da.Array:
     """`work` gets a box of the output, the box of the source that it reads, and that region."""
-    if len(layout.size) > MOST_AXES:
+    if len(layout.size) > _core.VIEW_RANK:
         raise NotImplementedError(
-            f"a warp in parts of more than {MOST_AXES} axes is not implemented"
+            f"a warp in parts of more than {_core.VIEW_RANK} axes is not implemented"
         )
     shape = tuple(map(sum, chunks))
     if 0 in shape:
@@ -66,7 +66,7 @@ def _warped(
         found = dict(
             zip(
                 layout.axes,
-                bounds(size_of(own), Part([each.start for each in own], whole)),
+                bounds(box, size_of(own), Part([each.start for each in own], whole)),
                 strict=True,
             )
         )
@@ -76,6 +76,19 @@ def _warped(
         )
         graph[name, *index] = source.task(partial(work, box, read), read)
     return source.result(name, graph, chunks, dtype)
+
+
+def _maps_for(box: Box, layout: Layout, maps: list[Map]) -> list[Map]:
+    """A matrix or a field for each layer is cut to the layers of one chunk."""
+    if layout.layer_axis is None:
+        return maps
+    layered = {"affine": 3, "perspective": 3} | dict.fromkeys(_FIELDS, len(layout.size) + 2)
+    return [
+        each._replace(value=each.value[box[layout.layer_axis]])
+        if np.ndim(each.value) == layered.get(each.kind) and len(each.value) == layout.layers
+        else each
+        for each in maps
+    ]
 
 
 def _warp_block(
@@ -90,7 +103,7 @@ def _warp_block(
     size = [size_of(box)[axis] for axis in plan.layout.axes]
     return plan.texture(region()).warp(
         size,
-        maps=maps,
+        maps=_maps_for(box, plan.layout, maps),
         source_part=plan.source_part(read),
         output_part=plan.part(box, whole),
         dtype=dtype,
@@ -107,7 +120,7 @@ def warp(
     field: Any = None,
     displacement: Any = None,
     formula: str | None = None,
-    maps: Sequence[Map] = (),
+    maps: Map | Sequence[Map] = (),
     chunks: Any = None,
     dtype: Any = None,
     threads: int | None = 1,
@@ -130,21 +143,25 @@ def warp(
         displacement=displacement,
         formula=formula,
     )
-    has_field = any(each.kind in ("field", "displacement") for each in chain)
-    if shape is None and chain and chain[0].kind in ("field", "displacement"):
-        shape = np.shape(chain[0].value)[:-1]
+    has_field = any(each.kind in _FIELDS for each in chain)
+    if shape is None and chain and chain[0].kind in _FIELDS:
+        shape = np.shape(chain[0].value)[-1 - len(layout.size) : -1]
     size = layout.size if shape is None else layout.read_size(shape, "shape")
     name = layout.dtype if dtype is None else dtype_name(dtype)
     check_dtype(name, "dtype")
     whole_shape = layout.with_size(size) if name == layout.dtype else layout.shape_of_values(size)
     rules = sampler.handle(len(size))
-    lowered = _maps.lower(chain, len(size), 0, sampler.flips, lambda _: None)
+    _maps.lower(chain, len(size), layout.layers, sampler.flips, lambda _: None)  # for its checks
 
-    def bounds(box_size: Shape, part: Part) -> Box:
+    def bounds(box: Box, box_size: Shape, part: Part) -> Box:
         if has_field:
             return tuple(slice(0, n) for n in layout.size)
         try:
-            return _maps.bounds(lowered, rules, box_size, part, layout.size)
+            layers = 0 if layout.layer_axis is None else size_of(box)[layout.layer_axis]
+            own = _maps.lower(
+                _maps_for(box, layout, chain), len(size), layers, sampler.flips, lambda _: None
+            )
+            return _maps.bounds(own, rules, box_size, part, layout.size)
         except ValueError as error:
             raise layout.reworded(error) from None
 
@@ -178,7 +195,8 @@ def _transform_block(
     out = home.empty(size_of(box), dtype)
     written = out if dtype in PLAIN and dtype != "bool" else home.empty(out.shape, "float64")
     axes = _scipy.Axes(layout.channel_axis, layout.layer_axis)
-    texture = _scipy.texture(array, home, rules, home.dtype_of(written), axes, options)
+    one_thread = _core.options(home.stream(), 1)
+    texture = _scipy.texture(array, home, rules, home.dtype_of(written), axes, one_thread)
     _core.warp(
         texture, chain, _core.array(home.export(written), axes.channel, False, axes.layer), options
     )
@@ -230,6 +248,6 @@ def affine_transform(
         layout,
         chunks,
         dtype,
-        lambda size, part: _maps.bounds(chain, sampler, size, part, layout.size),
+        lambda _, size, part: _maps.bounds(chain, sampler, size, part, layout.size),
         partial(_transform_block, layout, rules, chain, whole, dtype.name),
     )

@@ -18,7 +18,7 @@ import numpy as np
 from . import _core, _scipy, _tiny
 from ._arrays import HOST, Array, Home, Shape, adopt, as_floats, to_host
 from ._degrees import cosine_and_sine
-from ._layout import MOST_AXES, PLAIN
+from ._layout import MOST_AXES, PLAIN, WIDE
 from ._scipy import PLAIN_AXES, Affine, Axes, Rules
 
 __all__ = [
@@ -35,7 +35,7 @@ __all__ = [
 def _input(given: Any) -> tuple[Array, Home]:
     array, home = adopt(given)
     if home.xp.__name__ == "torch":
-        return HOST.convert(array), HOST
+        return np.asarray(array), HOST  # as in SciPy, it may not require grad or be on a GPU
     return array, home
 
 
@@ -346,7 +346,7 @@ def _filter(input: Any, output: Any, mode: str, axis: int | None) -> Array:
     def work(array: Array, out: Array, rules: Rules) -> None:
         if _scipy.ADDRESSES[mode] == "mirror":
             array = _scipy.skewed(array, range(array.ndim) if axis is None else [axis])
-        wide = home.dtype_of(array) in _scipy.WIDE
+        wide = home.dtype_of(array) in WIDE
         fits = home.dtype_of(out) == "float64" or (home.dtype_of(out) == "float32" and not wide)
         direct = fits and (axis is None or out.flags.c_contiguous)
         target = out if direct else home.empty(out.shape, "float64")

@@ -88,6 +88,7 @@ static PyObject *image(PyObject *module, PyObject *args) {
     if (!on || !texels)
         return PyErr_Format(PyExc_TypeError, "an image needs a device and an array");
     options.stream = call.stream;
+    options.threads = call.threads;
     options.layered = array_is_layered(texels);
     const int stored = atx_format_channels(texels->type, ATX_ORDER_STORED);
     held_image made = {.rank = texels->rank - options.layered,

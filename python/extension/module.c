@@ -1,5 +1,7 @@
-/* The module: its functions, its version, and a dictionary of each kind of name. */
+/* The module: its functions, its version, some constants, and a dictionary of each kind of name. */
 #include "extension.h"
+
+#include "anytex/kernel.h"
 
 static bool add_names(PyObject *module, const char *kind, const char *(*name_of)(int)) {
     PyObject *numbers = PyDict_New();
@@ -13,6 +15,8 @@ static bool add_names(PyObject *module, const char *kind, const char *(*name_of)
     Py_XDECREF(numbers);
     return ok;
 }
+
+#define ADD_NUMBER(module, name) (PyModule_AddIntConstant(module, #name, ATX_##name) == 0)
 
 PyMODINIT_FUNC PyInit__core(void);
 
@@ -28,7 +32,10 @@ PyMODINIT_FUNC PyInit__core(void) {
         add_names(module, "FILTERS", atx_filter_name) &&
         add_names(module, "ADDRESSES", atx_address_name) &&
         add_names(module, "TIES", atx_ties_name) && add_names(module, "COORDS", atx_coords_name) &&
-        add_names(module, "PRECISIONS", atx_precision_name))
+        add_names(module, "PRECISIONS", atx_precision_name) &&
+        add_names(module, "MAP_KINDS", atx_map_kind_name) && ADD_NUMBER(module, MAX_RANK) &&
+        ADD_NUMBER(module, VIEW_RANK) && ADD_NUMBER(module, ALL_LEVELS) &&
+        ADD_NUMBER(module, ANTIALIAS_ON) && ADD_NUMBER(module, ANTIALIAS_OFF))
         return module;
     Py_XDECREF(module);
     return NULL;

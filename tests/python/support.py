@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ SCIPY_MODES = [
     "wrap",
     "grid-wrap",
 ]
-CASES = ROOT.parent / "shared/data/cases.json"
+CASES = Path(os.environ.get("ANYTEX_TEST_DATA", ROOT.parent / "shared" / "data")) / "cases.json"
 
 
 def noise(*shape, dtype="float32", seed=0):

@@ -62,19 +62,35 @@ def test_work_can_go_to_another_device():
         Texture(array).sample(cupy.asarray(points))
 
 
-@pytest.mark.parametrize("is_current", [False, True])
-def test_work_is_ordered_in_the_callers_stream(is_current):
+def set_late(array, kind, stream):
+    """Queues a kernel that sets the first element to 3, after a third of a second."""
     source = """
-    extern "C" __global__ void late(float *a) {
+    extern "C" __global__ void late(KIND *a) {
         for (int i = 0; i < 300; i++)
             __nanosleep(1000000);
         *a = 3;
     }"""
+    cupy.RawKernel(source.replace("KIND", kind), "late")((1,), (1,), (array,), stream=stream)
+
+
+def test_points_are_converted_in_the_callers_stream():
+    texture, points = Texture(cupy.arange(8, dtype="float32")), cupy.zeros((1, 1), "int32")
+    stream = cupy.cuda.Stream(non_blocking=True)
+    texture.sample(points, stream=stream)
+    cupy.cuda.Device().synchronize()
+    set_late(points, "int", stream)
+    values = texture.sample(points, stream=stream)
+    stream.synchronize()
+    assert values.item() == 3
+
+
+@pytest.mark.parametrize("is_current", [False, True])
+def test_work_is_ordered_in_the_callers_stream(is_current):
     array, stream = cupy.zeros((1, 1), "float32"), cupy.cuda.Stream(non_blocking=True)
     texture, out = Texture(array), cupy.empty((1, 1), "float32")
     texture.warp(out=out)
     cupy.cuda.Device().synchronize()
-    cupy.RawKernel(source, "late")((1,), (1,), (array,), stream=stream)
+    set_late(array, "float", stream)
     with stream if is_current else cupy.cuda.Stream.null:
         texture.warp(out=out, stream=None if is_current else stream)
     assert not stream.done

@@ -159,13 +159,22 @@ def test_a_spline_keeps_its_bound(address):
     assert_close(lazy.sample(chunked, points, **settings).compute(), whole.sample(points), 1e-10)
 
 
+@pytest.mark.parametrize("kind", ["affine", "field"])
+def test_each_layer_may_have_its_own_map(kind):
+    array = noise(5, 20, 24)
+    matrices = [matrix_of(2, seed) for seed in range(5)]
+    maps = Map(kind, matrices if kind == "affine" else scatter((20, 24), 5, 12, 14))
+    lazily = lazy.warp(da.from_array(array, (2, 8, 8)), maps=maps, layer_axis=0)
+    assert_same(lazily.compute(), Texture(array, layer_axis=0).warp(maps=maps))
+
+
 def test_a_chunk_reads_its_bounds_and_only_when_it_is_computed():
     store = Recorded(noise(64, 64, 64))
     warped = lazy.warp(store, affine=TURN)
     assert not store.boxes
     warped[16:32, 32:48, :16].compute()
     box = Texture(store.array).bounds(
-        (16, 16, 16), Part((16, 32, 0), store.shape), [Map("affine", TURN)]
+        (16, 16, 16), output_part=Part((16, 32, 0), store.shape), affine=TURN
     )
     assert store.boxes == [box]
     assert store.array[box].size < 3 * 16**3

@@ -4,6 +4,8 @@ import copy
 import gc
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -128,3 +130,13 @@ def test_scattered_makes_a_copy_that_gives_the_same_bits_and_pickles():
         assert (each.info.copy_bytes > volume.nbytes) == (each.info.path != "scalar")
     with pytest.raises(ValueError, match="copy is False, and scattered"):
         Texture(volume, scattered=True, copy=False)
+
+
+def test_help_needs_neither_pytorch_nor_dask():
+    script = """
+import pydoc, sys
+sys.modules["torch"] = sys.modules["dask"] = None
+import anytex
+assert "Texture" in pydoc.render_doc(anytex) and not hasattr(anytex, "torch")
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -190,7 +190,7 @@ def test_gradients_are_in_the_order_of_positions():
     assert Texture(RAMP, indexing="xy").gradient([1.2, 1.2]).tolist() == [1, 4]
     values = np.empty(2, "float32")
     pair = Texture(np.stack([RAMP, 2 * RAMP]), channel_axis=0)
-    assert pair.gradient([0.5, 1], values=values).tolist() == [[4, 1], [8, 2]]
+    assert pair.gradient([0.5, 1], values_out=values).tolist() == [[4, 1], [8, 2]]
     assert values.tolist() == [3, 6]
     assert pair.point_adjoint([0.5, 1], [1, 10]).tolist() == [84, 21]
 
@@ -211,7 +211,7 @@ def test_the_adjoint_is_the_transpose(filter):
 def test_a_part_reads_only_its_bounds_and_gives_the_same_bits():
     array, maps = noise(40, 50), [Map("affine", MATRIX)]
     part = Part((10, 20), (30, 45))
-    box = Texture(array).bounds((8, 9), part, maps)
+    box = Texture(array).bounds((8, 9), output_part=part, maps=maps)
     source = Part([each.start for each in box], array.shape)
     got = Texture(array[box]).warp((8, 9), maps=maps, source_part=source, output_part=part)
     assert array[box].size < 400
@@ -311,3 +311,38 @@ def test_a_new_filter_or_kind_of_coordinates_drops_the_settings_of_the_old():
     parent = Texture(RAMP, "keys", keys_a=-0.75, origin=5)
     assert parent.with_sampler(filter="linear", coords="index").sample([1, 2]) == RAMP[1, 2]
     assert parent.with_sampler(filter="nearest").sample([6, 7]) == RAMP[1, 2]
+
+
+def test_a_region_to_read_defaults_to_the_rest_and_may_leave_out_the_channels():
+    array = noise(4, 5, 3)
+    texture = Texture(array, channel_axis=-1, copy=True)
+    assert_same(texture.read((1, 2)), array[1:, 2:])
+    assert_same(texture.read(shape=(2, 3)), array[:2, :3])
+    assert_same(texture.read((1, 2, 0), (2, 3, 3)), array[1:3, 2:])
+    out = np.zeros((2, 2, 3), "float32")
+    texture.read((2, 1), out=memoryview(out))
+    assert_same(out, array[2:, 1:3])
+    with pytest.raises(ValueError, match="does not fit"):
+        texture.read((3, 3), (2, 2))
+
+
+def test_a_numpy_count_of_levels_and_a_lone_map_are_taken():
+    texture = Texture(RAMP, levels=np.int64(2))
+    assert texture.info.levels == 2
+    assert_same(texture.warp(maps=Map("affine", MATRIX)), texture.warp(affine=MATRIX))
+
+
+def test_a_level_keeps_the_places_of_a_grid():
+    texture = Texture(noise(9, 12), origin=(3, -1), step=(0.5, -2), levels=2)
+    points = scatter((9, 12), 50) * (0.5, -2) + (3, -1)
+    assert_close(texture.level(1).sample(points), texture.sample(points, lod=1), 1e-6)
+
+
+def test_the_bounds_of_layers_hold_each_layers():
+    texture = Texture(noise(2, 40, 40), layer_axis=0)
+    shifts = [[[1, 0, 5], [0, 1, 20]], [[1, 0, 15], [0, 1, 10]]]
+    (top, left), (bottom, right) = (texture.bounds((4, 4), affine=each) for each in shifts)
+    assert texture.bounds((4, 4), affine=shifts) == (
+        slice(top.start, bottom.stop),
+        slice(right.start, left.stop),
+    )

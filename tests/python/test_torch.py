@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from anytex import Texture
+from anytex import Texture, ndimage
 from support import assert_close, assert_same, assert_same_signature, noise, published
 
 torch = pytest.importorskip("torch")
@@ -218,3 +218,10 @@ def test_a_forward_derivative_is_refused_and_not_dropped():
     with torch.autograd.forward_ad.dual_level(), pytest.raises(NotImplementedError):
         dual = torch.autograd.forward_ad.make_dual(torch.ones(1, 1, 2, 2), torch.ones(1, 1, 2, 2))
         grid_sample(dual, torch.zeros(1, 1, 1, 2), align_corners=True)
+
+
+def test_ndimage_does_not_drop_a_gradient_in_silence():
+    tensor = torch.ones(3, 3)
+    assert ndimage.shift(tensor, 1, order=0).sum() == 4
+    with pytest.raises(RuntimeError, match="requires grad"):
+        ndimage.shift(tensor.requires_grad_(), 1)
