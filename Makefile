@@ -33,6 +33,7 @@ MAKEFLAGS += --no-print-directory
 
 all:
 	@scripts/require build
+	@scripts/require formats
 	$(CONFIGURE)
 	$(COMPILE) --target anytex anytex_static anytex_cli anytex_demo
 
@@ -40,7 +41,7 @@ demo: all
 	@"$(BUILD)/bin/anytex-demo" "$(BUILD)" $${IMAGE:+"$$IMAGE"}
 
 configure-tests:
-	@scripts/require build test
+	@scripts/require build formats test
 	@scripts/python-env "$(VENV)" tests/requirements.txt
 	$(CONFIGURE_TESTS)
 
@@ -75,7 +76,7 @@ test-threads:
 		--tests-regex '^conformance_threads'
 
 test-fuzz:
-	@scripts/require build clang
+	@scripts/require build formats clang
 	cmake -S . -B "$(BUILD)/fuzz" $(CMAKE_FLAGS) $(CLANG_FLAGS) -DANYTEX_FUZZ=ON -DANYTEX_TESTS=OFF \
 		-DANYTEX_SANITIZE=address,undefined,fuzzer-no-link -DANYTEX_SIMD=OFF
 	cmake --build "$(BUILD)/fuzz" --parallel $(JOBS) --target fuzzers
@@ -117,7 +118,7 @@ lint: configure-tests
 	scripts/lint "$(BUILD)" "$(VENV)" $(JOBS)
 
 bench:
-	@scripts/require build test
+	@scripts/require build formats test
 	$(CONFIGURE) -DANYTEX_PYTHON=ON
 	$(COMPILE) --target anytex anytex_cli anytex_python
 	bench/run --library "$(BUILD)/lib/libanytex.so" $(BENCH_FLAGS)
@@ -130,5 +131,6 @@ package: all
 	cpack --config "$(BUILD)/CPackConfig.cmake"
 
 clean:
-	@test ! -e "$(BUILD)/CMakeLists.txt" || { echo "$(BUILD) holds source; not removed" >&2; exit 1; }
+	@test ! -e "$(BUILD)" || { test -e "$(BUILD)/CMakeCache.txt" && test ! -e "$(BUILD)/CMakeLists.txt"; } || \
+		{ echo "$(BUILD) is not a build folder; not removed" >&2; exit 1; }
 	rm -rf "$(BUILD)"

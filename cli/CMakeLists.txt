@@ -1,4 +1,4 @@
-# The anytex command, and the file formats that it shares with the demo.
+# The anytex command, the program behind `make demo`, and the file formats that they share.
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.c io/*.c io/*/*.c)
 add_library(anytex_files STATIC ${sources})
@@ -13,6 +13,10 @@ add_executable(anytex_cli ${sources})
 set_target_properties(anytex_cli PROPERTIES OUTPUT_NAME anytex)
 target_link_libraries(anytex_cli PRIVATE anytex_files anytex_render)
 install(TARGETS anytex_cli)
+
+add_executable(anytex_demo demo/demo.c demo/scene.c)
+set_target_properties(anytex_demo PROPERTIES OUTPUT_NAME anytex-demo)
+target_link_libraries(anytex_demo PRIVATE anytex_files)
 
 # add_printed_file(FILE DESTINATION NAME ARGUMENT...): the command prints its own man page and
 # completion scripts.

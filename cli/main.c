@@ -1,8 +1,8 @@
 /* The anytex command: picks a subcommand, prints help, and sets the exit status. */
 #include "base/progress.h"
 #include "command.h"
+#include "help.h"
 #include "job/files.h"
-#include "usage/help.h"
 #include "usage/suggest.h"
 
 #include <errno.h>

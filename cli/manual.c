@@ -1,5 +1,5 @@
 /* anytex manual: prints the man page, from the tables that the help comes from. */
-#include "usage/help.h"
+#include "help.h"
 
 /* One line of text for roff. */
 static void put_text(const char *text) {

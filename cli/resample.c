@@ -170,11 +170,6 @@ static bool resample(resampling *r) {
 }
 
 static bool run_resample(const arguments *args) {
-    if (!args->value[OPTION_LIKE] && !args->value[OPTION_NEW_SPACING] &&
-        !args->value[OPTION_SIZE] && !args->value[OPTION_TRANSFORM] &&
-        !args->value[OPTION_WORLD_DISPLACEMENT])
-        return FAIL("resample needs a grid or a transform; give --like REF, --spacing, --size, "
-                    "--affine or --displacement");
     resampling r = {.args = args};
     const bool ok = source_start(args, args->operand[0], ATX_FILL, &r.input) && resample(&r);
     world_map_free(&r.map);
@@ -188,7 +183,10 @@ const command resample_command = {
               {"IN", "OUT"},
               .options = SAMPLER_OPTIONS | WRITE_OPTIONS | WORLD_MAP_OPTIONS | ANTIALIAS_OPTIONS |
                          OPTION_BIT(OPTION_LIKE) | OPTION_BIT(OPTION_NEW_SPACING) |
-                         OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_ALPHA)},
+                         OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_ALPHA),
+              .one_of = OPTION_BIT(OPTION_LIKE) | OPTION_BIT(OPTION_NEW_SPACING) |
+                        OPTION_BIT(OPTION_SIZE) | OPTION_BIT(OPTION_TRANSFORM) |
+                        OPTION_BIT(OPTION_WORLD_DISPLACEMENT)},
     .summary = "Put a scan, or each volume of a series, on another grid in the world.",
     .description = "The grid is that of --like, else the input's. --spacing or --size divides its "
                    "box anew, and with both the box keeps its centre. "

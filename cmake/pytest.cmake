@@ -8,11 +8,14 @@ execute_process(COMMAND ${ANYTEX_TEST_PYTHON} -c "import numpy, pytest"
                 RESULT_VARIABLE ANYTEX_LACKS_PYTEST OUTPUT_QUIET ERROR_QUIET)
 
 # anytex_add_pytest_files(PREFIX IMPORTS ENVIRONMENT...) makes a test of each test_NAME.py here,
-# named PREFIX_NAME and labelled PREFIX. They are disabled unless Python has IMPORTS.
+# named PREFIX_NAME and labelled PREFIX. They are disabled unless Python has IMPORTS, which one
+# that was named by its path must have.
 function(anytex_add_pytest_files prefix imports)
   execute_process(COMMAND ${ANYTEX_TEST_PYTHON} -c "import pytest, ${imports}"
-                  RESULT_VARIABLE lacks_packages OUTPUT_QUIET ERROR_QUIET)
-  if(lacks_packages)
+                  RESULT_VARIABLE lacks_packages OUTPUT_QUIET ERROR_VARIABLE complaint)
+  if(lacks_packages AND IS_ABSOLUTE ${ANYTEX_TEST_PYTHON})
+    message(FATAL_ERROR "ANYTEX_TEST_PYTHON cannot run the ${prefix} tests:\n${complaint}")
+  elseif(lacks_packages)
     message(STATUS "Anytex: the ${prefix} tests are disabled; `make test` installs what they need")
   endif()
   file(GLOB files CONFIGURE_DEPENDS test_*.py)

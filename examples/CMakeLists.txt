@@ -1,8 +1,4 @@
-# The program behind `make demo`, and the examples of users' kernels.
-
-add_executable(anytex_demo demo.c scene.c)
-set_target_properties(anytex_demo PROPERTIES OUTPUT_NAME anytex-demo)
-target_link_libraries(anytex_demo PRIVATE anytex_files)
+# The examples of users' kernels.
 
 # Builds FILE as <build>/examples/NAME_cpu, and with nvcc as NAME_cuda.
 function(add_example name file)

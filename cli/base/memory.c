@@ -7,7 +7,8 @@ static double given_limit;
 
 void memory_set_limit(double bytes) { given_limit = bytes; }
 
-phrase bytes_text(double bytes) {
+/* Such as "1.5 GiB". */
+static phrase bytes_text(double bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;
     for (; bytes >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)

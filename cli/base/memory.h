@@ -10,7 +10,4 @@ void memory_set_limit(double bytes);
 /* Refuses so many bytes for `what` of `subject`, such as "its texels", if they pass the limit. */
 bool memory_allows(double bytes, const char *subject, const char *what);
 
-/* Such as "1.5 GiB". */
-phrase bytes_text(double bytes);
-
 #endif

@@ -13,15 +13,18 @@ static bool read_spacing(const arguments *args, affine *scaling) {
     int64_t count = WORLD_AXES;
     if (!option_numbers(args, OPTION_SPACING, spacing, WORLD_AXES, &count))
         return false;
+    if (count == 1)
+        spacing[2] = spacing[1] = spacing[0];
     const double largest = fmax(fmax(fabs(spacing[0]), fabs(spacing[1])), fabs(spacing[2]));
     const double unit = args->value[OPTION_AT] ? 1 : largest;
-    bool ok = count == WORLD_AXES;
+    bool ok = count == 1 || count == WORLD_AXES;
     for (int axis = 0; axis < WORLD_AXES; axis++)
         ok &= fabs(spacing[axis] / largest) * FLATTEST_TEXEL >= 1;
     *scaling = affine_scaling(spacing[0] / unit, spacing[1] / unit, spacing[2] / unit);
-    return ok || FAIL("--spacing %s is not a texel's size; give three numbers within a factor of "
-                      "%g of each other, as in 0.8,0.8,2.5",
-                      args->value[OPTION_SPACING], FLATTEST_TEXEL);
+    return ok ||
+           FAIL("--spacing %s is not a texel's size; give one or three numbers within a factor of "
+                "%g of each other, as in 0.8,0.8,2.5",
+                args->value[OPTION_SPACING], FLATTEST_TEXEL);
 }
 
 /* A volume has three axes, so a fourth that the format does not name can only be the channels. */

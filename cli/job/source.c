@@ -241,6 +241,7 @@ bool source_open(const arguments *args, double samples, source *input) {
     phrase subject = {""};
     if (args->value[OPTION_KNOTS])
         phrase_add(&subject, "%s with --knots %s", input->path, args->value[OPTION_KNOTS]);
+    input->storage.threads = input->options.threads;
     return (input->device ||
             device_for_job(args, samples * taps_of_sample(input), &input->device)) &&
            texture_from_grid(input->device, &input->texels, &input->storage, &input->sampler,

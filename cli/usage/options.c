@@ -101,7 +101,7 @@ const option option_table[OPTION_COUNT] = {
     [OPTION_AT] = {"--at", "X,Y,Z",
                    .help =
                        "where the slices cross, in the world (default: the first input's centre)"},
-    [OPTION_SPACING] = {"--spacing", "X,Y,Z",
+    [OPTION_SPACING] = {"--spacing", "X[,Y,Z]",
                         .help = "the size of the first input's texels, in place of its geometry; a "
                                 "negative one flips its axis"},
     [OPTION_WINDOW] = {"--window", "LOW,HIGH[,...]",
@@ -153,7 +153,7 @@ const option option_table[OPTION_COUNT] = {
                                              "(-1 to 1 if signed)"},
     [OPTION_PRECISION] = {"--precision", "PRECISION",
                           .help = "full (the default) gives the same bits on every device; fast "
-                                  "is the quickest; texture-unit, for warp and sample, gives the "
+                                  "is the quickest; texture-unit, which resize lacks, gives the "
                                   "bits of an H100's texture unit on every device",
                           .choice_name = atx_precision_name},
     [OPTION_RAW] = {"--raw", "WxHxD:TYPE",

@@ -132,6 +132,7 @@ def test_a_dense_cloud_is_lit_as_a_surface_and_hides_what_is_behind():
         ("--view 180,90", 0.3, -0.2),
         ("--view 180,-90", 0.3, 0.2),
         ("--view 0,0 --spacing 2,2,1", -0.3, -0.05),
+        ("--view 0,0 --spacing 3", -0.3, -0.1),
         ("--view 0,0 --spacing -1,1,1", 0.3, -0.1),
     ],
 )

@@ -160,7 +160,6 @@ def test_a_resize_keeps_the_box():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("", "needs a grid or a transform"),
         ("--spacing 0", "above 0"),
         ("--spacing nan", "above 0"),
         ("--spacing 1,2", "one per axis"),

@@ -138,6 +138,7 @@ def test_options_may_come_first_and_two_dashes_end_them():
         ("resample a b -spacing 1", "did you mean --spacing?"),
         ("warp a b --ROTATE 1", "did you mean --rotate?"),
         ("warp a", "OUT is missing"),
+        ("resample a b", "--like REF or --spacing"),
         ("warp a b --affine 1 0 0", "unexpected argument '0' (quote"),
         ("warp a b --sise 2x2", "warp has no option --sise; did you mean --size?"),
         ("sample a b --size 2x2", "sample has no option --size"),

@@ -1,5 +1,5 @@
 /* The help that the command prints. */
-#include "usage/help.h"
+#include "help.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The help that the command prints. */
-#ifndef ANYTEX_CLI_USAGE_HELP_H
-#define ANYTEX_CLI_USAGE_HELP_H
+#ifndef ANYTEX_CLI_HELP_H
+#define ANYTEX_CLI_HELP_H
 
 #include "command.h"
 
