@@ -127,10 +127,11 @@ install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
 
 package: all
-	@scripts/require package
+	@scripts/require formats package
 	cpack --config "$(BUILD)/CPackConfig.cmake"
 
 clean:
-	@test ! -e "$(BUILD)" || { test -e "$(BUILD)/CMakeCache.txt" && test ! -e "$(BUILD)/CMakeLists.txt"; } || \
+	@test ! -e "$(BUILD)" || { test ! -e "$(BUILD)/CMakeLists.txt" && \
+		find "$(BUILD)" -maxdepth 2 -name CMakeCache.txt -o -name pyvenv.cfg | grep -q .; } || \
 		{ echo "$(BUILD) is not a build folder; not removed" >&2; exit 1; }
 	rm -rf "$(BUILD)"

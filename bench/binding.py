@@ -98,7 +98,7 @@ class ImageOptions(Descriptor):
         ("stream_ordered", c_int32),
         ("level_texels", c_void_p),
         ("scattered", c_int32),
-        ("reserved", c_int32),
+        ("threads", c_int32),
     )
 
 

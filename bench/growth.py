@@ -1,4 +1,4 @@
-"""How the time of a call grows with ten times the points, or ten times the output texels."""
+"""How a call's time and memory grow with ten times the points, the output, or the whole job."""
 
 import statistics
 from collections.abc import Callable, Iterator
@@ -7,15 +7,29 @@ from functools import partial
 
 from . import ours
 from .binding import Device
-from .costs import Ratio
+from .costs import Ratio, measure_cost
 from .machines import Machine
 from .problem import Problem
-from .workloads import scatter, stretch
+from .workloads import OBLIQUE, rotation, scatter, stretch
 
 FACTOR, LIMIT = 10, 11
 ROUNDS = 9
 FEWER_SAMPLES = {"cpu": 2**21, "cuda": 2**24}  # enough that their values outgrow the near caches
+VOLUME_SIDE = {"cpu": 256, "cuda": 512}
 VARIANT = ours.Variant("full", "owned")
+
+
+def _seconds(device: Device, machine: Machine, problems: list[Problem]) -> list[float]:
+    with ExitStack() as handles:
+        calls = [ours.contender(device, problem, VARIANT, handles).run for problem in problems]
+        _warm_up, *rounds = [[machine.seconds(call) for call in calls] for _ in range(ROUNDS + 1)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
+
+
+def _bytes(device: Device, problem: Problem) -> int:
+    """Of the image and a call's workspace."""
+    cost = measure_cost("", device, problem, VARIANT)
+    return cost.measured + cost.workspace
 
 
 def _ratio(
@@ -23,13 +37,23 @@ def _ratio(
 ) -> Ratio:
     fewer = FEWER_SAMPLES[machine.name]
     problems = [make(machine, FACTOR * fewer), make(machine, fewer)]
-    with ExitStack() as handles:
-        calls = [ours.contender(device, problem, VARIANT, handles).run for problem in problems]
-        _warm_up, *rounds = [[machine.seconds(call) for call in calls] for _ in range(ROUNDS + 1)]
-    seconds, base = map(statistics.median, zip(*rounds, strict=True))
+    seconds, base = _seconds(device, machine, problems)
     return Ratio(f"{FACTOR} times the {what}, against {fewer}", seconds, base, LIMIT)
+
+
+def _whole_job(device: Device, machine: Machine) -> Iterator[Ratio]:
+    """A larger source is further out of the caches, so only its memory has a limit."""
+    side = VOLUME_SIDE[machine.name]
+    sides = round(side * FACTOR ** (1 / 3)), side
+    problems = [rotation(OBLIQUE, 3, machine, each) for each in sides]
+    name = f"volume-affine at {sides[0]}, against {side}"
+    larger, smaller = (_bytes(device, problem) for problem in problems)
+    yield Ratio(f"{name}: memory", larger, smaller, LIMIT, "MiB")
+    seconds, base = _seconds(device, machine, problems)
+    yield Ratio(f"{name}: time", seconds, base, None, "ms")
 
 
 def measure(device: Device, machine: Machine) -> Iterator[Ratio]:
     yield _ratio("points", partial(scatter, 64), device, machine)
     yield _ratio("output texels", partial(stretch, 1024), device, machine)
+    yield from _whole_job(device, machine)

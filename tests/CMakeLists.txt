@@ -69,8 +69,10 @@ endfunction()
 
 set(suite ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:anytex_conformance>)
 foreach(target IN ITEMS scalar avx2 avx512 neon cuda)
-  add_conformance(${target} quick ${suite} ${target} ${left_out})
+  add_conformance(${target} quick ${suite} ${target} -a_full_card_* ${left_out})
 endforeach()
+add_conformance(cuda_full_card quick ${suite} cuda a_full_card_*)
+set_tests_properties(conformance_cuda_full_card PROPERTIES RUN_SERIAL ON)
 
 if(ANYTEX_HAVE_CUDA)
   find_package(CUDAToolkit)

@@ -44,11 +44,6 @@ static const test *const lists[] = {
     huge_tests,
 };
 
-#ifdef __SANITIZE_ADDRESS__
-enum { HANG_SECONDS = 1200 };
-#else
-enum { HANG_SECONDS = 120 };
-#endif
 enum { MAX_TESTS = 512, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 /* What a child tells its parent, in shared memory. */
@@ -83,7 +78,7 @@ static void catch_fatal_signals(void) {
     struct sigaction action = {.sa_handler = report_fatal_signal, .sa_flags = SA_RESETHAND};
     for (int i = 0; i < COUNT(fatal); i++)
         sigaction(fatal[i], &action, NULL);
-    alarm(HANG_SECONDS);
+    check_progress();
 }
 
 /* Opens the target for the first test. One that is absent is skipped, and one that is broken fails.

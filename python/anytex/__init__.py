@@ -4,6 +4,7 @@
 stand in for those of SciPy, PyTorch and OpenCV, and `dask` is for arrays larger than memory.
 """
 
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,7 +32,7 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name in _EXTRAS and not find_spec(name):
+    if name in _EXTRAS and not (sys.modules.get(name) or find_spec(name)):
         raise AttributeError(f"anytex.{name} needs the package {name}; install it")
     if name in _MODULES:
         return import_module(f".{name}", __name__)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cache, wraps
-from typing import Any, ParamSpec, TypeAlias
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,8 +17,10 @@ Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
 
 P = ParamSpec("P")
+T = TypeVar("T")
 
 DLPACK_CPU = 1
+_MOST_LISTED = 32  # a longer list holds plain numbers
 
 
 class Home:
@@ -220,19 +222,23 @@ def stream_pointer(stream: Any) -> int:
     return stream
 
 
-def in_stream(method: Callable[P, Array]) -> Callable[P, Array]:
+def _homes_in(value: Any, depth: int = 3) -> set[Home]:
+    """Those of the arrays of CuPy and PyTorch in a list of arguments, its maps and their fields."""
+    if isinstance(value, (list, tuple)) and depth > 0:
+        return {home for each in value[:_MOST_LISTED] for home in _homes_in(each, depth - 1)}
+    is_theirs = _is_from("torch", "Tensor", value) or _is_from("cupy", "ndarray", value)
+    return {adopt(value)[1]} if is_theirs else set()
+
+
+def in_stream(method: Callable[P, T]) -> Callable[P, T]:
     """Makes a call's `stream` current, so that conversions and new arrays are ordered in it too."""
 
     @wraps(method)
-    def call(*arguments: P.args, **named: P.kwargs) -> Array:
+    def call(*arguments: P.args, **named: P.kwargs) -> T:
         if named.get("stream") is None:
             return method(*arguments, **named)
         reader: Any = arguments[0]
-        homes = {reader._image.home} | {
-            adopt(each)[1]
-            for each in (*arguments, *named.values())
-            if _is_from("torch", "Tensor", each) or _is_from("cupy", "ndarray", each)
-        }
+        homes = {reader._image.home} | _homes_in([*arguments, *named.values()])
         with ExitStack() as stack:
             for home in homes:
                 stack.enter_context(home.using(named["stream"]))

@@ -97,7 +97,7 @@ class Image:
         """Checks a region."""
         whole, channels, start = self.layout.shape, self.layout.channel_axis, self.start_of(offset)
         fits = len(start) == len(shape) == len(whole) and all(
-            0 <= first <= most - length and (length == most or axis != channels)
+            0 <= first <= most - length < most and (length == most or axis != channels)
             for axis, (first, length, most) in enumerate(zip(start, shape, whole, strict=True))
         )
         if not fits or (offset is None and shape != whole):

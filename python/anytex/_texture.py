@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Shape, adopt
+from ._arrays import Array, Shape, adopt, in_stream
 from ._devices import devices
 from ._image import Image, options_for
 from ._layout import Layout, choose
@@ -208,6 +208,7 @@ class Texture(Reader):
         image = self._image.level(number)
         return self._sharing(image, self._sampler.spanning(self._layout.size, image.layout.size))
 
+    @in_stream
     def update(
         self,
         array: Array | None = None,
@@ -246,6 +247,7 @@ class Texture(Reader):
         except ValueError as error:
             raise image.layout.reworded(error) from None
 
+    @in_stream
     def read(
         self,
         offset: Sequence[int] | None = None,

@@ -83,12 +83,16 @@ def _maps_for(box: Box, layout: Layout, maps: list[Map]) -> list[Map]:
     if layout.layer_axis is None:
         return maps
     layered = {"affine": 3, "perspective": 3} | dict.fromkeys(_FIELDS, len(layout.size) + 2)
-    return [
-        each._replace(value=each.value[box[layout.layer_axis]])
-        if np.ndim(each.value) == layered.get(each.kind) and len(each.value) == layout.layers
-        else each
-        for each in maps
-    ]
+
+    def cut(each: Map) -> Map:
+        if np.ndim(each.value) != layered.get(each.kind):
+            return each
+        if len(each.value) != layout.layers:
+            raise ValueError(f"{each.kind} has {len(each.value)} layers; it needs {layout.layers}")
+        return each._replace(value=each.value[layers])
+
+    layers = box[layout.layer_axis]
+    return list(map(cut, maps))
 
 
 def _warp_block(
@@ -154,13 +158,12 @@ def warp(
     _maps.lower(chain, len(size), layout.layers, sampler.flips, lambda _: None)  # for its checks
 
     def bounds(box: Box, box_size: Shape, part: Part) -> Box:
+        own_maps = _maps_for(box, layout, chain)
         if has_field:
             return tuple(slice(0, n) for n in layout.size)
         try:
             layers = 0 if layout.layer_axis is None else size_of(box)[layout.layer_axis]
-            own = _maps.lower(
-                _maps_for(box, layout, chain), len(size), layers, sampler.flips, lambda _: None
-            )
+            own = _maps.lower(own_maps, len(size), layers, sampler.flips, lambda _: None)
             return _maps.bounds(own, rules, box_size, part, layout.size)
         except ValueError as error:
             raise layout.reworded(error) from None

@@ -162,6 +162,8 @@ static void call(input *in, atx_image *image, atx_texture *texture, const atx_ar
     first.next = flags & 32 ? &second : flags == 255 - 32 ? &first : NULL;
     const int64_t offset[ATX_MAX_RANK] = {number(in, 0), number(in, 0), number(in, 0)};
     atx_part needed = source;
+    for (int axis = 0; axis < texels->rank; axis++) /* there must be a knot for each texel */
+        needed.whole[axis] = sampler->knots[axis] ? texels->size[axis] : needed.whole[axis];
     if (in->is_too_large)
         return;
     switch (which) {

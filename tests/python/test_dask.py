@@ -166,6 +166,8 @@ def test_each_layer_may_have_its_own_map(kind):
     maps = Map(kind, matrices if kind == "affine" else scatter((20, 24), 5, 12, 14))
     lazily = lazy.warp(da.from_array(array, (2, 8, 8)), maps=maps, layer_axis=0)
     assert_same(lazily.compute(), Texture(array, layer_axis=0).warp(maps=maps))
+    with pytest.raises(ValueError, match=kind):
+        lazy.warp(da.from_array(array[:4], (2, 8, 8)), maps=Map(kind, maps.value[:2]), layer_axis=0)
 
 
 def test_a_chunk_reads_its_bounds_and_only_when_it_is_computed():

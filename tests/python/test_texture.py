@@ -322,8 +322,9 @@ def test_a_region_to_read_defaults_to_the_rest_and_may_leave_out_the_channels():
     out = np.zeros((2, 2, 3), "float32")
     texture.read((2, 1), out=memoryview(out))
     assert_same(out, array[2:, 1:3])
-    with pytest.raises(ValueError, match="does not fit"):
-        texture.read((3, 3), (2, 2))
+    for region in [(3, 3), (2, 2)], [(4, 0)]:
+        with pytest.raises(ValueError, match="does not fit"):
+            texture.read(*region)
 
 
 def test_a_numpy_count_of_levels_and_a_lone_map_are_taken():

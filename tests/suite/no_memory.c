@@ -217,6 +217,7 @@ static void fail_each(const target *t, usage *use, int least_refusals) {
         gives_up = turn % 2 == 0;
         context_set("allocation %ld fails, and the caller %s", turn / 2,
                     gives_up ? "gives up" : "tries again");
+        check_progress();
         allocations_refuse(turn / 2);
         trial_run(x, t, use);
         reached = gives_up || allocations_refused();
@@ -242,6 +243,7 @@ static void any_allocation_of_a_compile_may_fail(const target *t) {
     const atx_map map = ATX_MAP(.kind = ATX_MAP_FORMULA, .formula = "u*v, v");
     for (long number = -1, reached = 1; reached; number++) {
         context_set("allocation %ld fails", number);
+        check_progress();
         atx_device *device = NULL;
         atx_image *image = NULL;
         atx_texture *texture = NULL;

@@ -6,6 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#ifdef __SANITIZE_ADDRESS__
+enum { HANG_SECONDS = 1200 };
+#else
+enum { HANG_SECONDS = 120 };
+#endif
 
 enum { PRINTED_CASES = 20, PRINTED_PER_CASE = 12 };
 
@@ -97,6 +104,8 @@ void check_skip(const char *need, const char *reason) {
         skipped = true;
     }
 }
+
+void check_progress(void) { alarm(HANG_SECONDS); }
 
 void check_begin(const char *name) {
     test_name = name;

@@ -54,6 +54,9 @@ const char *context_text(void);
 /* Marks the test as skipped, or as failed if ANYTEX_REQUIRE lists `need`. The caller returns. */
 void check_skip(const char *need, const char *reason);
 
+/* Starts afresh the time after which a test counts as hung. */
+void check_progress(void);
+
 /* For the runner. */
 typedef enum outcome { PASSED, FAILED, SKIPPED, OUTCOMES } outcome;
 void check_begin(const char *test_name);
