@@ -18,8 +18,8 @@ typedef enum { DEAD, MEMORY, ARRAY, READER, MODULE, POOL, STREAM, EVENT } kind;
 
 typedef struct object {
     kind kind;
-    size_t bytes;
     unsigned char content;
+    size_t bytes;
     long queued, finished; /* a stream's counts of kernels; for an event, the first when recorded */
     struct object *stream; /* an event's */
 } object;

@@ -125,7 +125,7 @@ enum { CUDA_HAS_NONE = 2, OPENCL_HAS_NONE = -4, OPENCL_HOST_HAS_NONE = -6 };
     static int(*real_##name) parameters;                                                           \
     static int own_##name parameters {                                                             \
         const int code = refusal != 0 && is_refused() ? refusal : real_##name arguments;           \
-        held += code == 0 ? change : 0;                                                            \
+        held += (long)(code == 0) * change;                                                        \
         return code;                                                                               \
     }
 CALLS_WITH_A_CODE(WITH_A_CODE)
