@@ -12,7 +12,7 @@
 #define MODULE_BYTES ((size_t)4 << 20)
 #define SPACING ((uint64_t)1 << 32) /* between handles, which are also addresses */
 #define FIRST_HANDLE ((uint64_t)1 << 52)
-enum { MOST_OBJECTS = 1024 };
+enum { MOST_OBJECTS = 1024, MOST_CONTEXTS = 16 };
 
 typedef enum { DEAD, MEMORY, ARRAY, READER, MODULE, POOL, STREAM, EVENT } kind;
 
@@ -95,9 +95,13 @@ CUresult cuCtxGetDevice(CUdevice *device) { return SET(device, 0); }
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) { return SET(bytes, CAPACITY); }
 CUresult cuDevicePrimaryCtxRetain(CUcontext *c, CUdevice d) { return SET(c, (CUcontext)&depth); }
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) { return CUDA_SUCCESS; }
-CUresult cuCtxPushCurrent(CUcontext context) { return SET(&depth, depth + 1); }
 CUresult cuCtxPopCurrent(CUcontext *context) { return SET(&depth, depth - 1); }
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) { return CUDA_SUCCESS; }
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+    NEED(depth < MOST_CONTEXTS, "contexts that were pushed and never popped");
+    return SET(&depth, depth + 1);
+}
 
 /* NVRTC asks for the driver's cache. A table starts with its size. */
 CUresult cuGetExportTable(const void **table, const CUuuid *which) {

@@ -141,6 +141,7 @@ static void use_device_arrays(atx_device *device, float *numbers, results *got) 
                         AT(gpu_part(cube(NULL), 1)), &ATX_OPTIONS(.deterministic = 1)));
     ATTEMPT(atx_warp(texture, NULL, AT(gpu_part(cube(NULL), 2)), NULL));
     atx_texture_release(texture);
+    ATTEMPT(atx_image_update(image, NULL, AT(gpu_part(cube(NULL), 2)), NULL));
     atx_image_release(image);
     gpu.download(got->small[15], on_gpu + CUBE_BYTES, (size_t)2 * CUBE_BYTES);
 }
