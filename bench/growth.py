@@ -10,12 +10,11 @@ from .binding import Device
 from .costs import Ratio, measure_cost
 from .machines import Machine
 from .problem import Problem
-from .workloads import OBLIQUE, rotation, scatter, stretch
+from .workloads import WORKLOADS, scatter, stretch
 
 FACTOR, LIMIT = 10, 11
 ROUNDS = 9
 FEWER_SAMPLES = {"cpu": 2**21, "cuda": 2**24}  # enough that their values outgrow the near caches
-VOLUME_SIDE = {"cpu": 256, "cuda": 512}
 VARIANT = ours.Variant("full", "owned")
 
 
@@ -43,9 +42,12 @@ def _ratio(
 
 def _whole_job(device: Device, machine: Machine) -> Iterator[Ratio]:
     """A larger source is further out of the caches, so only its memory has a limit."""
-    side = VOLUME_SIDE[machine.name]
+    workload = WORKLOADS["volume-affine"]
+    plan = workload.plan(machine.name)
+    assert plan
+    side = plan.size
     sides = round(side * FACTOR ** (1 / 3)), side
-    problems = [rotation(OBLIQUE, 3, machine, each) for each in sides]
+    problems = [workload.make(machine, each) for each in sides]
     name = f"volume-affine at {sides[0]}, against {side}"
     larger, smaller = (_bytes(device, problem) for problem in problems)
     yield Ratio(f"{name}: memory", larger, smaller, LIMIT, "MiB")

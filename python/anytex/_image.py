@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -49,7 +49,7 @@ class Image:
         self.threads = threads
         copies = bool(copies or scattered) or self.device != home.device
         self.array = None if copies else array
-        if not isinstance(levels, str) and not hasattr(levels, "__len__"):
+        if not isinstance(levels, Iterable):
             levels = operator.index(levels)
         self.supplies_levels = not isinstance(levels, (int, str))
         if isinstance(levels, (int, str)):

@@ -155,15 +155,16 @@ def warp(
     check_dtype(name, "dtype")
     whole_shape = layout.with_size(size) if name == layout.dtype else layout.shape_of_values(size)
     rules = sampler.handle(len(size))
-    _maps.lower(chain, len(size), layout.layers, sampler.flips, lambda _: None)  # for its checks
+    lowered = _maps.lower(chain, len(size), layout.layers, sampler.flips, lambda _: None)
 
     def bounds(box: Box, box_size: Shape, part: Part) -> Box:
-        own_maps = _maps_for(box, layout, chain)
+        own = lowered
+        if layout.layer_axis is not None:
+            own_maps, layers = _maps_for(box, layout, chain), size_of(box)[layout.layer_axis]
+            own = _maps.lower(own_maps, len(size), layers, sampler.flips, lambda _: None)
         if has_field:
             return tuple(slice(0, n) for n in layout.size)
         try:
-            layers = 0 if layout.layer_axis is None else size_of(box)[layout.layer_axis]
-            own = _maps.lower(own_maps, len(size), layers, sampler.flips, lambda _: None)
             return _maps.bounds(own, rules, box_size, part, layout.size)
         except ValueError as error:
             raise layout.reworded(error) from None

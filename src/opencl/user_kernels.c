@@ -26,6 +26,15 @@ atx_status atx_opencl_build(atx_device *device, const char *source, const char *
     return atx_cl_build(device->state, source, options ? options : "", program);
 }
 
+static atx_status set_one(atx_cl_kernel kernel, uint32_t number, const void *value, size_t bytes,
+                          const char *macro) {
+    const atx_status status = ATX_CL(SetKernelArg, kernel, number, bytes, value);
+    if (status == ATX_ERROR_DEVICE)
+        return ATX_BAD("the kernel's argument %u is not of %s (%s); check *index", number, macro,
+                       atx_last_error());
+    return status;
+}
+
 /* Sets a value, unless that is NULL, and then buffers. */
 static atx_status set(atx_cl_kernel kernel, uint32_t *index, const void *value, size_t bytes,
                       const atx_cl_mem *buffers, int count, const char *macro) {
@@ -33,14 +42,10 @@ static atx_status set(atx_cl_kernel kernel, uint32_t *index, const void *value, 
     ATX_NEED(index, "the address of an argument's number");
     ATX_TRY(atx_cl_start());
     uint32_t next = *index;
-    for (int i = value ? -1 : 0; i < count; i++, next++) {
-        const atx_status status = ATX_CL(SetKernelArg, kernel, next, i < 0 ? bytes : sizeof(void *),
-                                         i < 0 ? value : &buffers[i]);
-        if (status == ATX_ERROR_DEVICE)
-            return ATX_BAD("the kernel's argument %u is not of %s (%s); check *index", next, macro,
-                           atx_last_error());
-        ATX_TRY(status);
-    }
+    if (value)
+        ATX_TRY(set_one(kernel, next++, value, bytes, macro));
+    for (int i = 0; i < count; i++)
+        ATX_TRY(set_one(kernel, next++, &buffers[i], sizeof(void *), macro));
     *index = next;
     return ATX_OK;
 }

@@ -330,6 +330,7 @@ def test_a_region_to_read_defaults_to_the_rest_and_may_leave_out_the_channels():
 def test_a_numpy_count_of_levels_and_a_lone_map_are_taken():
     texture = Texture(RAMP, levels=np.int64(2))
     assert texture.info.levels == 2
+    assert Texture(RAMP, levels=iter([RAMP[:1, :2]])).info.levels == 2
     assert_same(texture.warp(maps=Map("affine", MATRIX)), texture.warp(affine=MATRIX))
 
 

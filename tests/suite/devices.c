@@ -134,7 +134,9 @@ static void auto_does_not_hide_a_wrong_setting(const target *t) {
 static void an_image_limits_the_threads_of_its_levels_and_splines(const target *t) {
     static float texels[600 * 600];
     const atx_array array = ATX_ARRAY(.data = texels, .rank = 2, .size = {600, 600});
-    for (int threads = -1; threads <= 2; threads += threads < 0 ? 2 : 1) {
+    static const int limits[] = {-1, 1, 2};
+    for (int i = 0; i < COUNT(limits); i++) {
+        const int threads = limits[i];
         const atx_image_options options = ATX_IMAGE_OPTIONS(.levels = 2, .threads = threads);
         const long before = allocations_of_threads();
         atx_device *device = NULL;

@@ -231,7 +231,7 @@ static void fail_each(const target *t, usage *use, int least_refusals) {
     trial_end(x, t);
 }
 
-static void any_allocation_may_fail(const target *t) { fail_each(t, use_everything, 20); }
+static void any_allocation_may_fail(const target *t) { fail_each(t, use_everything, 21); }
 static void any_allocation_of_a_fresh_gpu_may_fail(const target *t) {
     fail_each(t, use_a_fresh_gpu, 8);
 }
