@@ -72,6 +72,13 @@ class GpuHome(Home):
         return _core.options(self.stream())
 
 
+class _ForeignStream(int):
+    """A stream's handle, under the CUDA stream protocol."""
+
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, int(self)
+
+
 class CupyHome(GpuHome):
     def __init__(self, ordinal: int) -> None:
         self.xp = sys.modules["cupy"]
@@ -94,7 +101,10 @@ class CupyHome(GpuHome):
         return int(self.xp.cuda.get_current_stream(self._ordinal).ptr)
 
     def using(self, stream: Any) -> AbstractContextManager[Any]:
-        return self.xp.cuda.ExternalStream(stream_pointer(stream))
+        cuda, pointer = self.xp.cuda, stream_pointer(stream)
+        if not hasattr(cuda.Stream, "from_external"):  # it came with CuPy 14
+            return cuda.ExternalStream(pointer)
+        return cuda.Stream.from_external(_ForeignStream(pointer))
 
 
 class TorchHome(GpuHome):

@@ -134,21 +134,23 @@ static bool blends_at_edges(const atx_axis *axis) {
 static bool suits_tiles(const atx_job *job, int64_t outputs) {
     const atx_view *source = &job->source;
     const atx_form *form = &source->form;
+    const bool is_linear = form->filter == ATX_LINEAR;
     if (job->kind != ATX_JOB_AFFINE || form->rank != 3 || source->swizzle || job->probing.kind ||
-        source->unit.is_asked || form->storage == ATX_STORAGE_FILTER ||
-        form->filter == ATX_NEAREST || atx_type_is_coded(form->type) ||
+        source->unit.is_asked || form->filter == ATX_NEAREST || atx_type_is_coded(form->type) ||
         atx_type_is_coded(job->output.type) || atx_type_is_wide(job->output.type))
         return false;
-    const bool is_linear = form->filter == ATX_LINEAR;
     for (const atx_axis *axis = source->axis; axis < source->axis + ATX_VIEW_RANK; axis++)
         if (axis->rules & ATX_RULE_WRAPS || /* a tile follows the taps, and not the positions */
             (is_linear && !blends_at_edges(axis) && !atx_axis_has_outside(axis)))
             return false;
-    /* One gather brings several small channels, where a tile takes a pass for each. */
-    const bool shares_gathers =
-        form->storage == ATX_STORAGE_GATHER && form->channels > 1 && form->type != ATX_F32;
-    return form->channels <= ATX_VIEW_BORDERS &&
-           (!is_linear || (outputs >= LEAST_LINEAR_JOB && !shares_gathers));
+    if (form->channels > ATX_VIEW_BORDERS)
+        return false;
+    /* One read of the unit brings several small channels, where a tile takes a pass for each. */
+    const bool shares_reads =
+        atx_storage_is_unit(form->storage) && form->channels > 1 && form->type != ATX_F32;
+    const bool filters = form->storage == ATX_STORAGE_FILTER;
+    return is_linear ? outputs >= LEAST_LINEAR_JOB && !shares_reads && !filters
+                     : !(filters && shares_reads);
 }
 
 static bool has_quads(const atx_view *source) {

@@ -1,4 +1,4 @@
-"""Makes Hypothesis draw the same cases in every run, and keep nothing on disk."""
+"""Hypothesis draws the same cases in every run and keeps none, and a deprecated call fails."""
 
 import os
 import tempfile
@@ -21,3 +21,7 @@ else:
         suppress_health_check=list(HealthCheck),
     )
     settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", r"error::DeprecationWarning:anytex(\..*)?")

@@ -84,6 +84,12 @@ def test_points_are_converted_in_the_callers_stream():
     assert values.item() == 3
 
 
+def test_a_stream_may_be_a_handle():
+    texture, stream = Texture(cupy.arange(8, dtype="float32")), cupy.cuda.Stream()
+    for handle in 0, stream.ptr:
+        assert texture.sample(cupy.full((1, 1), 2), stream=handle).item() == 2
+
+
 @pytest.mark.parametrize("is_current", [False, True])
 def test_work_is_ordered_in_the_callers_stream(is_current):
     array, stream = cupy.zeros((1, 1), "float32"), cupy.cuda.Stream(non_blocking=True)

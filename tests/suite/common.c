@@ -227,7 +227,9 @@ static void check_turned_volume(const target *t, scene *s, rng *r, struct format
     for (int axis = 0; axis < 3; axis++)
         if (one_in(r, 5))
             s->sampler.address[axis] = (atx_address)random_int(r, 0, ATX_FILL);
-    if (one_in(r, 4))
+    if (s->sampler.precision == ATX_FAST)
+        s->texel_storage.hint = ATX_FAST;
+    else if (one_in(r, 4))
         draw_special_texels(s, r);
     scene_set_output(s, SIZES(70, 53, random_int(r, 33, 40)), result);
     draw_rotation(s, r);
@@ -248,6 +250,20 @@ static void volume_case(const target *t, scene *s, rng *r, int number) {
 
 static void affine_warps_of_volumes_follow_the_rules(const target *t) {
     for_cases(t, 144, volume_case);
+}
+
+/* A GPU fills these tiles from the hardware filter's kind of array. */
+static void fast_volume_case(const target *t, scene *s, rng *r, int number) {
+    static const atx_type kinds[] = {ATX_F32, ATX_U8, ATX_U16, ATX_F16, ATX_UNORM8, ATX_SNORM16};
+    const atx_type type = kinds[digit(&number, COUNT(kinds))];
+    const int channels = 1 + digit(&number, 4);
+    s->sampler.filter = number % 3 == 2 ? ATX_SPLINE : ATX_BSPLINE;
+    s->sampler.precision = ATX_FAST;
+    check_turned_volume(t, s, r, (struct format){type, channels}, one_in(r, 2) ? ATX_F32 : type);
+}
+
+static void fast_splines_of_volumes_follow_the_rules(const target *t) {
+    for_cases(t, 72, fast_volume_case);
 }
 
 /* Each kind costs a build. */
@@ -275,6 +291,7 @@ const test common_tests[] = {
     TEST(large_cubic_warps_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(turns_into_the_texels_own_type_follow_the_rules, ON_VECTORS | ON_CUDA),
     TEST(affine_warps_of_volumes_follow_the_rules, ON_VECTORS | ON_CUDA),
+    TEST(fast_splines_of_volumes_follow_the_rules, ON_CUDA),
     TEST(opencl_uses_tiles_for_turned_volumes, ON_OPENCL),
     {0},
 };

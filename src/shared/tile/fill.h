@@ -167,7 +167,56 @@ ATX_FN void read_texels(const block *b, const column *c) {
     }
 }
 
+#if ATX_CUDA
+/* Any column of 2 x 2 in filter storage. That has no gather, so each texel is a blend at its own
+ * centre. */
+ATX_FN void read_centres(const block *b, bool edges, const column *c, atx_i32 channel) {
+    enum { batch = 2 };
+    const atx_form form = {ATX_VIEW_RANK, b->type, 1, ATX_LINEAR, ATX_STORAGE_FILTER};
+    const atx_i32 x[] = {place(b, edges, 0, c->x), place(b, edges, 0, c->x + 1)};
+    const atx_i32 y[] = {place(b, edges, 1, c->y), place(b, edges, 1, c->y + 1)};
+    atx_u32 to = start_of(b, c, 0);
+    ATX_ROLLED
+    for (atx_i32 z = 0; z <= c->last; z += batch) {
+        atx_u32 found[4 * batch] = {0};
+        atx_i32 layers[batch];
+        bool wanted[batch];
+        ATX_UNROLL
+        for (int k = 0; k < batch; k++) {
+            layers[k] = place(b, edges, 2, z + k);
+            wanted[k] = atx_i32_within(z + k - c->first, c->last - c->first + 1);
+            ATX_UNROLL
+            for (int i = 0; i < 4 && wanted[k]; i++) {
+                const atx_i32 index[ATX_VIEW_RANK] = {x[i % 2], y[i / 2], layers[k]};
+                atx_u32 words[4];
+                atx_unit_texel(b->job->source.object, form, index, words);
+                found[4 * k + i] = atx_unit_pick(words, channel);
+            }
+        }
+        ATX_UNROLL
+        for (int k = 0; k < batch; k++, to += 4 * b->tile->slice) {
+            atx_f32 values[4];
+            ATX_UNROLL
+            for (int i = 0; i < 4; i++)
+                values[i] = edges && (x[i % 2] | y[i / 2] | layers[k]) == ATX_TILE_BORDER
+                                ? b->border
+                                : atx_unit_value(found[4 * k + i], b->type);
+            put_square(b, to, values, wanted[k]);
+        }
+    }
+}
+#endif
+
 ATX_FN void fill_column(const block *b, bool edges, column c) {
+#if ATX_CUDA
+    if (Cubic && b->job->source.form.storage == ATX_STORAGE_FILTER) {
+        if (b->channel == 0) /* as a constant, so that the unit returns one word and not four */
+            read_centres(b, edges, &c, 0);
+        else
+            read_centres(b, edges, &c, b->channel);
+        return;
+    }
+#endif
     const int bytes = atx_type_bytes(b->type), width = b->tile->column_width;
     const atx_i32 word = b->channel * bytes / 4;
     const bool gathers = ATX_CUDA && b->job->source.form.storage == ATX_STORAGE_GATHER;
