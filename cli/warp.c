@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The map that the options describe, and what it points to. */
 typedef struct warp_plan {
@@ -62,6 +63,10 @@ static bool read_matrix(const arguments *args, option_id id, const source *input
     plan->matrices = calloc((size_t)(most + rank + 1), sizeof *plan->matrices);
     if (!plan->matrices)
         return FAIL("%s: not enough memory for %" PRId64 " numbers", option_name(id), most);
+    if (access(args->value[id], F_OK) == 0 && !option_is_numbers(args, id))
+        return FAIL("%s: %s is a file, and warp takes the numbers themselves; for a transform in "
+                    "the world, use anytex resample",
+                    option_name(id), args->value[id]);
     if (!option_numbers(args, id, plan->matrices, most + rank + 1, &count))
         return false;
     if (!extra_rows && count != most && count == each + rank + 1 &&

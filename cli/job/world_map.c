@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <unistd.h>
 
 static bool read_transform(const arguments *args, affine *transform) {
     const char *path = args->value[OPTION_TRANSFORM];
@@ -13,6 +14,9 @@ static bool read_transform(const arguments *args, affine *transform) {
     if (!path)
         return !args->value[OPTION_INVERT] ||
                FAIL("--invert needs --affine; a displacement field cannot be inverted");
+    if (access(path, F_OK) != 0 && option_is_numbers(args, OPTION_TRANSFORM))
+        return FAIL("--affine: resample takes a file, and not the numbers themselves; save them "
+                    "as four rows of four, or for a matrix in texels use anytex warp");
     if (!transform_read(path, transform))
         return false;
     return !args->value[OPTION_INVERT] || affine_invert(*transform, transform) ||

@@ -41,6 +41,9 @@ bool option_numbers(const arguments *args, option_id id, double *numbers, int64_
 bool option_count(const arguments *args, option_id id, int32_t *count);
 bool option_size(const arguments *args, option_id id, int64_t size[ATX_MAX_RANK], int32_t *rank);
 
+/* Whether the value of an option that was given is a list of two numbers or more. */
+bool option_is_numbers(const arguments *args, option_id id);
+
 /* Refuses two options that are both given. */
 bool options_apart(const arguments *args, option_id one, option_id other);
 

@@ -76,6 +76,18 @@ bool option_numbers(const arguments *args, option_id id, double *numbers, int64_
     return true;
 }
 
+bool option_is_numbers(const arguments *args, option_id id) {
+    const char *text = args->value[id];
+    size_t count = 0;
+    for (size_t length; (length = next_item(&text)) > 0; text += length, count++) {
+        char *end;
+        (void)strtod(text, &end);
+        if (end != text + length)
+            return false;
+    }
+    return count > 1;
+}
+
 bool option_count(const arguments *args, option_id id, int32_t *count) {
     const char *text = args->value[id];
     if (!text)

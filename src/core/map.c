@@ -31,14 +31,14 @@ static void set_rescale(atx_step *step, int rank, const double *half, const doub
     }
 }
 
-/* One row of the user's matrix, as a function of the output index, times `scale`. */
-static void lower_row(double *row, const double *given, int rank, const units *u, double scale) {
+double atx_map_lower_row(double *row, const double *given, int rank, const double *half,
+                         const double *from, double scale) {
     double sum = 0;
     for (int a = 0; a < rank; a++) {
-        row[a] = given[a] * scale / u->output[a];
-        sum += u->half[a] * row[a];
+        row[a] = given[a] * scale / from[a];
+        sum += half[a] * row[a];
     }
-    row[3] = given[rank] * scale + sum;
+    return given[rank] * scale + sum;
 }
 
 static int64_t matrix_size(const atx_map *map, int rank) {
@@ -79,13 +79,15 @@ static atx_status lower_matrix(const atx_map *map, int rank, const units *u, atx
     double *weight = step->weight;
     weight[3] = 1;
     if (perspective)
-        lower_row(weight, map->matrix + rank * columns, rank, u, 1);
+        weight[3] =
+            atx_map_lower_row(weight, map->matrix + rank * columns, rank, u->half, u->output, 1);
     const bool flat = weight[0] == 0 && weight[1] == 0 && weight[2] == 0 && weight[3] != 0;
     step->stepwise = map->stepwise;
     step->kind = flat ? ATX_STEP_AFFINE : ATX_STEP_PERSPECTIVE;
     for (int a = 0; a < rank; a++) {
         double *row = step->matrix[a];
-        lower_row(row, map->matrix + a * columns, rank, u, u->source[a]);
+        row[3] = atx_map_lower_row(row, map->matrix + a * columns, rank, u->half, u->output,
+                                   u->source[a]);
         for (int column = 0; column < 4; column++) {
             row[column] -= u->half[a] * weight[column];
             row[column] /= flat ? weight[3] : 1;

@@ -27,6 +27,11 @@ atx_map_units atx_map_units_of(const atx_frame *frame, atx_coords coords);
 atx_status atx_map_read(const atx_map *given, int number, const atx_frame *frame, atx_map *map);
 atx_status atx_map_check_matrix(const atx_map *map, int rank);
 
+/* Makes one row of a user's matrix, times `scale`, a function of the index on a grid with the
+ * scales `from`. Returns its constant term. */
+double atx_map_lower_row(double *row, const double *given, int rank, const double *half,
+                         const double *from, double scale);
+
 /* How far rounding may move a position whose terms add up to `reach`, on a source of that size. */
 float atx_map_slack(double reach, int64_t size);
 

@@ -15,13 +15,10 @@ static affine lower(const atx_map *map, const atx_map_units *u, int rank, const 
                     const double *to) {
     affine lowered = {0};
     for (int a = 0; a < rank; a++) {
-        double *row = lowered.row[a], shift = 0;
-        const double *given = map && map->matrix ? map->matrix + a * (int64_t)(rank + 1) : NULL;
-        for (int b = 0; b < rank; b++) {
-            row[b] = (given ? given[b] : a == b) * to[a] / from[b];
-            shift += row[b] * u->half[b];
-        }
-        row[ATX_MAX_RANK] = (given ? given[rank] * to[a] : 0) + (shift - u->half[a]);
+        double *row = lowered.row[a], identity[ATX_MAX_RANK + 1] = {0};
+        identity[a] = 1;
+        const double *given = map && map->matrix ? map->matrix + a * (int64_t)(rank + 1) : identity;
+        row[ATX_MAX_RANK] = atx_map_lower_row(row, given, rank, u->half, from, to[a]) - u->half[a];
     }
     return lowered;
 }

@@ -37,8 +37,8 @@ atx_status atx_cpu_create_image(atx_image *image, const atx_array *texels,
     stored->data = allocate(bytes);
     if (!stored->data)
         return ATX_FAIL(ATX_ERROR_NO_MEMORY,
-                        "texels.size needs %" PRId64 " bytes, and there is no memory for a copy; "
-                        "wrap the texels in place of a copy, or work in parts",
+                        "a copy of the texels needs %" PRId64 " bytes, and there is no memory for "
+                        "it; read them in place, or work in parts",
                         bytes);
     image->bytes = bytes;
     if (texels)

@@ -152,6 +152,12 @@ def test_bad_transforms_are_refused(text, cause):
     )
 
 
+def test_numbers_in_place_of_a_file_are_named():
+    make_scans()
+    assert "takes a file" in fails("resample", "in.nii", "o.nii", "--affine", MATRIX)
+    assert "7: cannot read" in fails("resample", "in.nii", "o.nii", "--affine", "7")
+
+
 def test_a_binary_transform_is_named():
     make_scans()
     sitk.WriteTransform(AFFINE, "move.mat")

@@ -164,6 +164,7 @@ def test_a_needless_channels_is_pointed_out():
     [
         (("--affine", "1 0 0 0 1"), "5 numbers and needs 2 rows of 3"),
         (("--affine", "1 0 0 0 one 0"), "'one' is not a number"),
+        (("--affine", "in.npy"), "in.npy is a file, and warp takes the numbers"),
         (("--affine", "1 0 0 0 nan 0"), "matrix"),
         (("--affine", "1 0 0 0 1 0", "--formula", "u, v"), "cannot be combined"),
         (("--field", "in.npy", "--displacement", "in.npy"), "cannot be combined"),
