@@ -29,6 +29,86 @@ ATX_FN int atx_try_cubic_storage(const atx_view *view, atx_form form, const atx_
     return atx_f32_try_cubic(view, form, spots, channel, value);
 }
 
+/* The four taps of a row. `bytes` is a constant: those of a channel, or 0 for gather storage, where
+ * the channel is in that word of a texel. */
+ATX_FN void atx_fetch_row(const atx_view *view, int rank, const atx_i32 *x, atx_i32 y, atx_i32 z,
+                          atx_i32 channel, int bytes, atx_i32 word, atx_u64 *bits) {
+    ATX_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const atx_i32 index[ATX_VIEW_RANK] = {x[i], y, z};
+        atx_u32 words[4];
+        if (bytes == 0)
+            atx_unit_fetch(view->object, rank, index, words);
+        bits[i] = bytes == 0 ? atx_unit_pick(words, word)
+                             : atx_load_bits(atx_texel_address(view, rank, index) +
+                                                 channel * view->channel_stride,
+                                             bytes);
+    }
+}
+
+/* The twin of table.h for valid spots that are not outside, in memory or gather storage. A whole
+ * block waits for its few threads on an edge, so this has a row's reads in flight together. */
+template <int Rank>
+ATX_FN float atx_read_cubic_edge(const atx_view *view, atx_form form, const atx_f32_spot *spots,
+                                 atx_i32 channel) {
+    const bool gathers = form.storage == ATX_STORAGE_GATHER;
+    const atx_i32 bytes = atx_type_bytes(form.type), word = channel * bytes / 4;
+    const float border = atx_f32_border(view, channel);
+    atx_f32_taps taps[ATX_VIEW_RANK] = {};
+    atx_f32_find_all_taps(view, nullptr, form, spots, 0, taps);
+    float slab = 0, total = 0;
+    ATX_ROLLED
+    for (int number = 0; number < (Rank == 3 ? 16 : 4); number++) {
+        const int j = number % 4, k = number / 4;
+        const atx_i32 down = ATX_PICK(taps[1].index, j), layer = ATX_PICK(taps[2].index, k);
+        atx_u64 bits[4];
+        if (gathers && word == 0)
+            atx_fetch_row(view, Rank, taps[0].index, down, layer, channel, 0, 0, bits);
+        else if (gathers)
+            atx_fetch_row(view, Rank, taps[0].index, down, layer, channel, 0, word, bits);
+        else if (bytes == 4)
+            atx_fetch_row(view, Rank, taps[0].index, down, layer, channel, 4, 0, bits);
+        else if (bytes == 2)
+            atx_fetch_row(view, Rank, taps[0].index, down, layer, channel, 2, 0, bits);
+        else
+            atx_fetch_row(view, Rank, taps[0].index, down, layer, channel, 1, 0, bits);
+        float values[4], row = 0;
+        atx_f32_unpack_all(bits, 4, atx_channel_byte(form, channel), form.type, values);
+        const int is_border = ATX_PICK(taps[1].is_border, j) | ATX_PICK(taps[2].is_border, k);
+        ATX_UNROLL
+        for (int i = 0; i < 4; i++)
+            row = atx_f32_fold(row, is_border | taps[0].is_border[i] ? border : values[i], &taps[0],
+                               i, ATX_BSPLINE, 0);
+        slab = atx_f32_fold(slab, row, &taps[1], j, ATX_BSPLINE, 0);
+        if (Rank == 3 && j == 3)
+            total = atx_f32_fold(total, slab, &taps[2], k, ATX_BSPLINE, 0);
+    }
+    return atx_f32_keep_border(Rank == 3 ? total : slab, view, form.filter, channel);
+}
+
+/* Writes the outputs from `output` on, at any settled spots. It is called last, so that no register
+ * is kept across the call. */
+template <int Rank>
+ATX_APART void atx_finish_cubic(const atx_job *job, int3 place, atx_f32_spot x, atx_f32_spot y,
+                                atx_f32_spot z, atx_i32 output, atx_u32 word) {
+    const atx_view *view = &job->source;
+    const atx_i32 index[ATX_JOB_RANK] = {place.x, place.y, place.z};
+    const atx_f32_spot spots[ATX_VIEW_RANK] = {x, y, z};
+    atx_form form = view->form;
+    form.rank = Rank;
+    const bool by_rows = Rank > 1 && !atx_f32_is_invalid(spots, Rank) &&
+                         !atx_type_is_coded(form.type) &&
+                         (form.storage == ATX_STORAGE_MEMORY || form.storage == ATX_STORAGE_GATHER);
+    ATX_ROLLED
+    for (; output < view->outputs; output++) {
+        const atx_i32 c = atx_swizzled(view->swizzle, output);
+        const float value = c < 0     ? atx_swizzle_constant(c, view->opaque)
+                            : by_rows ? atx_read_cubic_edge<Rank>(view, form, spots, c)
+                                      : atx_f32_read_cubic(view, form, x, y, z, c);
+        atx_put_output(*job, index, output, value, &word);
+    }
+}
+
 ATX_FN void atx_find_spots(const atx_job &job, const atx_view &field, int rank,
                            const atx_i32 *index, atx_f32_spot *spots) {
     atx_f32 vector[ATX_VIEW_RANK] = {};
@@ -54,16 +134,19 @@ ATX_FN void atx_run_cubic(const atx_job &job, const Map &map) {
     atx_f32_settle_all(&job.source, form, spots);
     const int plain = !atx_f32_is_invalid(spots, Rank), outside = atx_f32_is_outside(spots, Rank);
     atx_u32 word = 0;
+    atx_i32 output = 0;
     ATX_ROLLED
-    for (atx_i32 output = 0; output < job.source.outputs; output++) {
+    for (; plain && output < job.source.outputs; output++) {
         const atx_i32 c = atx_swizzled(job.source.swizzle, output);
         float value =
             c < 0 ? atx_swizzle_constant(c, job.source.opaque) : atx_f32_border(&job.source, c);
-        if (c >= 0 && (!plain || (!outside && !atx_try_cubic_storage<Rank>(&job.source, form, spots,
-                                                                           c, &value))))
-            value = atx_f32_read_cubic(&job.source, form, spots[0], spots[1], spots[2], c);
+        if (c >= 0 && !outside && !atx_try_cubic_storage<Rank>(&job.source, form, spots, c, &value))
+            break;
         atx_put_output(job, index, output, value, &word);
     }
+    if (output < job.source.outputs)
+        atx_finish_cubic<Rank>(&job, {index[0], index[1], index[2]}, spots[0], spots[1], spots[2],
+                               output, word);
 }
 
 #endif
