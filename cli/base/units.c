@@ -28,6 +28,12 @@ static const unit lengths[] = {{"m", 1e3},
                                {"nm", 1e-6},
                                {"nanometer", 1e-6},
                                {"nanometre", 1e-6},
+                               {"&#181;m", 1e-3},
+                               {"angstrom", 1e-7},
+                               {"\\u00C5", 1e-7},
+                               {"\xC3\x85", 1e-7},
+                               {"\xE2\x84\xAB", 1e-7},
+                               {"km", 1e6},
                                {NULL, 0}};
 
 static const unit times[] = {{"s", 1},    {"sec", 1},  {"second", 1},  {"ms", 1e-3}, {"msec", 1e-3},

@@ -1,11 +1,15 @@
 /* The list of file formats, and the choice among them. */
 #include "io/format.h"
 
+#include "io/nifti/nifti.h"
+
 const file_format *const file_formats[] = {&png_format,  &jpeg_format, &tiff_format,
                                            &nrrd_format, &npy_format,  &nifti_format,
                                            &raw_format,  &csv_format,  NULL};
 
 const file_format *format_of_content(const input_file *file) {
+    if (is_data_of_pair(file)) /* voxels may start like any format */
+        return &nifti_format;
     for (const file_format *const *format = file_formats; *format; format++)
         if ((*format)->recognises && (*format)->recognises(file))
             return *format;

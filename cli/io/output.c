@@ -5,6 +5,7 @@
 #include "io/input.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,13 +71,53 @@ static bool unwritable(const char *path, int cause) {
                 cause == ENOENT ? "its folder does not exist" : strerror(cause));
 }
 
+/* The descriptor that a name such as /dev/stdout stands for, or -1. A file behind it is the
+ * shell's to keep or to empty. */
+static int descriptor_named(const char *path) {
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        const size_t length = strlen(folders[i]);
+        char *end = NULL;
+        const long number =
+            strncmp(path, folders[i], length) ? -1 : strtol(path + length, &end, 10);
+        if (number >= 0 && number <= INT_MAX && end > path + length && !*end)
+            return (int)number;
+    }
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
+/* The name that a file gets when it is written through any links, which may dangle. */
+static char *follow_links(const char *path) {
+    enum { MOST_LINKS = 40 };
+    char name[PATH_MAX], link[PATH_MAX];
+    size_t folder = 0;
+    for (int links = 0; links < MOST_LINKS; links++, path = link) {
+        errno = ENAMETOOLONG;
+        if (folder + (size_t)snprintf(name + folder, PATH_MAX - folder, "%s", path) >= PATH_MAX)
+            return NULL;
+        const ssize_t length = readlink(name, link, sizeof link - 1);
+        if (length < 0)
+            return strdup(name);
+        link[length] = '\0';
+        folder = *link == '/' ? 0 : (size_t)(name_in_folder(name) - name);
+    }
+    errno = ELOOP;
+    return NULL;
+}
+
 static bool open_named(output_file *file, int slot) {
     struct stat status;
-    bool exists = stat(file->path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
+    const bool exists = stat(file->path, &status) == 0;
+    const int descriptor = descriptor_named(file->path);
+    if (descriptor >= 0) {
+        const int copy = dup(descriptor);
+        file->stream = copy < 0 ? NULL : fdopen(copy, "wb");
+    } else if (exists && !S_ISREG(status.st_mode)) {
         file->stream = fopen(file->path, "wb");
     } else if (!exists || access(file->path, W_OK) == 0) {
-        file->target = exists ? realpath(file->path, NULL) : strdup(file->path);
+        file->target = follow_links(file->path);
         if (file->target)
             file->stream =
                 open_temporary(file, exists ? status.st_mode & 0777 : new_file_mode(), slot);
@@ -96,9 +137,31 @@ bool output_open(const char *path, output_file *file) {
     return output_close(file, false);
 }
 
-FILE *output_add_companion(output_file *file, const char *path) {
+static bool stat_folder(const char *path, struct stat *status) {
+    char folder[PATH_MAX + 1];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name_in_folder(path) - path), path);
+    return stat(folder, status) == 0;
+}
+
+static bool keeps_its_name(const output_file *file) {
+    return strcmp(name_in_folder(file->path), name_in_folder(file->target)) == 0;
+}
+
+/* A header finds its data by name, so a link that parts the two would spoil what it points to. */
+static bool stay_together(const output_file *one, const output_file *other) {
+    struct stat here, there;
+    return !one->target || !other->target ||
+           (keeps_its_name(one) && keeps_its_name(other) && stat_folder(one->target, &here) &&
+            stat_folder(other->target, &there) && here.st_dev == there.st_dev &&
+            here.st_ino == there.st_ino) ||
+           FAIL("%s: a link would part it from %s, as they lead to %s and %s; name the files "
+                "themselves",
+                one->path, other->path, one->target, other->target);
+}
+
+FILE *output_add_companion(output_file *file, const char *path, bool belongs) {
     const size_t bytes = strlen(path) + 1;
-    if (access(file->path, F_OK) != 0 && access(path, F_OK) == 0) {
+    if (!belongs && access(path, F_OK) == 0) {
         report("%s: writing it would also replace %s; choose another name, or remove that file",
                file->path, path);
         file->is_explained = true;
@@ -107,8 +170,9 @@ FILE *output_add_companion(output_file *file, const char *path) {
     file->companion = calloc(1, sizeof *file->companion + bytes);
     if (file->companion)
         file->companion->path = memcpy(file->companion + 1, path, bytes);
-    file->is_explained =
-        !(file->companion ? open_named(file->companion, COMPANION) : unwritable(path, errno));
+    file->is_explained = !(file->companion ? open_named(file->companion, COMPANION) &&
+                                                 stay_together(file, file->companion)
+                                           : unwritable(path, errno));
     return file->is_explained ? NULL : file->companion->stream;
 }
 

@@ -19,8 +19,9 @@ typedef struct output_file {
 bool output_open(const char *path, output_file *file);
 
 /* Opens a second file, such as a header's data, which shares the first one's fate. Returns its
- * stream, or NULL once the failure has been reported. It replaces a file only if the first does. */
-FILE *output_add_companion(output_file *file, const char *path);
+ * stream, or NULL once the failure has been reported. It replaces a file only if that `belongs`
+ * to the one which the first replaces. */
+FILE *output_add_companion(output_file *file, const char *path, bool belongs);
 
 /* Closes the file, and gives it its name if all of it was written. If `written` is false, errno
  * says why, unless that is explained. */

@@ -38,6 +38,7 @@ static bool decode(png_structp png, png_infop info, const input_file *file, grid
     /* By default libpng drops a damaged tRNS chunk, and the transparency with it. */
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
     png_read_info(png, info);
 
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
@@ -63,7 +64,11 @@ static bool decode(png_structp png, png_infop info, const input_file *file, grid
             progress_show("reading", (pass + (double)y / (double)height) / passes);
             png_read_row(png, (png_bytep)values->array.data + y * values->array.stride[1], NULL);
         }
-    png_read_end(png, NULL);
+    png_read_end(png, info);
+    png_uint_32 size = 0;
+    png_bytep exif = NULL;
+    if (png_get_eXIf_1(png, info, &size, &exif))
+        picture_turn_upright(values, exif_orientation(exif, size));
     return true;
 }
 

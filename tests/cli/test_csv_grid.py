@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import assert_same, fails, noise, ramp, saved, succeeds, values_of, written
+from command import assert_same, fails, noise, ramp, saved, succeeds, values_of, warns, written
 
 CLEAN = "1.5,2,3\n4,-5,nan\n"
 FORMS = {
@@ -17,12 +17,20 @@ FORMS = {
     "labels": "site,a,b,c\nnorth,1.5,2,3\nsouth,4,-5,nan\n",
     "pandas": ",0,1,2\n0,1.5,2,3\n1,4,-5,nan\n",
     "R": '"","V1","V2","V3"\n"1",1.5,2,3\n"2",4,-5,NaN\n',
+    "R's table": '"V1" "V2" "V3"\n"1" 1.5 2 3\n"2" 4 -5 NaN\n',
+    "pandas with an empty column": ",a,b,c,d\n0,1.5,2,3,\n1,4,-5,nan,\n",
 }
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_clean_grid(form):
     assert_same(values_of(written("a.csv", FORMS[form])), np.array([[1.5, 2, 3], [4, -5, np.nan]]))
+
+
+@pytest.mark.parametrize("content", ["a,b\n1,2\n,\n3,4\n,\n", 'a\n1\n""\n3\n'])
+def test_a_row_of_empty_cells_inside_the_grid_is_warned_of(content):
+    assert "a.csv:3: a row of empty" in warns("convert", written("a.csv", content), "b.npy")
+    assert len(np.load("b.npy")) == 2
 
 
 def test_a_grid_in_a_margin_may_start_with_a_count():

@@ -265,6 +265,15 @@ def test_a_bad_header_is_refused_with_its_cause(patch, cause, pack):
     assert cause in message
 
 
+def test_a_pair_may_start_like_a_jpeg_and_have_an_unused_axis_of_size_0():
+    values = np.resize(np.uint8([255, 216, 255]), (3, 3, 3))
+    nibabel.Nifti1Pair(values.T, OBLIQUE).to_filename("a.hdr")
+    fields = bytearray(Path("a.hdr").read_bytes())
+    fields[40:50] = np.int16([4, 3, 3, 3, 0]).tobytes()
+    written("a.hdr", fields)
+    assert_same(values_of("a.img"), values)
+
+
 def test_a_pair_needs_both_files_and_keeps_to_its_folder():
     Path("in").mkdir()
     nibabel.Nifti1Pair(noise(3, 3, 3), OBLIQUE).to_filename("in/a.hdr")

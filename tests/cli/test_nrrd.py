@@ -250,3 +250,18 @@ def test_every_cut_and_flip_is_survived(encoding):
     content = header("spacings: 1 2 3", encoding=encoding) + STORED[encoding]
     assert_every_cut_fails("a.nrrd", content)
     assert_flips_are_survived("a.nrrd", content)
+
+
+@pytest.mark.parametrize(("centre", "spacing"), [("cell", [15, 4, 3]), ("node", [30, 6, 4])])
+def test_the_ends_of_the_axes_give_their_spacing(centre, spacing):
+    lines = "axis mins: 10 0 0", "axis maxs: 40 12 12", f"centers: {centre} {centre} {centre}"
+    assert info(written("a.nrrd", header(*lines) + STORED["raw"]))["spacing"] == spacing
+
+
+def test_a_unit_is_applied_or_named():
+    def in_unit(name):
+        units = "units: " + f'"{name}" ' * 3
+        return written("a.nrrd", header("spacings: 2 2 2", units) + STORED["raw"])
+
+    assert info(in_unit("Angstrom"))["spacing"] == pytest.approx([2e-7] * 3)
+    assert "unit 'furlong' is not known" in warns("info", in_unit("furlong"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import HAVE_PNG, assert_same, fails, needs, noise, saved, succeeds, written
+from command import HAVE_PNG, assert_same, fails, needs, noise, saved, succeeds, values_of, written
 
 EXTENSIONS = [
     *(".npy", ".raw", ".csv"),
@@ -57,6 +57,50 @@ def test_a_link_is_written_through():
     succeeds("warp", saved("in.npy", noise(4, 5)), "link.npy")
     assert Path("link.npy").is_symlink()
     assert_same(np.load("target.npy"), noise(4, 5))
+
+
+def test_a_dangling_link_is_written_through_and_a_loop_is_refused():
+    os.mkdir("store")
+    os.symlink("new.npy", "store/first.npy")
+    os.symlink("store/first.npy", "link.npy")
+    succeeds("warp", saved("in.npy", noise(4, 5)), "link.npy")
+    assert_same(np.load("store/new.npy"), noise(4, 5))
+    os.symlink("loop.npy", "loop.npy")
+    assert "symbolic links" in fails("warp", "in.npy", "loop.npy")
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+def test_a_descriptor_is_written_where_it_stands(name):
+    with open(written("log", "precious\n"), "a") as log:
+        succeeds("convert", saved("in.npy", np.ones(1)), name, "--format=csv", stdout=log)
+    assert Path("log").read_text() == "precious\n1\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "data"),
+    [
+        pytest.param(".hdr", ".img", marks=needs("NIFTI")),
+        pytest.param(".nhdr", ".raw", marks=needs("NRRD")),
+    ],
+)
+def test_a_link_cannot_part_a_header_from_its_data(header, data):
+    os.mkdir("store")
+    succeeds("convert", saved("old.npy", noise(3, 3)), "store/a" + header)
+    os.symlink("store/a" + header, "a" + header)
+    assert "would part it" in fails("convert", saved("new.npy", noise(4, 5)), "a" + header)
+    assert_same(values_of("store/a" + header), noise(3, 3))
+    assert len(os.listdir("store")) == 2
+    os.symlink("store/a" + data, "a" + data)
+    succeeds("convert", "new.npy", "a" + header)
+    assert_same(values_of("store/a" + header), noise(4, 5))
+
+
+@needs("NRRD")
+def test_a_header_replaces_only_its_own_data():
+    words = ["convert", written("scan.raw", bytes(12)), "scan.nhdr", "--raw", "3x2:u16"]
+    for _ in range(2):
+        succeeds(*words, "--encoding", "gzip")
+    assert "would also replace scan.raw" in fails(*words, "--type", "u8")
 
 
 @pytest.mark.parametrize(

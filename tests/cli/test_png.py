@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from command import HAVE_PNG, assert_same, fails, noise, saved, succeeds, warp_file, written
 from pictures import read_png, write_png
+from PIL import Image, ImageOps
 
 if not HAVE_PNG:
     pytest.skip("built without libpng", allow_module_level=True)
@@ -90,3 +91,11 @@ def test_a_size_that_the_file_cannot_hold_is_refused():
     content[16:24] = (2**30).to_bytes(4, "big") * 2
     content[29:33] = zlib.crc32(content[12:29]).to_bytes(4, "big")
     assert "claims 1073741824x1073741824" in fails("warp", written("in.png", content), "out.npy")
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_picture_is_turned_upright(orientation):
+    exif = Image.Exif()
+    exif[0x112] = orientation
+    Image.fromarray(noise(9, 7, 3)).save("in.png", exif=exif)
+    assert_same(warp_file("in.png"), np.asarray(ImageOps.exif_transpose(Image.open("in.png"))))

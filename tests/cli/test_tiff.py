@@ -222,6 +222,85 @@ def test_an_imagej_hyperstack_has_channels_depth_layers_and_spacing(byteorder, t
     assert found["spacing"] == pytest.approx([0.25e-3, 0.5e-3, 2.5e-3])
 
 
+def in_our_order(pixels, axes):
+    order = [axes.index(letter) for letter in "TZYXCS" if letter in axes]
+    return pixels.transpose(order)
+
+
+SIZES = {"T": 4, "Z": 5, "C": 2, "S": 3, "Y": 6, "X": 7}
+
+
+@pytest.mark.parametrize("ome", [False, True])
+@pytest.mark.parametrize(
+    "axes", ["CYX", "ZTYX", "TCYX", "TZCYX", "CZTYX", "ZCTYX", "TZYXS", "TZSYX"]
+)
+def test_named_axes_become_channels_depth_and_layers(axes, ome):
+    pixels = noise(*map(SIZES.get, axes), dtype=np.uint16)
+    options = {"photometric": "rgb"} if "S" in axes else {}
+    options |= {"planarconfig": "separate"} if "SY" in axes else {}
+    path = tiff(pixels, metadata={"axes": axes}, ome=ome, **options)
+    assert_same(read(path), in_our_order(pixels, axes))
+    assert info(path)["layers"] == (4 if "T" in axes else None)
+
+
+def test_ome_gives_its_spacing_and_interval():
+    sizes = {"PhysicalSizeX": 0.5, "PhysicalSizeY": 250, "PhysicalSizeYUnit": "nm"}
+    sizes |= {"PhysicalSizeZ": 2, "PhysicalSizeZUnit": "µm"}
+    time = {"TimeIncrement": 40, "TimeIncrementUnit": "ms"}
+    found = info(tiff(noise(4, 5, 6, 7), ome=True, metadata={"axes": "TZYX", **sizes, **time}))
+    assert found["spacing"] == pytest.approx([0.5e-3, 0.25e-3, 2e-3])
+    assert found["layer_seconds"] == pytest.approx(0.04)
+
+
+@pytest.mark.parametrize(
+    ("inside", "is_in_order"),
+    [
+        ('<TiffData IFD="1" FirstC="1"/><TiffData IFD="2" FirstZ="1"/>', True),
+        ('<TiffData IFD="2" FirstC="1"/>', False),
+        ('</Pixels><Pixels SizeZ="1">', False),
+    ],
+)
+def test_ome_planes_out_of_order_are_read_as_they_come(inside, is_in_order):
+    sizes = "DimensionOrder='XYCZT' SizeC='2' SizeZ='2' SizeT='1'"
+    text = f"<?xml?><o:OME xmlns:o=''><o:Pixels {sizes}>{inside}</o:Pixels></o:OME>"
+    path, pages = tiff(noise(4, 6, 7), description=text), noise(4, 6, 7)
+    if is_in_order:
+        assert_same(read(path), in_our_order(pages.reshape(2, 2, 6, 7), "ZCYX"))
+    else:
+        assert "read as they come" in warns("convert", path, "out.npy")
+        assert_same(np.load("out.npy"), pages)
+
+
+@pytest.mark.parametrize("truncate", [False, True])
+def test_a_last_axis_of_one_sample_loses_no_plane(truncate):
+    pixels = noise(2, 5, 6, 7, 1)
+    assert_same(read(tiff(pixels, metadata={}, truncate=truncate)), pixels[..., 0])
+
+
+def test_planes_that_cannot_be_found_are_warned_of():
+    planar = {"photometric": "rgb", "planarconfig": "separate"}
+    path = tiff(noise(5, 3, 6, 7), metadata={}, truncate=True, **planar)
+    assert "counts 5 pages and it has 1" in warns("convert", path, "out.npy")
+    path = tiff(noise(6, 7), description='{"shape": [5, 42], "truncated": true}')
+    assert "not understood" in warns("convert", path, "out.npy")
+
+
+def test_imagej_signed_samples_are_shifted_back_and_other_calibrations_are_named():
+    values = noise(6, 7, dtype=np.int16)
+    stored = (values.astype(int) + 32768).astype(np.uint16)
+    assert_same(read(tiff(stored, description="ImageJ=1.54\ncf=0\nc0=-32768.0\nc1=1.0\n")), values)
+    path = tiff(stored, description="ImageJ=1.54\ncf=0\nc0=3.0\nc1=0.5\n")
+    assert "calibration" in warns("convert", path, "out.npy")
+    assert_same(np.load("out.npy"), stored)
+
+
+def test_an_absent_tile_is_named():
+    tiles = iter([noise(16, 16), None])
+    assert "tile 1 is absent" in fails(
+        "info", tiff(tiles, shape=(16, 32), dtype="u1", tile=(16, 16))
+    )
+
+
 @pytest.mark.parametrize("unit", [None, "inch", "pixel"])
 def test_a_print_resolution_is_not_geometry(unit):
     options = {"imagej": True, "metadata": {"unit": unit}} if unit else {}

@@ -1,5 +1,7 @@
 /* The commonest calls, which have kernels of their own: one f32 or four 8-bit channels into the
  * same type, on packed arrays. Random scenes would seldom meet all those conditions at once. */
+#include <string.h>
+
 #include "support/draw.h"
 #include "support/judge.h"
 
@@ -10,13 +12,6 @@ static const struct format {
     atx_type type;
     int channels;
 } formats[] = {{ATX_F32, 1}, {ATX_U8, 4}, {ATX_UNORM8, 4}};
-
-/* Takes the next digit of a number in mixed radix. */
-static int digit(int *number, int radix) {
-    int value = *number % radix;
-    *number /= radix;
-    return value;
-}
 
 static void draw_common_sampler(scene *s, rng *r, atx_address mode) {
     s->sampler.coords = (atx_coords)random_int(r, ATX_COORDS_DEFAULT, ATX_NORMALIZED);
@@ -252,6 +247,25 @@ static void affine_warps_of_volumes_follow_the_rules(const target *t) {
     for_cases(t, 144, volume_case);
 }
 
+/* A GPU copies aligned rows of floats into a tile four at a time. The output takes in every face.
+ */
+static void aligned_volume_case(const target *t, scene *s, rng *r, int number) {
+    s->texels = grid_random(grid_shape(ATX_F32, 1, 3, SIZES(32, 27, 21)), r);
+    s->texel_storage = (storage){.wrapped = true, .place.layout = ALIGNED};
+    draw_common_sampler(s, r, digit(&number, ADDRESS_MODES));
+    s->sampler.coords = ATX_INDEX;
+    s->sampler.border = 5;
+    s->sampler.filter = number ? ATX_BSPLINE : ATX_LINEAR;
+    scene_set_output(s, SIZES(48, 40, 36), ATX_F32);
+    static const double turn[] = {0.96, 0.1, 0, -9, -0.1, 0.96, 0.1, -5, 0, -0.1, 0.96, -4};
+    memcpy(scene_add(s, ATX_MAP_AFFINE, ATX_INDEX)->matrix, turn, sizeof turn);
+    check_common(t, s);
+}
+
+static void aligned_volumes_have_their_edges(const target *t) {
+    for_cases(t, ADDRESS_MODES * 2, aligned_volume_case);
+}
+
 /* A GPU fills these tiles from the hardware filter's kind of array. */
 static void fast_volume_case(const target *t, scene *s, rng *r, int number) {
     static const atx_type kinds[] = {ATX_F32, ATX_U8, ATX_U16, ATX_F16, ATX_UNORM8, ATX_SNORM16};
@@ -291,6 +305,7 @@ const test common_tests[] = {
     TEST(large_cubic_warps_follow_the_rules, ON_ALL & ~ON_SCALAR),
     TEST(turns_into_the_texels_own_type_follow_the_rules, ON_VECTORS | ON_CUDA),
     TEST(affine_warps_of_volumes_follow_the_rules, ON_VECTORS | ON_CUDA),
+    TEST(aligned_volumes_have_their_edges, ON_VECTORS | ON_CUDA),
     TEST(fast_splines_of_volumes_follow_the_rules, ON_CUDA),
     TEST(opencl_uses_tiles_for_turned_volumes, ON_OPENCL),
     {0},

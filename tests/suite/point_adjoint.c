@@ -56,16 +56,7 @@ static void add_layers(scene *s, rng *r) {
     scene_set_points(s, points, s->output.type);
 }
 
-static void sum_case(const target *t, scene *s, rng *r, int number) {
-    if (number % 6 == 5)
-        draw_table(s, r, (int)random_int(r, RANKS + 1, 6), draw_filter(r), MAYBE_KNOTS);
-    else
-        draw_any_texture(s, r, SMALL);
-    draw_points(s, r, one_in(r, 3) ? ATX_F64 : ATX_F32, number % 30 ? SMALL : LARGE, false);
-    if (number % 6 == 1)
-        add_layers(s, r);
-    draw_arrangement(s, r);
-    const atx_type type = one_in(r, 3) ? ATX_F64 : ATX_F32;
+static void check_point_adjoint(const target *t, const scene *s, rng *r, atx_type type) {
     scene_describe(s);
     context_add("; gradients %s", types[type].name);
     const scene plain = on_plain_arrays(s);
@@ -83,7 +74,38 @@ static void sum_case(const target *t, scene *s, rng *r, int number) {
     grid_free(&jacobian);
 }
 
+static void sum_case(const target *t, scene *s, rng *r, int number) {
+    if (number % 6 == 5)
+        draw_table(s, r, (int)random_int(r, RANKS + 1, 6), draw_filter(r), MAYBE_KNOTS);
+    else
+        draw_any_texture(s, r, SMALL);
+    draw_points(s, r, one_in(r, 3) ? ATX_F64 : ATX_F32, number % 30 ? SMALL : LARGE, false);
+    if (number % 6 == 1)
+        add_layers(s, r);
+    draw_arrangement(s, r);
+    check_point_adjoint(t, s, r, one_in(r, 3) ? ATX_F64 : ATX_F32);
+}
+
 static void the_point_adjoint_weighs_the_jacobian(const target *t) { for_cases(t, 240, sum_case); }
+
+/* The commonest kind, at centres and between them, from beyond one edge to beyond the other. */
+static void edge_case(const target *t, scene *s, rng *r, int number) {
+    const atx_address mode = digit(&number, ADDRESS_MODES);
+    const int rank = 2 + digit(&number, 2);
+    s->sampler = ATX_SAMPLER(.coords = ATX_INDEX, .address = {mode, mode, mode}, .border = 3,
+                             .flat_ends = number);
+    s->texels = grid_random(grid_shape(ATX_F32, 2, rank, SIZES(4, 3, 3)), r);
+    s->texel_storage.wrapped = true;
+    grid points = grid_zeros(grid_shape(ATX_F32, rank, 1, SIZES(2000)));
+    for (int64_t i = 0; i < grid_values(&points); i++)
+        grid_set(&points, i, (double)random_int(r, -3, 2 * s->texels.size[i % rank] + 1) / 2);
+    scene_set_points(s, points, ATX_F32);
+    check_point_adjoint(t, s, r, ATX_F32);
+}
+
+static void the_point_adjoint_is_right_at_edges(const target *t) {
+    for_cases(t, ADDRESS_MODES * 4, edge_case);
+}
 
 /* The channels are x + 10 y and 100 x - y. */
 static void the_point_adjoint_sums_over_the_channels(const target *t) {
@@ -152,6 +174,7 @@ static void the_point_adjoint_checks_its_arguments(const target *t) {
 
 const test point_adjoint_tests[] = {
     TEST(the_point_adjoint_weighs_the_jacobian, ON_ALL),
+    TEST(the_point_adjoint_is_right_at_edges, ON_ALL),
     TEST(the_point_adjoint_sums_over_the_channels, ON_ALL),
     TEST(the_point_adjoint_checks_its_arguments, ON_ALL),
     {0},

@@ -65,4 +65,11 @@ double from_normalized(double u, atx_coords coords, int64_t n);
 /* The same into any kind of coordinates, with the origin, step or knots of a sampler's axis. */
 double coordinate_at(const atx_sampler *sampler, int axis, double u, atx_coords coords, int64_t n);
 
+/* Takes the next digit of a number in mixed radix. */
+static inline int digit(int *number, int radix) {
+    int value = *number % radix;
+    *number /= radix;
+    return value;
+}
+
 #endif

@@ -32,6 +32,7 @@ typedef struct csv_reader {
     const char *start; /* with these as `next` and `next_line`, the row is read again */
     size_t start_line;
     bool is_tagged;
+    size_t empty_line;   /* that of a row of empty cells which was skipped to reach it, or 0 */
     const char *problem; /* why the row could not be split, or NULL */
 
     /* What csv_number has seen of decimal marks: the first line with each, or 0. */

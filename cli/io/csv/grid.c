@@ -10,7 +10,8 @@ typedef struct layout {
     const char *start; /* the first row of them */
     size_t line;
     int64_t rows;
-    bool has_words; /* the column before them holds words */
+    bool has_words;    /* the column before them holds words */
+    size_t empty_line; /* of the first row of empty cells among them, or 0 */
 } layout;
 
 /* pandas heads unnamed columns with their numbers, after an empty cell above the row numbers. */
@@ -32,6 +33,12 @@ static bool next_row_starts_at_edge(csv_reader *csv, bool *starts) {
     return csv_next_row(csv);
 }
 
+/* R's write.table quotes its row numbers, and gives them no heading. */
+static bool has_unheaded_label(const csv_reader *csv, size_t heading_count) {
+    return heading_count > 0 && heading_count + 1 == csv->count && csv->cells[0].is_quoted &&
+           !csv->cells[1].is_quoted;
+}
+
 /* Row labels are words, or whatever lies under an empty first heading. */
 static bool find_first_row(csv_reader *csv, layout *found) {
     size_t heading_margin = 0, heading_count = 0;
@@ -51,9 +58,12 @@ static bool find_first_row(csv_reader *csv, layout *found) {
         heading_margin = csv_first_filled(csv);
         heading_count = csv->count;
     }
-    const size_t first = heading_count == csv->count ? heading_margin : csv_first_filled(csv);
+    const bool lacks_last = heading_count > csv->count && heading_margin == 1 && csv->count > 1;
+    const size_t first = heading_count == csv->count || lacks_last ? heading_margin
+                         : has_unheaded_label(csv, heading_count)  ? 1
+                                                                   : csv_first_filled(csv);
     const bool has_words = csv->cells[first].length > 0 && !csv_is_value(csv->cells[first]);
-    *found = (layout){first + has_words, csv->count, csv->start, csv->start_line, 0, has_words};
+    *found = (layout){first + has_words, csv->count, csv->start, csv->start_line, 0, has_words, 0};
     return true;
 }
 
@@ -61,6 +71,8 @@ static bool find_first_row(csv_reader *csv, layout *found) {
 static bool count_rows(csv_reader *csv, layout *found) {
     const size_t line = csv->line, margin = csv_first_filled(csv);
     for (; csv->count > 0; found->rows++) {
+        if (found->rows > 0 && !found->empty_line)
+            found->empty_line = csv->empty_line;
         if (csv->count != found->end || (margin == found->first && csv_first_filled(csv) < margin))
             return FAIL("%s:%zu: the row does not fill the same %zu column%s as line %zu; give "
                         "each cell a number, or nan",
@@ -108,6 +120,9 @@ static bool read_csv(input_file *file, const read_options *options, grid *values
     const bool ok = csv_open(file, &csv) && find_first_row(&csv, &found) &&
                     count_rows(&csv, &found) &&
                     read_rows(&csv, &found, options->channels_last, values);
+    if (ok && found.empty_line)
+        report("warning: %s:%zu: a row of empty cells is left out; write nan for missing values",
+               file->path, found.empty_line);
     csv_close(&csv);
     return ok;
 }

@@ -105,15 +105,18 @@ static void split_line(csv_reader *reader) {
             add_cell(reader, take_cell(reader));
         }
     }
+    const bool has_cells = reader->count > 1 || (reader->count == 1 && reader->cells[0].is_quoted);
     while (reader->count > 0 && reader->cells[reader->count - 1].length == 0)
         reader->count--;
+    if (has_cells && reader->count == 0)
+        reader->empty_line = reader->line;
     reader->next += strcspn(reader->next, "\r\n");
     if (*reader->next)
         advance(reader);
 }
 
 void csv_split_row(csv_reader *reader) {
-    reader->count = 0;
+    reader->count = reader->empty_line = 0;
     reader->problem = NULL;
     reader->start = reader->next;
     reader->start_line = reader->next_line;

@@ -8,9 +8,6 @@ bool read_jpeg(input_file *file, const read_options *options, grid *values, payl
 bool can_write_jpeg(const write_target *target, const grid *shape);
 bool write_jpeg(output_file *file, const write_target *target, const grid *values, grid_feed *feed);
 
-/* The orientation that an APP1 segment gives, or 0 if it gives none or is damaged. */
-unsigned exif_orientation(const uint8_t *segment, size_t size);
-
 /* A JPEG stores 255 for no ink, as Photoshop began. `to` may be `from`. */
 static inline void invert_inks(const uint8_t *from, uint8_t *to, size_t count) {
     for (size_t i = 0; i < count; i++)

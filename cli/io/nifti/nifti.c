@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define GZ ".gz"
 enum { ENDING = sizeof ".hdr" - 1 };
@@ -39,6 +40,14 @@ void pair_other_name(const char *path, char other[PATH_MAX]) {
     char *ending = other + length_less_gz(path) - ENDING;
     for (int i = 0; i < ENDING; i++)
         ending[i] = (char)(isupper((unsigned char)ending[i]) ? toupper(wanted[i]) : wanted[i]);
+}
+
+bool is_data_of_pair(const input_file *file) {
+    char header[PATH_MAX];
+    if (pair_part_of(file->path) != PAIR_DATA)
+        return false;
+    pair_other_name(file->path, header);
+    return access(header, F_OK) == 0;
 }
 
 /* No other format comes in gzip, and the data of a pair have only their name to tell them by. */

@@ -18,6 +18,8 @@ static bool read_sizes(const nifti_2_header *fields, const char *path, grid *val
     *array = ATX_ARRAY(.channels = 1);
     for (int i = 1; i <= dims; i++) {
         const int64_t size = fields->dim[i];
+        if (size == 0 && i >= DIM_TIME) /* as some writers of Analyze mark an unused axis */
+            continue;
         if (size < 1)
             return FAIL("%s: the NIfTI header is damaged: axis %d has size %" PRId64, path, i,
                         size);

@@ -5,6 +5,8 @@
 
 #include "io/compress/compress.h"
 
+#include <unistd.h>
+
 /* A fourth axis is written as time, whether or not it counts layers. */
 bool can_write_nifti(const write_target *target, const grid *shape) {
     if (grid_bytes(shape) == 0)
@@ -84,7 +86,8 @@ bool write_nifti(output_file *file, const write_target *target, const grid *valu
                                         write_voxels(&named.sink, values, feed));
     char name[PATH_MAX];
     pair_other_name(target->path, name);
-    encoding_sink other = encoding_start(method, output_add_companion(file, name));
+    encoding_sink other =
+        encoding_start(method, output_add_companion(file, name, access(target->path, F_OK) == 0));
     const bool ok = other.sink.stream &&
                     header_write(part == PAIR_HEADER ? &named.sink : &other.sink, head) &&
                     write_voxels(part == PAIR_DATA ? &named.sink : &other.sink, values, feed);

@@ -66,7 +66,7 @@ static bool describes_array(int field) {
         nrrdField_axis_mins,    nrrdField_centers,         nrrdField_units,
         nrrdField_space,        nrrdField_space_dimension, nrrdField_space_directions,
         nrrdField_space_origin, nrrdField_space_units,     nrrdField_endian,
-        nrrdField_encoding};
+        nrrdField_encoding,     nrrdField_axis_maxs};
     for (size_t i = 0; i < sizeof used / sizeof *used; i++)
         if (used[i] == field)
             return true;

@@ -38,6 +38,12 @@ static int find_channel_axis(const Nrrd *fields) {
     return list;
 }
 
+/* A unit that is absent or not known is taken as the millimetre. */
+static double millimetres_in(const char *unit) {
+    const double size = unit_millimetres(unit, 1);
+    return size > 0 ? size : 1;
+}
+
 /* A space with no anatomical name is LPS, as in ITK. */
 static affine to_ras(const Nrrd *fields) {
     double x = -1, y = -1, unit[WORLD_AXES];
@@ -47,10 +53,8 @@ static affine to_ras(const Nrrd *fields) {
     if (fields->space == nrrdSpaceLeftAnteriorSuperior ||
         fields->space == nrrdSpaceLeftAnteriorSuperiorTime)
         y = 1;
-    for (int r = 0; r < WORLD_AXES; r++) {
-        unit[r] = unit_millimetres(fields->spaceUnits[r], 1);
-        unit[r] = unit[r] > 0 ? unit[r] : 1;
-    }
+    for (int r = 0; r < WORLD_AXES; r++)
+        unit[r] = millimetres_in(fields->spaceUnits[r]);
     return affine_scaling(x * unit[0], y * unit[1], unit[2]);
 }
 
@@ -70,6 +74,13 @@ static bool place_by_directions(const Nrrd *fields, const NrrdAxisInfo *const *a
                        : geometry_set(place, GEOMETRY_WORLD, map);
 }
 
+/* NaN if the axis gives neither its spacing nor both its ends. */
+static double spacing_of(const NrrdAxisInfo *axis) {
+    const double steps = (double)axis->size - (axis->center == nrrdCenterNode);
+    const double derived = (axis->max - axis->min) / steps;
+    return isnan(axis->spacing) && isnormal(derived) ? derived : axis->spacing;
+}
+
 /* As in ITK, the axes lie along those of the space, and an axis's minimum is the edge of a cell. */
 static void place_by_spacings(const Nrrd *fields, const NrrdAxisInfo *const *axes, int count,
                               geometry *place) {
@@ -77,12 +88,12 @@ static void place_by_spacings(const Nrrd *fields, const NrrdAxisInfo *const *axe
     bool is_spaced = false, is_placed = false;
     for (int c = 0; c < count; c++) {
         const NrrdAxisInfo *axis = axes[c];
-        const double named = unit_millimetres(axis->units, 1), unit = named > 0 ? named : 1;
-        const double spacing = isnan(axis->spacing) ? 1 : axis->spacing;
+        const double unit = millimetres_in(axis->units), given = spacing_of(axis);
+        const double spacing = isnan(given) ? 1 : given;
         const double origin = isnan(fields->spaceOrigin[c])
                                   ? axis->min + (axis->center == nrrdCenterNode ? 0 : spacing / 2)
                                   : fields->spaceOrigin[c];
-        is_spaced |= !isnan(axis->spacing);
+        is_spaced |= !isnan(given);
         is_placed |= !isnan(origin) || spacing < 0;
         map.m[c][c] = spacing * unit;
         map.m[c][WORLD_AXES] = isnan(origin) ? 0 : origin * unit;
@@ -106,6 +117,17 @@ static void read_layers(const Nrrd *fields, const NrrdAxisInfo *last, grid *valu
     values->place.layer_step = values->layered && step > 0 ? step : 0;
 }
 
+static void warn_of_units(const Nrrd *fields, const char *path, const NrrdAxisInfo *const *axes,
+                          int count) {
+    for (int a = 0; a < count; a++) {
+        const char *unit = fields->spaceUnits[a] ? fields->spaceUnits[a] : axes[a]->units;
+        if (unit_millimetres(unit, 1) == 0) {
+            report("warning: %s: the unit '%.40s' is not known, and is taken as mm", path, unit);
+            return;
+        }
+    }
+}
+
 static void read_geometry(const nrrd_header *head, const char *path,
                           const NrrdAxisInfo *const *axes, grid *values) {
     const int rank = values->array.rank - values->layered;
@@ -118,6 +140,8 @@ static void read_geometry(const nrrd_header *head, const char *path,
         report("warning: %s: the directions of its first axes are missing or singular, so its "
                "geometry is left out",
                path);
+    if (values->place.kind != GEOMETRY_NONE)
+        warn_of_units(head->fields, path, axes, count);
 }
 
 static channel_kind kind_of(int kind) {

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
+#include <sys/stat.h>
 
 #define DETACHED ".nhdr"
 
@@ -116,6 +117,23 @@ static void write_fields(FILE *to, const grid *shape, file_encoding encoding) {
             encodings[encoding].name);
 }
 
+/* Whether a header that is already there has its data in the file of this name. */
+static bool names_data_file(const char *header, const char *name) {
+    struct stat status;
+    FILE *old = stat(header, &status) == 0 && S_ISREG(status.st_mode) ? fopen(header, "rb") : NULL;
+    bool found = false;
+    for (char line[PATH_MAX + 16]; old && !found && fgets(line, sizeof line, old);) {
+        int start = 0;
+        line[strcspn(line, "\r\n")] = '\0';
+        (void)sscanf(line, "data file: %n", &start);
+        start += start && strncmp(line + start, "./", 2) == 0 ? 2 : 0;
+        found = start && strcmp(line + start, name) == 0;
+    }
+    if (old)
+        fclose(old);
+    return found;
+}
+
 static FILE *open_data_file(output_file *file, const char *header, file_encoding encoding) {
     char path[PATH_MAX + 16];
     snprintf(path, sizeof path, "%.*s%s", (int)(strlen(header) - strlen(DETACHED)), header,
@@ -123,7 +141,7 @@ static FILE *open_data_file(output_file *file, const char *header, file_encoding
     const char *name = name_in_folder(path);
     const bool could_mislead = strncmp(name, "LIST", 4) == 0 || *name == ' ' || *name == '\t';
     fprintf(file->stream, "data file: %s%s\n", could_mislead ? "./" : "", name);
-    return output_add_companion(file, path);
+    return output_add_companion(file, path, names_data_file(header, name));
 }
 
 bool write_nrrd(output_file *file, const write_target *target, const grid *values,

@@ -2,6 +2,7 @@
 #include "io/tiff/description.h"
 
 #include "base/units.h"
+#include "io/tiff/ome.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,17 +11,6 @@
 #include <string.h>
 
 #define IMAGEJ "ImageJ="
-
-static bool is_positive(double number) { return number > 0 && isfinite(number); }
-
-static bool is_count(double number) {
-    return number >= 1 && number <= UINT32_MAX && number == floor(number);
-}
-
-static void set_spacing(geometry *place, const double *spacing) {
-    if (is_positive(spacing[0]) && is_positive(spacing[1]) && is_positive(spacing[2]))
-        geometry_set(place, GEOMETRY_SPACING, affine_scaling(spacing[0], spacing[1], spacing[2]));
-}
 
 /* What follows the key, which `pattern` holds with its punctuation; or "". */
 static const char *after(const char *text, const char *pattern) {
@@ -32,7 +22,7 @@ static const char *after(const char *text, const char *pattern) {
 
 static int64_t imagej_count(const char *text, const char *pattern) {
     const double count = strtod(after(text, pattern), NULL);
-    return is_count(count) ? (int64_t)count : 1;
+    return stack_takes_size(count) ? (int64_t)count : 1;
 }
 
 /* libtiff gives a float, so a spacing of 0.9 would otherwise come back as 0.89999996. */
@@ -43,7 +33,7 @@ static double step_of(float resolution) {
     return fabs(round_step * resolution - 1) < 0x1p-23 ? round_step : 1 / (double)resolution;
 }
 
-static void read_imagej_geometry(const char *text, const float *resolution, geometry *place) {
+static void read_imagej_geometry(const char *text, const float *resolution, tiff_stack *stack) {
     const double length = unit_millimetres(after(text, "\nunit="), 0);
     const double step = fabs(strtod(after(text, "\nspacing="), NULL));
     const double interval =
@@ -52,27 +42,37 @@ static void read_imagej_geometry(const char *text, const float *resolution, geom
         step_of(resolution[0]) * length,
         step_of(resolution[1]) * unit_millimetres(after(text, "\nyunit="), length),
         (step > 0 ? step : 1) * unit_millimetres(after(text, "\nzunit="), length)};
-    set_spacing(place, spacing);
-    place->layer_step = is_positive(interval) ? interval : 0;
+    stack_set_spacing(stack, spacing);
+    stack_set_interval(stack, interval);
+}
+
+/* ImageJ holds signed 16-bit samples as unsigned ones, with a straight line to undo that. */
+static void read_imagej_calibration(const char *text, tiff_stack *stack) {
+    const char *function = after(text, "\ncf=");
+    const double intercept = strtod(after(text, "\nc0="), NULL);
+    const bool only_shifts = strtod(function, NULL) == 0 && strtod(after(text, "\nc1="), NULL) == 1;
+    if (!*function || !*after(text, "\nc0=") || (only_shifts && intercept == 0))
+        return;
+    stack->is_signed = only_shifts && intercept == INT16_MIN && stack->shape.array.type == ATX_U16;
+    if (!stack->is_signed)
+        stack->doubt = "ImageJ's calibration of its values is not applied";
 }
 
 static void read_imagej(const char *text, const float *resolution, tiff_stack *stack) {
-    atx_array *array = &stack->shape.array;
-    const int64_t images = imagej_count(text, "\nimages="),
-                  frames = imagej_count(text, "\nframes=");
-    const int64_t channels = imagej_count(text, "\nchannels=");
-    int64_t slices = imagej_count(text, "\nslices=");
-    if (channels == 1 && slices == 1 && frames == 1)
-        slices = images;
-    read_imagej_geometry(text, resolution, &stack->shape.place);
-    stack->channel_pages = channels;
-    stack->pages = (double)channels * (double)slices * (double)frames;
+    static const char *const keys[] = {"\nchannels=", "\nslices=", "\nframes="};
+    const int64_t images = imagej_count(text, "\nimages=");
+    char letters[] = "Z\0\0";
+    int64_t sizes[3] = {images};
+    int count = 0;
+    for (int i = 0; i < 3; i++)
+        if (imagej_count(text, keys[i]) > 1) {
+            letters[count] = "CZT"[i];
+            sizes[count++] = imagej_count(text, keys[i]);
+        }
+    stack_arrange(stack, sizes[0] > 1 ? letters : "", sizes);
     stack->may_be_unlisted = (double)images == stack->pages;
-    if (slices > 1)
-        array->size[array->rank++] = slices;
-    if (frames > 1)
-        array->size[array->rank++] = frames;
-    stack->shape.layered = frames > 1;
+    read_imagej_geometry(text, resolution, stack);
+    read_imagej_calibration(text, stack);
 }
 
 /* ImageJ takes uncompressed pages to lie end to end, and libtiff puts their headers between. Its
@@ -128,31 +128,67 @@ static bool json_starts(const char *value, const char *start) {
     return strncmp(value + strspn(value, " "), start, strlen(start)) == 0;
 }
 
-static void read_json(const char *text, tiff_stack *stack) {
-    atx_array array = stack->shape.array;
-    double sizes[ATX_MAX_RANK + 1], spacing[WORLD_AXES], pages = 1;
-    const bool is_layered = json_starts(after(text, "\"axes\":"), "\"T");
-    int rank = json_list(after(text, "\"shape\":"), sizes, ATX_MAX_RANK + 1);
-    if (array.channels > 1 && (rank == 0 || sizes[--rank] != (double)array.channels))
-        return;
-    if (rank == 0 || rank > ATX_MAX_RANK || (rank == 1 && array.size[1] != 1))
-        return;
-    for (int axis = 0; axis < rank; axis++) {
-        const double size = sizes[rank - 1 - axis];
-        if (!is_count(size) || (axis < 2 && size != (double)array.size[axis]))
-            return;
-        array.size[axis] = (int64_t)size;
-        pages *= axis < 2 ? 1 : size;
+/* The axes, the fastest first. */
+typedef struct json_axes {
+    int64_t size[ATX_MAX_RANK + 2];
+    char letter[ATX_MAX_RANK + 2];
+    int count;
+} json_axes;
+
+static bool read_json_axes(const char *text, json_axes *axes) {
+    double sizes[ATX_MAX_RANK + 1];
+    const int count = json_list(after(text, "\"shape\":"), sizes, ATX_MAX_RANK + 1);
+    const char *letters = after(after(text, "\"axes\":"), "\"");
+    const bool is_named = strcspn(letters, "\"") == (size_t)count;
+    *axes = (json_axes){.count = count};
+    for (int i = 0; i < count; i++) {
+        if (!stack_takes_size(sizes[count - 1 - i]))
+            return false;
+        axes->size[i] = (int64_t)sizes[count - 1 - i];
+        axes->letter[i] = (char)(is_named ? letters[count - 1 - i] : 'Q');
     }
-    array.rank = rank;
-    stack->shape.array = array;
-    stack->shape.layered = is_layered && rank > 1 && rank <= WORLD_AXES + 1;
-    stack->pages = pages;
+    return count > 0;
+}
+
+static bool starts_as_page(const int64_t *sizes, const atx_array *page) {
+    return sizes[0] == page->size[0] && (sizes[1] ? sizes[1] : 1) == page->size[1];
+}
+
+/* A page's own samples are the fastest axis, or the one after y if they lie in planes. */
+static bool drop_samples(json_axes *axes, const atx_array *page) {
+    const bool is_plain = starts_as_page(axes->size, page);
+    if (is_plain && page->channels == 1)
+        return true;
+    const bool is_first = axes->size[0] == page->channels && starts_as_page(axes->size + 1, page);
+    if (!is_first && !(is_plain && axes->size[2] == page->channels))
+        return false;
+    for (int i = is_first ? 0 : 2; i < axes->count; i++) {
+        axes->size[i] = axes->size[i + 1];
+        axes->letter[i] = axes->letter[i + 1];
+    }
+    axes->count--;
+    return true;
+}
+
+static void read_json(const char *text, tiff_stack *stack) {
+    json_axes axes;
     stack->may_be_unlisted = json_starts(after(text, "\"truncated\":"), "true");
+    if (!read_json_axes(text, &axes) || !drop_samples(&axes, &stack->shape.array) ||
+        axes.count > ATX_MAX_RANK) {
+        if (stack->may_be_unlisted)
+            stack->doubt = "its description has planes with no page of their own, in a shape "
+                           "that is not understood, so those are not read";
+        return;
+    }
+    stack_arrange(stack, axes.letter + 2, axes.size + 2);
+    if (axes.count <= 2) {
+        stack->shape.array.rank = axes.count;
+        stack->shape.layered = axes.letter[1] == 'T';
+    }
+    double spacing[WORLD_AXES];
     if (json_list(after(text, "\"spacing_mm\":"), spacing, WORLD_AXES) == WORLD_AXES)
-        set_spacing(&stack->shape.place, spacing);
-    const double step = strtod(after(text, "\"layer_seconds\":"), NULL);
-    stack->shape.place.layer_step = is_positive(step) ? step : 0;
+        stack_set_spacing(stack, spacing);
+    stack_set_interval(stack, strtod(after(text, "\"layer_seconds\":"), NULL));
 }
 
 static void write_json(const grid *shape, tiff_description *made) {
@@ -184,6 +220,8 @@ tiff_stack description_read(const char *text, const grid *page, const float *res
         read_imagej(text, resolution, &stack);
     else if (text[0] == '{')
         read_json(text, &stack);
+    else
+        ome_read(text, &stack);
     return stack;
 }
 

@@ -1,15 +1,8 @@
-/* The text in a TIFF's first page that arranges its pages: ImageJ's, or tifffile's JSON. */
+/* The text in a TIFF's first page that arranges its pages: ImageJ's, tifffile's JSON, or OME's. */
 #ifndef ANYTEX_CLI_IO_TIFF_DESCRIPTION_H
 #define ANYTEX_CLI_IO_TIFF_DESCRIPTION_H
 
-#include "base/grid.h"
-
-typedef struct tiff_stack {
-    grid shape;            /* the sizes, layers and geometry */
-    int64_t channel_pages; /* so many pages in a row are the channels of one picture */
-    double pages;          /* how many the text counts, or 0 */
-    bool may_be_unlisted;  /* pages may follow the first one's pixels, with no headers */
-} tiff_stack;
+#include "io/tiff/stack.h"
 
 /* `page` has the sizes and channels of one page, and `resolution` is its pixels per unit along x
  * and y. What the text does not say is left as in `page`. */

@@ -160,6 +160,10 @@ static bool check_pieces(tiff_handle *handle, const tiff_page *page) {
         const uint64_t claimed =
             page->is_tiled ? TIFFTileSize64(tiff) : TIFFVStripSize64(tiff, rows);
         const uint64_t stored = TIFFGetStrileOffset(tiff, i) ? TIFFGetStrileByteCount(tiff, i) : 0;
+        if (!TIFFGetStrileOffset(tiff, i) && !TIFFGetStrileByteCount(tiff, i))
+            return FAIL("%s: the TIFF is damaged or sparse: %s %" PRIu32
+                        " is absent; save it with all of them",
+                        handle->file->path, page->is_tiled ? "tile" : "strip", i);
         if (stored == 0 || (double)claimed > (double)stored * best_ratio(page->compression))
             return FAIL("%s: the TIFF is truncated or damaged: its header claims %" PRIu64
                         " bytes for %s %" PRIu32 ", more than its %" PRIu64 " can hold",

@@ -29,8 +29,9 @@ typedef struct survey {
 
 static grid shape_of(const tiff_page *page) {
     return (grid){.kind = page->kind,
-                  .array = ATX_ARRAY(.rank = 2, .size = {page->width, page->height},
-                                     .channels = page->samples)};
+                  .array =
+                      ATX_ARRAY(.type = page_type(page), .rank = 2,
+                                .size = {page->width, page->height}, .channels = page->samples)};
 }
 
 static void take_as_first(tiff_handle *handle, const tiff_page *page, int64_t index, survey *s) {
@@ -82,10 +83,13 @@ static bool survey_pages(const input_file *file, survey *s) {
 }
 
 static void ignore_arrangement(survey *s, int64_t pages) {
-    const geometry place = s->stack.shape.place;
+    const tiff_stack was = s->stack;
     s->pages = pages;
-    s->stack = (tiff_stack){.shape = shape_of(&s->first), .channel_pages = 1};
-    s->stack.shape.place = place;
+    s->stack = (tiff_stack){.shape = shape_of(&s->first),
+                            .channel_pages = 1,
+                            .is_signed = was.is_signed,
+                            .doubt = was.doubt};
+    s->stack.shape.place = was.shape.place;
     if (pages > 1)
         s->stack.shape.array.size[s->stack.shape.array.rank++] = pages;
 }
@@ -136,12 +140,9 @@ static bool allocate(const input_file *file, survey *s, grid *values) {
 }
 
 static page_slot slot_of(const survey *s, const grid *values, int64_t index) {
-    const int64_t texel_bytes = values->array.stride[0], together = s->stack.channel_pages;
     page_slot slot = {values->array, index, s->pages};
-    slot.texels.stride[1] = texel_bytes * s->first.width;
-    slot.texels.data = (char *)values->array.data +
-                       index / together * slot.texels.stride[1] * s->first.height +
-                       index % together * (texel_bytes / together);
+    slot.texels.stride[1] = values->array.stride[0] * s->first.width;
+    slot.texels.data = (char *)values->array.data + stack_offset(&s->stack, &values->array, index);
     return slot;
 }
 
@@ -190,6 +191,13 @@ static bool narrow(const char *path, const tiff_page *page, grid *values) {
     return true;
 }
 
+static void make_signed(atx_array *array) {
+    uint16_t *items = array->data;
+    for (int64_t i = 0, count = array_items(array); i < count; i++)
+        items[i] ^= 0x8000;
+    array->type = ATX_I16;
+}
+
 bool read_tiff(input_file *file, const read_options *options, grid *values, payload *rest) {
     (void)options;
     (void)rest;
@@ -197,9 +205,13 @@ bool read_tiff(input_file *file, const read_options *options, grid *values, payl
     if (!survey_pages(file, &s) || !count_pages(file, &s) || !allocate(file, &s, values) ||
         !read_pages(file, &s, values) || !narrow(file->path, &s.first, values))
         return false;
+    if (s.stack.is_signed && values->array.type == ATX_U16)
+        make_signed(&values->array);
     if (values->array.rank == 1 && s.first.orientation != ORIENTATION_TOPLEFT)
         grid_pad(values, 2);
     picture_turn_upright(values, s.first.orientation);
+    if (s.stack.doubt)
+        report("warning: %s: %s", file->path, s.stack.doubt);
     if (s.warning.text[0])
         report("warning: %s: %s", file->path, s.warning.text);
     return true;

@@ -1,5 +1,5 @@
 /* Finds the orientation in EXIF data, which are laid out as a small TIFF. */
-#include "io/jpeg/jpeg.h"
+#include "io/picture.h"
 
 #define SIGNATURE "Exif\0\0"
 
@@ -19,11 +19,10 @@ static uint32_t number_at(const exif *data, uint64_t offset, unsigned bytes) {
     return number;
 }
 
-unsigned exif_orientation(const uint8_t *segment, size_t size) {
-    const size_t start = sizeof SIGNATURE - 1;
-    if (size <= start || memcmp(segment, SIGNATURE, start) != 0)
-        return 0;
-    const exif data = {segment + start, size - start, segment[start] == 'M'};
+unsigned exif_orientation(const uint8_t *bytes, size_t size) {
+    const size_t length = sizeof SIGNATURE - 1;
+    const size_t start = size > length && memcmp(bytes, SIGNATURE, length) == 0 ? length : 0;
+    const exif data = {bytes + start, size - start, size > 0 && bytes[start] == 'M'};
     const uint64_t directory = number_at(&data, 4, 4);
     if (number_at(&data, 2, 2) != 42)
         return 0;
