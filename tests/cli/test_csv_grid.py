@@ -33,6 +33,12 @@ def test_a_row_of_empty_cells_inside_the_grid_is_warned_of(content):
     assert len(np.load("b.npy")) == 2
 
 
+def test_a_last_row_of_totals_is_left_out_with_a_warning():
+    path = written("a.csv", "site,a,b\nsum,1,2\nsouth,3,4\nTotal,4,6\n")
+    assert "a.csv:4: the row of totals" in warns("convert", path, "b.npy")
+    assert np.load("b.npy").tolist() == [[1, 2], [3, 4]]
+
+
 def test_a_grid_in_a_margin_may_start_with_a_count():
     assert values_of(written("a.csv", ",0,1\n,2,3\n")).tolist() == [[0, 1], [2, 3]]
 

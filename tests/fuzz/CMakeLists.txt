@@ -12,6 +12,7 @@ endfunction()
 
 add_fuzzer(formula formula.c anytex_static)
 add_fuzzer(descriptors descriptors.c anytex_static)
+add_fuzzer(tiff tiff.c anytex_files)
 
 get_target_property(sources anytex_cli SOURCES)
 add_library(anytex_commands STATIC ${sources})

@@ -12,6 +12,7 @@ typedef struct layout {
     int64_t rows;
     bool has_words;    /* the column before them holds words */
     size_t empty_line; /* of the first row of empty cells among them, or 0 */
+    size_t total_line; /* of a last row that is labelled as the total, or 0 */
 } layout;
 
 /* pandas heads unnamed columns with their numbers, after an empty cell above the row numbers. */
@@ -63,8 +64,18 @@ static bool find_first_row(csv_reader *csv, layout *found) {
                          : has_unheaded_label(csv, heading_count)  ? 1
                                                                    : csv_first_filled(csv);
     const bool has_words = csv->cells[first].length > 0 && !csv_is_value(csv->cells[first]);
-    *found = (layout){first + has_words, csv->count, csv->start, csv->start_line, 0, has_words, 0};
+    *found = (layout){.first = first + has_words,
+                      .end = csv->count,
+                      .start = csv->start,
+                      .line = csv->start_line,
+                      .has_words = has_words};
     return true;
+}
+
+static bool is_total(const csv_reader *csv, const layout *found) {
+    const csv_cell label = found->first > 0 ? csv->cells[found->first - 1] : (csv_cell){0};
+    return csv_is_word(label, "total") || csv_is_word(label, "grand total") ||
+           csv_is_word(label, "sum");
 }
 
 /* A cell that is filled before the first column means that the first row lacks a value there. */
@@ -83,9 +94,11 @@ static bool count_rows(csv_reader *csv, layout *found) {
             return FAIL("%s:%zu: the first column has a word on line %zu, and a number here; make "
                         "it all labels or all numbers",
                         csv->path, csv->line, line);
+        found->total_line = found->rows > 0 && is_total(csv, found) ? csv->line : 0;
         if (!csv_next_row(csv))
             return false;
     }
+    found->rows -= found->total_line > 0;
     return true;
 }
 
@@ -123,6 +136,9 @@ static bool read_csv(input_file *file, const read_options *options, grid *values
     if (ok && found.empty_line)
         report("warning: %s:%zu: a row of empty cells is left out; write nan for missing values",
                file->path, found.empty_line);
+    if (ok && found.total_line)
+        report("warning: %s:%zu: the row of totals is left out; give it another label to keep it",
+               file->path, found.total_line);
     csv_close(&csv);
     return ok;
 }
