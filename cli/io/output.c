@@ -97,7 +97,8 @@ static char *follow_links(const char *path) {
         errno = ENAMETOOLONG;
         if (folder + (size_t)snprintf(name + folder, PATH_MAX - folder, "%s", path) >= PATH_MAX)
             return NULL;
-        const ssize_t length = readlink(name, link, sizeof link - 1);
+        const ssize_t length =
+            descriptor_named(name) < 0 ? readlink(name, link, sizeof link - 1) : -1;
         if (length < 0)
             return strdup(name);
         link[length] = '\0';
@@ -110,17 +111,19 @@ static char *follow_links(const char *path) {
 static bool open_named(output_file *file, int slot) {
     struct stat status;
     const bool exists = stat(file->path, &status) == 0;
-    const int descriptor = descriptor_named(file->path);
+    /* The system may have refused to follow a link. */
+    if (exists || errno == ENOENT)
+        file->target = follow_links(file->path);
+    if (!file->target)
+        return unwritable(file->path, errno);
+    const int descriptor = descriptor_named(file->target);
     if (descriptor >= 0) {
         const int copy = dup(descriptor);
         file->stream = copy < 0 ? NULL : fdopen(copy, "wb");
     } else if (exists && !S_ISREG(status.st_mode)) {
         file->stream = fopen(file->path, "wb");
     } else if (!exists || access(file->path, W_OK) == 0) {
-        file->target = follow_links(file->path);
-        if (file->target)
-            file->stream =
-                open_temporary(file, exists ? status.st_mode & 0777 : new_file_mode(), slot);
+        file->stream = open_temporary(file, exists ? status.st_mode & 0777 : new_file_mode(), slot);
     }
     return file->stream || unwritable(file->path, errno);
 }
@@ -147,32 +150,33 @@ static bool keeps_its_name(const output_file *file) {
     return strcmp(name_in_folder(file->path), name_in_folder(file->target)) == 0;
 }
 
-/* A header finds its data by name, so a link that parts the two would spoil what it points to. */
-static bool stay_together(const output_file *one, const output_file *other) {
+/* A header finds its data by name, so one that is a link needs its data to lead to the same place.
+ */
+static bool stay_together(const output_file *header, const output_file *data) {
     struct stat here, there;
-    return !one->target || !other->target ||
-           (keeps_its_name(one) && keeps_its_name(other) && stat_folder(one->target, &here) &&
-            stat_folder(other->target, &there) && here.st_dev == there.st_dev &&
+    return !header->temporary || !data->temporary || strcmp(header->path, header->target) == 0 ||
+           (keeps_its_name(header) && keeps_its_name(data) && stat_folder(header->target, &here) &&
+            stat_folder(data->target, &there) && here.st_dev == there.st_dev &&
             here.st_ino == there.st_ino) ||
-           FAIL("%s: a link would part it from %s, as they lead to %s and %s; name the files "
-                "themselves",
-                one->path, other->path, one->target, other->target);
+           FAIL("%s: it is a link to %s, which would part it from %s; name that file itself",
+                header->path, header->target, data->path);
 }
 
-FILE *output_add_companion(output_file *file, const char *path, bool belongs) {
+FILE *output_add_companion(output_file *file, const char *path, companion_role role) {
     const size_t bytes = strlen(path) + 1;
-    if (!belongs && access(path, F_OK) == 0) {
+    if (!role.belongs && access(path, F_OK) == 0) {
         report("%s: writing it would also replace %s; choose another name, or remove that file",
                file->path, path);
         file->is_explained = true;
         return NULL;
     }
     file->companion = calloc(1, sizeof *file->companion + bytes);
-    if (file->companion)
-        file->companion->path = memcpy(file->companion + 1, path, bytes);
-    file->is_explained = !(file->companion ? open_named(file->companion, COMPANION) &&
-                                                 stay_together(file, file->companion)
-                                           : unwritable(path, errno));
+    output_file *second = file->companion;
+    if (second)
+        second->path = memcpy(second + 1, path, bytes);
+    file->is_explained =
+        !(second ? open_named(second, COMPANION) : unwritable(path, errno)) ||
+        !(role.is_header ? stay_together(second, file) : stay_together(file, second));
     return file->is_explained ? NULL : file->companion->stream;
 }
 

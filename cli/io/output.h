@@ -18,10 +18,14 @@ typedef struct output_file {
  * open at a time. */
 bool output_open(const char *path, output_file *file);
 
+typedef struct companion_role {
+    bool is_header; /* and the first file holds the data; otherwise it is the other way round */
+    bool belongs;   /* a file of that name belongs to the one that the first replaces */
+} companion_role;
+
 /* Opens a second file, such as a header's data, which shares the first one's fate. Returns its
- * stream, or NULL once the failure has been reported. It replaces a file only if that `belongs`
- * to the one which the first replaces. */
-FILE *output_add_companion(output_file *file, const char *path, bool belongs);
+ * stream, or NULL once the failure has been reported. It replaces only a file that belongs. */
+FILE *output_add_companion(output_file *file, const char *path, companion_role role);
 
 /* Closes the file, and gives it its name if all of it was written. If `written` is false, errno
  * says why, unless that is explained. */

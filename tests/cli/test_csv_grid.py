@@ -34,9 +34,23 @@ def test_a_row_of_empty_cells_inside_the_grid_is_warned_of(content):
 
 
 def test_a_last_row_of_totals_is_left_out_with_a_warning():
-    path = written("a.csv", "site,a,b\nsum,1,2\nsouth,3,4\nTotal,4,6\n")
+    path = written("a.csv", "site,a,b\ntotal,1,2\nsouth,3,4\nTotal,4,6\n")
     assert "a.csv:4: the row of totals" in warns("convert", path, "b.npy")
     assert np.load("b.npy").tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'Heights\n"1,0",2\n"3,0",4\n',
+        '"Heights"\n"1,0",2\n"3,0",4\n',
+        ",Table one,,units\n1,2,,\n3,4,,\n",
+        ",a,b\n1,2\n3,4\n",
+        "stat,a,b\nmean,1,2\nsum,3,4\n",
+    ],
+)
+def test_values_are_not_taken_for_labels_or_totals(content):
+    assert values_of(written("a.csv", content)).tolist() == [[1, 2], [3, 4]]
 
 
 def test_a_grid_in_a_margin_may_start_with_a_count():

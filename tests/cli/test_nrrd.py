@@ -258,6 +258,11 @@ def test_the_ends_of_the_axes_give_their_spacing(centre, spacing):
     assert info(written("a.nrrd", header(*lines) + STORED["raw"]))["spacing"] == spacing
 
 
+def test_the_ends_of_time_give_its_step():
+    lines = "axis mins: 0 0 0", "axis maxs: 2 3 20", "kinds: domain domain time"
+    assert info(written("a.nrrd", header(*lines) + STORED["raw"]))["layer_seconds"] == 5
+
+
 def test_a_unit_is_applied_or_named():
     def in_unit(name):
         units = "units: " + f'"{name}" ' * 3

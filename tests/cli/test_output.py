@@ -69,8 +69,9 @@ def test_a_dangling_link_is_written_through_and_a_loop_is_refused():
     assert "symbolic links" in fails("warp", "in.npy", "loop.npy")
 
 
-@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", "link"])
 def test_a_descriptor_is_written_where_it_stands(name):
+    os.symlink("/dev/stdout", "link")
     with open(written("log", "precious\n"), "a") as log:
         succeeds("convert", saved("in.npy", np.ones(1)), name, "--format=csv", stdout=log)
     assert Path("log").read_text() == "precious\n1\n"
@@ -93,6 +94,11 @@ def test_a_link_cannot_part_a_header_from_its_data(header, data):
     os.symlink("store/a" + data, "a" + data)
     succeeds("convert", "new.npy", "a" + header)
     assert_same(values_of("store/a" + header), noise(4, 5))
+    os.unlink("a" + header)
+    os.rename("store/a" + header, "a" + header)
+    succeeds("convert", "old.npy", "a" + header)
+    assert Path("a" + data).is_symlink()
+    assert_same(values_of("a" + header), noise(3, 3))
 
 
 @needs("NRRD")

@@ -93,6 +93,11 @@ def test_a_size_that_the_file_cannot_hold_is_refused():
     assert "claims 1073741824x1073741824" in fails("warp", written("in.png", content), "out.npy")
 
 
+def test_a_picture_named_img_needs_no_header_of_a_pair():
+    written("a.hdr", "ENVI\n")
+    assert_same(warp_file(write_png("a.img", noise(9, 7), greyscale=True)), noise(9, 7))
+
+
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_a_picture_is_turned_upright(orientation):
     exif = Image.Exif()

@@ -243,6 +243,13 @@ def test_named_axes_become_channels_depth_and_layers(axes, ome):
     assert info(path)["layers"] == (4 if "T" in axes else None)
 
 
+@pytest.mark.parametrize(
+    "metadata", [{"axes": None, "SNR": 1}, {"plot": {"axes": "CYX"}}, {"a": '"axes": "CYX"}'}]
+)
+def test_other_metadata_does_not_name_the_axes(metadata):
+    assert_same(read(tiff(noise(5, 6, 7), metadata=metadata)), noise(5, 6, 7))
+
+
 def test_ome_gives_its_spacing_and_interval():
     sizes = {"PhysicalSizeX": 0.5, "PhysicalSizeY": 250, "PhysicalSizeYUnit": "nm"}
     sizes |= {"PhysicalSizeZ": 2, "PhysicalSizeZUnit": "µm"}

@@ -29,6 +29,7 @@ typedef struct csv_reader {
     /* The current row, less the empty cells at its end. */
     csv_cell *cells;
     size_t count, capacity, line;
+    size_t width;      /* its count with them */
     const char *start; /* with these as `next` and `next_line`, the row is read again */
     size_t start_line;
     bool is_tagged;

@@ -34,15 +34,34 @@ static bool next_row_starts_at_edge(csv_reader *csv, bool *starts) {
     return csv_next_row(csv);
 }
 
-/* R's write.table quotes its row numbers, and gives them no heading. */
-static bool has_unheaded_label(const csv_reader *csv, size_t heading_count) {
-    return heading_count > 0 && heading_count + 1 == csv->count && csv->cells[0].is_quoted &&
-           !csv->cells[1].is_quoted;
+/* The last row of headings; all 0 if there is none. */
+typedef struct headings {
+    size_t margin, count, filled, quoted;
+} headings;
+
+static headings headings_of(const csv_reader *csv) {
+    headings row = {.margin = csv_first_filled(csv), .count = csv->count};
+    for (size_t i = 0; i < csv->count; i++) {
+        row.filled += csv->cells[i].length > 0;
+        row.quoted += csv->cells[i].is_quoted;
+    }
+    return row;
+}
+
+/* Under headings of another width. R's write.table gives its row numbers no heading, and quotes
+ * both. pandas leaves a cell empty above them, and the last ones of a row where it has NaN. */
+static bool starts_with_row_number(const csv_reader *csv, headings above) {
+    const csv_cell label = csv->cells[0];
+    if (csv->count < 2 || label.length == 0 || strspn(label.text, "0123456789") < label.length)
+        return false;
+    if (above.count + 1 == csv->count)
+        return above.quoted == above.count && label.is_quoted && !csv->cells[1].is_quoted;
+    return above.count == csv->width && above.margin == 1 && above.filled + 1 == above.count;
 }
 
 /* Row labels are words, or whatever lies under an empty first heading. */
 static bool find_first_row(csv_reader *csv, layout *found) {
-    size_t heading_margin = 0, heading_count = 0;
+    headings above = {0};
     csv_skip_titles(csv);
     for (;;) {
         if (!csv_next_row(csv))
@@ -56,13 +75,11 @@ static bool find_first_row(csv_reader *csv, layout *found) {
             return false;
         if (!is_heading)
             break;
-        heading_margin = csv_first_filled(csv);
-        heading_count = csv->count;
+        above = headings_of(csv);
     }
-    const bool lacks_last = heading_count > csv->count && heading_margin == 1 && csv->count > 1;
-    const size_t first = heading_count == csv->count || lacks_last ? heading_margin
-                         : has_unheaded_label(csv, heading_count)  ? 1
-                                                                   : csv_first_filled(csv);
+    const size_t first = above.count == csv->count            ? above.margin
+                         : starts_with_row_number(csv, above) ? 1
+                                                              : csv_first_filled(csv);
     const bool has_words = csv->cells[first].length > 0 && !csv_is_value(csv->cells[first]);
     *found = (layout){.first = first + has_words,
                       .end = csv->count,
@@ -74,8 +91,7 @@ static bool find_first_row(csv_reader *csv, layout *found) {
 
 static bool is_total(const csv_reader *csv, const layout *found) {
     const csv_cell label = found->first > 0 ? csv->cells[found->first - 1] : (csv_cell){0};
-    return csv_is_word(label, "total") || csv_is_word(label, "grand total") ||
-           csv_is_word(label, "sum");
+    return csv_is_word(label, "total") || csv_is_word(label, "grand total");
 }
 
 /* A cell that is filled before the first column means that the first row lacks a value there. */

@@ -105,6 +105,7 @@ static void split_line(csv_reader *reader) {
             add_cell(reader, take_cell(reader));
         }
     }
+    reader->width = reader->count;
     const bool has_cells = reader->count > 1 || (reader->count == 1 && reader->cells[0].is_quoted);
     while (reader->count > 0 && reader->cells[reader->count - 1].length == 0)
         reader->count--;

@@ -5,6 +5,7 @@
 #include "io/compress/codec.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -47,7 +48,13 @@ bool is_data_of_pair(const input_file *file) {
     if (pair_part_of(file->path) != PAIR_DATA)
         return false;
     pair_other_name(file->path, header);
-    return access(header, F_OK) == 0;
+    const int descriptor = open(header, O_RDONLY | O_NONBLOCK);
+    int32_t start = 0;
+    bool swapped;
+    const bool is_read = descriptor >= 0 && read(descriptor, &start, sizeof start) == sizeof start;
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_read && nifti_header_bytes(&start, &swapped);
 }
 
 /* No other format comes in gzip, and the data of a pair have only their name to tell them by. */

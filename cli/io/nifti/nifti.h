@@ -18,7 +18,7 @@ pair_part pair_part_of(const char *path);
 /* The name of the pair's other file, in the same case. */
 void pair_other_name(const char *path, char other[PATH_MAX]);
 
-/* Whether it is an .img with an .hdr beside it. */
+/* Whether it is an .img with a plain NIfTI header beside it. */
 bool is_data_of_pair(const input_file *file);
 
 bool read_nifti(input_file *file, const read_options *options, grid *values, payload *rest);

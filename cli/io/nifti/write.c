@@ -86,8 +86,9 @@ bool write_nifti(output_file *file, const write_target *target, const grid *valu
                                         write_voxels(&named.sink, values, feed));
     char name[PATH_MAX];
     pair_other_name(target->path, name);
-    encoding_sink other =
-        encoding_start(method, output_add_companion(file, name, access(target->path, F_OK) == 0));
+    const companion_role role = {.is_header = part == PAIR_DATA,
+                                 .belongs = access(target->path, F_OK) == 0};
+    encoding_sink other = encoding_start(method, output_add_companion(file, name, role));
     const bool ok = other.sink.stream &&
                     header_write(part == PAIR_HEADER ? &named.sink : &other.sink, head) &&
                     write_voxels(part == PAIR_DATA ? &named.sink : &other.sink, values, feed);

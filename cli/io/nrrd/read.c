@@ -113,7 +113,7 @@ static void read_layers(const Nrrd *fields, const NrrdAxisInfo *last, grid *valu
     const double step =
         is_fourth
             ? last->spaceDirection[WORLD_AXES] * unit_seconds(fields->spaceUnits[WORLD_AXES], 1)
-            : last->spacing * unit_seconds(last->units, last->kind == nrrdKindTime);
+            : spacing_of(last) * unit_seconds(last->units, last->kind == nrrdKindTime);
     values->place.layer_step = values->layered && step > 0 ? step : 0;
 }
 

@@ -141,7 +141,8 @@ static FILE *open_data_file(output_file *file, const char *header, file_encoding
     const char *name = name_in_folder(path);
     const bool could_mislead = strncmp(name, "LIST", 4) == 0 || *name == ' ' || *name == '\t';
     fprintf(file->stream, "data file: %s%s\n", could_mislead ? "./" : "", name);
-    return output_add_companion(file, path, names_data_file(header, name));
+    return output_add_companion(file, path,
+                                (companion_role){.belongs = names_data_file(header, name)});
 }
 
 bool write_nrrd(output_file *file, const write_target *target, const grid *values,

@@ -111,9 +111,25 @@ static void write_imagej(const grid *shape, tiff_description *made) {
 
 /* ---- JSON: a shape as NumPy gives it, a letter for each axis, and our spacings ---- */
 
+/* The value of a key of the outermost object, or "". */
+static const char *json_value(const char *text, const char *key) {
+    for (int depth = 0; *text; text += *text != '\0') {
+        depth += (*text == '{') - (*text == '}');
+        if (*text != '"')
+            continue;
+        const char *start = ++text;
+        while (*text && *text != '"')
+            text += *text == '\\' && text[1] ? 2 : 1;
+        const size_t length = (size_t)(text - start);
+        if (depth == 1 && strlen(key) == length && strncmp(start, key, length) == 0 && *text &&
+            text[1] == ':')
+            return text + 2 + strspn(text + 2, " ");
+    }
+    return "";
+}
+
 /* Returns the count of a list of numbers, or 0 if there is none or it is too long. */
 static int json_list(const char *value, double *numbers, int most) {
-    value += strspn(value, " ");
     for (int count = 0; count < most && *value == (count ? ',' : '[');) {
         char *end;
         numbers[count++] = strtod(value + 1, &end);
@@ -122,10 +138,6 @@ static int json_list(const char *value, double *numbers, int most) {
             return count;
     }
     return 0;
-}
-
-static bool json_starts(const char *value, const char *start) {
-    return strncmp(value + strspn(value, " "), start, strlen(start)) == 0;
 }
 
 /* The axes, the fastest first. */
@@ -137,15 +149,15 @@ typedef struct json_axes {
 
 static bool read_json_axes(const char *text, json_axes *axes) {
     double sizes[ATX_MAX_RANK + 1];
-    const int count = json_list(after(text, "\"shape\":"), sizes, ATX_MAX_RANK + 1);
-    const char *letters = after(after(text, "\"axes\":"), "\"");
-    const bool is_named = strcspn(letters, "\"") == (size_t)count;
+    const int count = json_list(json_value(text, "shape"), sizes, ATX_MAX_RANK + 1);
+    const char *letters = json_value(text, "axes");
+    const bool is_named = *letters == '"' && strcspn(letters + 1, "\"") == (size_t)count;
     *axes = (json_axes){.count = count};
     for (int i = 0; i < count; i++) {
         if (!stack_takes_size(sizes[count - 1 - i]))
             return false;
         axes->size[i] = (int64_t)sizes[count - 1 - i];
-        axes->letter[i] = (char)(is_named ? letters[count - 1 - i] : 'Q');
+        axes->letter[i] = (char)(is_named ? letters[count - i] : 'Q');
     }
     return count > 0;
 }
@@ -172,7 +184,7 @@ static bool drop_samples(json_axes *axes, const atx_array *page) {
 
 static void read_json(const char *text, tiff_stack *stack) {
     json_axes axes;
-    stack->may_be_unlisted = json_starts(after(text, "\"truncated\":"), "true");
+    stack->may_be_unlisted = *json_value(text, "truncated") == 't';
     if (!read_json_axes(text, &axes) || !drop_samples(&axes, &stack->shape.array) ||
         axes.count > ATX_MAX_RANK) {
         if (stack->may_be_unlisted)
@@ -186,9 +198,9 @@ static void read_json(const char *text, tiff_stack *stack) {
         stack->shape.layered = axes.letter[1] == 'T';
     }
     double spacing[WORLD_AXES];
-    if (json_list(after(text, "\"spacing_mm\":"), spacing, WORLD_AXES) == WORLD_AXES)
+    if (json_list(json_value(text, "spacing_mm"), spacing, WORLD_AXES) == WORLD_AXES)
         stack_set_spacing(stack, spacing);
-    stack_set_interval(stack, strtod(after(text, "\"layer_seconds\":"), NULL));
+    stack_set_interval(stack, strtod(json_value(text, "layer_seconds"), NULL));
 }
 
 static void write_json(const grid *shape, tiff_description *made) {
