@@ -1,5 +1,5 @@
 /* The OME-XML in a TIFF's first page. Only the attributes of Pixels and TiffData are read. */
-#include "io/tiff/ome.h"
+#include "io/tiff/dialects.h"
 
 #include "base/units.h"
 

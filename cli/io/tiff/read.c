@@ -90,8 +90,7 @@ static void ignore_arrangement(survey *s, int64_t pages) {
                             .is_signed = was.is_signed,
                             .doubt = was.doubt};
     s->stack.shape.place = was.shape.place;
-    if (pages > 1)
-        s->stack.shape.array.size[s->stack.shape.array.rank++] = pages;
+    stack_arrange(&s->stack, pages > 1 ? "Z" : "", &pages);
 }
 
 static bool count_pages(const input_file *file, survey *s) {

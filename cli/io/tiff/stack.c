@@ -15,21 +15,19 @@ void stack_arrange(tiff_stack *stack, const char *letters, const int64_t *sizes)
         const bool is_layers = stack->shape.layered && letters + i == time;
         const int axis = letters + i == colour ? -1 : is_layers ? rank - 1 : array->rank++;
         *(axis < 0 ? &stack->channel_pages : &array->size[axis]) = sizes[i];
-        stack->digit[i].size = sizes[i];
-        stack->digit[i].axis = axis;
+        stack->digit_axis[i] = axis;
         stack->pages *= (double)sizes[i];
     }
     array->rank = rank;
 }
 
 int64_t stack_offset(const tiff_stack *stack, const atx_array *texels, int64_t page) {
-    if (stack->digits == 0)
-        return page * texels->stride[2];
     int64_t offset = 0;
-    for (int i = 0; i < stack->digits; page /= stack->digit[i++].size) {
-        const int axis = stack->digit[i].axis;
-        offset += page % stack->digit[i].size *
-                  (axis < 0 ? texels->stride[0] / stack->channel_pages : texels->stride[axis]);
+    for (int i = 0; i < stack->digits; i++) {
+        const int axis = stack->digit_axis[i];
+        const int64_t size = axis < 0 ? stack->channel_pages : texels->size[axis];
+        offset += page % size * (axis < 0 ? texels->stride[0] / size : texels->stride[axis]);
+        page /= size;
     }
     return offset;
 }

@@ -12,12 +12,9 @@ typedef struct tiff_stack {
     bool is_signed;        /* 16-bit samples are stored with 32768 added */
     const char *doubt;     /* a warning about the description, or NULL */
 
-    /* The digits of a page's number, lowest first. Each counts along an axis of the shape, or the
-     * channels. With none, the pages are in the shape's own order. */
-    struct {
-        int64_t size;
-        int axis; /* -1 for the channels */
-    } digit[ATX_MAX_RANK];
+    /* The axis of the shape along which each digit of a page's number counts, lowest first; -1 for
+     * the channels. */
+    int digit_axis[ATX_MAX_RANK];
     int digits;
 } tiff_stack;
 
