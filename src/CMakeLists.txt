@@ -27,6 +27,7 @@ include(jit/bitcode.cmake)
 set(public ${PROJECT_SOURCE_DIR}/include/anytex)
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS ${public}/detail/* kernels/* gpu/kernels/*
      cuda/kernels/* opencl/kernels/*)
+list(FILTER device_sources EXCLUDE REGEX "\\.hpp$")
 list(APPEND device_sources ${public}/constants.h ${public}/kernel.h ${public}/surface.h)
 
 set(fatbins "")

@@ -19,7 +19,7 @@
 #include "anytex/constants.h"
 
 #define ATX_VERSION_MAJOR 0
-#define ATX_VERSION_MINOR 1
+#define ATX_VERSION_MINOR 2
 #define ATX_VERSION_PATCH 0
 
 #if defined(__GNUC__) && !defined(_WIN32)
@@ -83,7 +83,7 @@ typedef struct atx_error_details {
  * Like the message, it is the library's memory, and holds until this thread's next call. */
 ATX_API const atx_error_details *atx_last_error_details(void);
 
-/* The version of the loaded library, such as "0.1.0". */
+/* The version of the loaded library, such as "0.2.0". */
 ATX_API const char *atx_version(void);
 
 /* A value's name ("u8", "mirror-101"), or NULL if there is no such value. Values count up from 0.

@@ -7,7 +7,7 @@
 
 #include "anytex/kernel.hpp"
 
-#if !defined(__CUDACC_RTC__)
+#if !ATX_RTC
 
 #include <cstddef>
 #include <initializer_list>

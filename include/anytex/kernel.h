@@ -1,4 +1,4 @@
-/* Textures inside your own kernel: inline calls for C11, C++17, CUDA, NVRTC, HIP and OpenCL C 1.2.
+/* Textures inside your own kernel: inline calls for C11, C++17, CUDA, HIP, SYCL and OpenCL C 1.2.
  * docs/kernels.md is the guide.
  *
  * A view comes from atx_texture_view or atx_view_from_array. It is a plain value: copy it, and pass
@@ -11,6 +11,7 @@
 #define ANYTEX_KERNEL_H
 
 #include "anytex/detail/port/dialect.h"
+#include "anytex/detail/port/quiet.inc"
 
 /* Clang, and Intel's compiler by default, can reorder arithmetic with no macro to say so. Where
  * they take this pragma, it keeps that from these calls. */
@@ -27,7 +28,8 @@
 #if ATX_HAS_FMA && !defined(__FAST_MATH__) && !defined(__FAST_RELAXED_MATH__) &&                   \
     !defined(__ASSOCIATIVE_MATH__) && !defined(__RECIPROCAL_MATH__) &&                             \
     !(defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) &&                                    \
-    (ATX_KEEPS_ORDER || !defined(__INTEL_LLVM_COMPILER))
+    (ATX_KEEPS_ORDER || !defined(__INTEL_LLVM_COMPILER)) &&                                        \
+    !(ATX_MSVC && (_MSC_VER < 1930 || defined(_M_FP_FAST) || defined(_M_FP_CONTRACT)))
 #define ATX_KERNEL_EXACT 1
 #else
 #define ATX_KERNEL_EXACT 0
@@ -385,5 +387,6 @@ ATX_FN void atx_hessian_f64_as(const atx_view *view, int rank, atx_filter filter
 #pragma float_control(pop)
 #endif
 #include "anytex/detail/port/lanes_end.inc"
+#include "anytex/detail/port/quiet_end.inc"
 
 #endif

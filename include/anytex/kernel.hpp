@@ -6,13 +6,7 @@
 #include "anytex/kernel.h"
 
 /* Always inlined, so that the linker cannot give one file the code of another's compiler flags. */
-#if defined(__CUDACC_RTC__)
-#define ATX_MEMBER __device__ __forceinline__
-#elif defined(__CUDACC__) || defined(__HIP__)
-#define ATX_MEMBER inline __attribute__((host, device, always_inline))
-#else
-#define ATX_MEMBER inline __attribute__((always_inline))
-#endif
+#define ATX_MEMBER ATX_ALWAYS_INLINE ATX_ANYWHERE
 
 namespace atx {
 

@@ -35,7 +35,8 @@ ATX_FN atx_form form_of(const atx_view *view, int order) {
                     (atx_results){values, jacobian, hessian, (bits) == 64 && doubles, count, 0});  \
     }
 
-/* The first tries the usual case, on one channel of the blend's own type, with little to set up. */
+/* The second tries the usual cases, on one channel of the blend's own type, with little to set up.
+ */
 #define SIZED(bits, order, rank, taps)                                                             \
     ATX_NOINLINE void sized_##bits##_##order##_##rank##_##taps(PARAMETERS) {                       \
         evaluate_as(view, atx_form_sized(form_of(view, order), rank, taps), bits, position,        \
@@ -46,8 +47,9 @@ ATX_FN atx_form form_of(const atx_view *view, int order) {
         form.extras = 0;                                                                           \
         form.type = ATX_F##bits;                                                                   \
         const atx_results to = {values, jacobian, hessian, (bits) == 64 && doubles, 1, 1};         \
-        if (ATX_UNLIKELY(count > 1 || !atx_f##bits##_try_evaluate(                                 \
-                                          view, form, (rank) <= ATX_LOW_RANK, position, to)))      \
+        if (ATX_UNLIKELY(count > 1 || !(atx_f##bits##_try_evaluate(                                \
+                                            view, form, (rank) <= ATX_LOW_RANK, position, to) ||   \
+                                        atx_f##bits##_try_edge(view, form, position, to))))        \
             sized_##bits##_##order##_##rank##_##taps(view, position, count, values, jacobian,      \
                                                      hessian, doubles);                            \
     }

@@ -4,11 +4,10 @@
 /* In the bitcode no form is a constant yet. A loop must stay as it is until the binding's compiler
  * knows its count, and then be unrolled whatever that compiler's habits. */
 #include "anytex/detail/port/dialect.h"
-#if !ATX_IN_LIBRARY
 #undef ATX_UNROLL
+#if !ATX_IN_LIBRARY
 #define ATX_UNROLL _Pragma("clang loop unroll(full)")
 #else
-#undef ATX_UNROLL
 #define ATX_UNROLL /* nothing is a constant here */
 #endif
 
@@ -44,26 +43,14 @@ ATX_FN int try_keyed(const atx_view *view, atx_form form, const void *position, 
     return 1;
 }
 
-#define ATX_LANES atx_
-#define ATX_BITS 32
-#include "jit/edge.inc"
-#undef ATX_BITS
-#define ATX_BITS 64
-#include "jit/edge.inc"
-#undef ATX_BITS
-#undef ATX_LANES
-
 ATX_FN int try_edge(const atx_view *view, atx_form form, const void *position, atx_results to) {
-    if (form.taps != ATX_USUAL_TAPS || form.order > 0 || form.extras || form.rank > ATX_LOW_RANK ||
-        view->swizzle || view->as_texture_unit)
-        return 0;
     return atx_blends_in_f64(form.type, to.doubles) ? atx_f64_try_edge(view, form, position, to)
                                                     : atx_f32_try_edge(view, form, position, to);
 }
 
 ATX_FN void evaluate(uint64_t code, int order, const atx_view *given, int layer,
                      const void *position, atx_results to) {
-    to.count = known_outputs(code) ? known_outputs(code) : given->channels;
+    to.count = outputs_of(given, code);
     if (ATX_INLINES_USUAL) {
         const atx_view view = known_view(given, code, layer);
         const atx_form form = known_form(&view, order);
@@ -98,23 +85,12 @@ void atx_jit_fetch(uint64_t code, const atx_view *given, int32_t layer, const in
                    double *values) {
     const atx_view view = known_view(given, code, layer);
     const atx_form form = atx_untyped_form(&view, atx_key_rank(view.key), 0);
-    const int outputs = known_outputs(code) ? known_outputs(code) : view.channels;
+    const int outputs = outputs_of(given, code);
     atx_source source;
     atx_view_unpack(&view, form, &source);
-    atx_i32 low[ATX_LOW_RANK] = {0, 0, 0};
-    atx_i64 further = 0;
-    int is_stored = 1;
-    ATX_UNROLL
-    for (int a = 0; a < form.rank; a++) {
-        atx_i32 own[ATX_LOW_RANK] = {index[a], 0, 0};
-        atx_source alone;
-        alone.axis[0] = source.axis[a];
-        is_stored &= atx_address_index(&alone, 1, own);
-        if (a < ATX_LOW_RANK)
-            low[a] = own[0];
-        else
-            further += own[0] * source.axis[a].stride;
-    }
+    atx_i32 low[ATX_LOW_RANK];
+    atx_i64 further;
+    const int is_stored = atx_address_any_index(&source, form.rank, index, low, &further);
     ATX_UNROLL
     for (int c = 0; c < outputs; c++) {
         const int channel = atx_swizzled(view.swizzle, c);
@@ -140,39 +116,16 @@ void atx_jit_pack_f64(atx_type type, int32_t count, const double *values, void *
         atx_texel_put(texel, c, atx_type_bytes(type), atx_f64_pack_channel(values[c], type, c));
 }
 
-/* A level has the first one's rank, filter, type and channels, and its own storage and grid. */
-ATX_FN atx_vec4 sample_level(const atx_view *first, atx_view level, const float *position) {
-    const int rank = atx_i32_min(atx_key_rank(first->key), ATX_LOW_RANK);
-    level.channels = first->channels;
-    level.swizzle = first->swizzle;
-    level.as_texture_unit = first->as_texture_unit;
-    return atx_sample_typed(&level, rank, atx_key_named_filter(first->key),
-                            atx_key_type(first->key), position[0], rank > 1 ? position[1] : 0,
-                            rank > 2 ? position[2] : 0, atx_view_outputs(first) == 1 ? 1 : 4);
-}
-
-/* This is atx_sample_probes for one probe, with typed samples. Its untyped ones would bring the
- * code of every filter and type into a GPU's kernel. */
 void atx_jit_sample_lod(uint64_t code, const atx_view *given, int32_t layer, const float *position,
                         float lod, float *values) {
     const atx_view view = known_view(given, code, layer);
     const int rank = atx_i32_min(atx_key_rank(view.key), ATX_LOW_RANK);
-    atx_source source;
-    atx_f32_probes probes;
-    atx_view_unpack(&view, atx_untyped_form(&view, rank, 0), &source);
-    atx_f32_probe_once(&probes, atx_f32_unfused(lod), &source);
-    if (source.form.extras & ATX_EXTRA_VOTES)
-        atx_f32_probe_nearest(&probes, &source);
-    const int levels = probes.blend > 0 ? 2 : 1;
-    atx_mean4 mean = {{0, 0, 0, 0}, {0, 0, 0, 0}};
-    ATX_ROLLED
-    for (int next = 0; next < levels; next++) {
-        const atx_view level =
-            view.level_count > 1 ? atx_level_view(&source, probes.level + next, view.layer) : view;
-        atx_mix4(&source, &mean, sample_level(&view, level, position), next ? probes.blend : 1,
-                 next ? probes.blend : atx_f32_sub(1, probes.blend));
-    }
-    values[0] = mean.of.x, values[1] = mean.of.y, values[2] = mean.of.z, values[3] = mean.of.w;
+    const atx_form form =
+        atx_typed_form(&view, rank, atx_key_named_filter(view.key), atx_key_type(view.key), 0);
+    const atx_vec4 four =
+        atx_sample_at_lod_as(&view, form, ATX_TYPED, position[0], rank > 1 ? position[1] : 0,
+                             rank > 2 ? position[2] : 0, lod, atx_view_outputs(&view) == 1 ? 1 : 4);
+    values[0] = four.x, values[1] = four.y, values[2] = four.z, values[3] = four.w;
 }
 
 /* The surface with what the form says of it. */

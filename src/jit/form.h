@@ -65,4 +65,8 @@ ATX_FN int known_outputs(atx_u64 form) {
     return field_of(form, FORM_SWIZZLED) ? 4 : field_of(form, FORM_CHANNELS);
 }
 
+ATX_FN int outputs_of(const atx_view *view, atx_u64 form) {
+    return known_outputs(form) ? known_outputs(form) : view->channels;
+}
+
 #endif

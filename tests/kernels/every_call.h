@@ -64,7 +64,7 @@ ATX_INLINE int kept_of_hessian(int rank, int part) {
 /* Returns ATX_KERNEL_EXACT. */
 #if !defined(__cplusplus)
 int every_call(trial *t);
-#elif !defined(__CUDACC_RTC__)
+#elif !ATX_RTC
 extern "C" int every_call(trial *t);
 #endif
 

@@ -14,7 +14,7 @@
 #if defined(ATX_ASSERT)
 #elif defined(__CUDACC_RTC__)
 #define ATX_ASSERT(condition) assert(condition)
-#elif ATX_OPENCL || ATX_IN_LIBRARY || !__STDC_HOSTED__
+#elif ATX_OPENCL || ATX_IN_LIBRARY || ATX_RTC || !__STDC_HOSTED__
 #define ATX_ASSERT(condition) (void)(condition)
 #elif __has_include(<assert.h>)
 #include <assert.h>
@@ -49,6 +49,10 @@ ATX_FN int atx_view_matches(const atx_view *view, atx_form form) {
     ATX_ASSERT(view_has_this_rank_filter_type_and_side);
     return view_has_this_rank_filter_type_and_side;
 }
+
+/* How much of its form a call has as constants: the rank alone; the filter and the type too; or
+ * those and the coordinates. */
+enum { ATX_UNTYPED, ATX_TYPED, ATX_TYPED_WITH_COORDS };
 
 /* The form of a typed call, and the view's own. */
 ATX_FN atx_form atx_typed_form(const atx_view *view, int rank, atx_filter filter, atx_type type,
@@ -111,8 +115,8 @@ ATX_FN atx_results atx_results_in(const atx_view *view, float *four, int count, 
 
 #if !ATX_ON_DEVICE
 /* `pure` lets the caller's loop keep the view's fields in registers. */
-ATX_NOINLINE __attribute__((pure)) atx_vec4
-atx_vec4_elsewhere(const atx_view *view, int count, int order, float x, float y, float z) {
+ATX_NOINLINE ATX_PURE atx_vec4 atx_vec4_elsewhere(const atx_view *view, int count, int order,
+                                                  float x, float y, float z) {
     const float position[ATX_LOW_RANK] = {x, y, z};
     float four[4] = {0, 0, 0, 0};
     atx_evaluate_elsewhere(view, order, position, atx_results_in(view, four, count, order));
@@ -209,7 +213,9 @@ ATX_FN atx_vec4 atx_vec4_at(const atx_view *view, atx_form form, int typed, int 
         return atx_vec4_of_extras(&held, count, form.order, position[0], position[1], position[2]);
     }
     atx_view copy;
+    const atx_coords coords = form.coords;
     view = atx_view_afresh(view, &form, &copy);
+    form.coords = typed == ATX_TYPED_WITH_COORDS ? coords : form.coords;
     if (typed)
         atx_evaluate_view(view, form, position, to);
     else
@@ -226,18 +232,21 @@ ATX_FN atx_vec4 atx_vec4_at(const atx_view *view, atx_form form, int typed, int 
 
 ATX_FN atx_vec4 atx_sample_typed(const atx_view *view, int rank, atx_filter filter, atx_type type,
                                  float x, float y, float z, int count) {
-    return atx_vec4_at(view, atx_typed_form(view, rank, filter, type, 0), 1, count, x, y, z);
+    return atx_vec4_at(view, atx_typed_form(view, rank, filter, type, 0), ATX_TYPED, count, x, y,
+                       z);
 }
 ATX_FN atx_vec4 atx_sample_untyped(const atx_view *view, int rank, float x, float y, float z,
                                    int count) {
-    return atx_vec4_at(view, atx_typed_form(view, rank, ATX_LINEAR, ATX_F32, 0), 0, count, x, y, z);
+    return atx_vec4_at(view, atx_typed_form(view, rank, ATX_LINEAR, ATX_F32, 0), ATX_UNTYPED, count,
+                       x, y, z);
 }
 ATX_FN atx_vec4 atx_gradient_typed(const atx_view *view, int rank, atx_filter filter, atx_type type,
                                    float x, float y, float z) {
-    return atx_vec4_at(view, atx_typed_form(view, rank, filter, type, 1), 1, 1, x, y, z);
+    return atx_vec4_at(view, atx_typed_form(view, rank, filter, type, 1), ATX_TYPED, 1, x, y, z);
 }
 ATX_FN atx_vec4 atx_gradient_untyped(const atx_view *view, int rank, float x, float y, float z) {
-    return atx_vec4_at(view, atx_typed_form(view, rank, ATX_LINEAR, ATX_F32, 1), 0, 1, x, y, z);
+    return atx_vec4_at(view, atx_typed_form(view, rank, ATX_LINEAR, ATX_F32, 1), ATX_UNTYPED, 1, x,
+                       y, z);
 }
 
 /* ---- Calls that fill arrays ---- */

@@ -128,12 +128,13 @@ ATX_FN int ATX_R(try_evaluate)(const atx_view *view, atx_form form, int contiguo
     ATX_UNROLL
     for (int a = 0; a < form.rank; a++) {
         atx_axis *axis = &source.axis[a];
+        const atx_address address = ATX_KNOWN_OR(form.address, axis->address);
         const atx_i32 last = axis->size - 1, overhang = atx_taps_overhang(form.taps);
         if (ATX_LIKELY(atx_i32_within(splits[a].cell - overhang,
                                       overhang ? atx_i32_max(last - 2 * overhang, 0) : last))) {
-        } else if (form.taps <= 2 && form.order == 0 && axis->address == ATX_CLAMP) {
+        } else if (form.taps <= 2 && form.order == 0 && address == ATX_CLAMP) {
             splits[a] = ATX_R(clamp_split)(splits[a], axis->size);
-        } else if (!ATX_ON_DEVICE && form.taps == 2 && axis->address == ATX_WRAP && last > 0) {
+        } else if (!ATX_ON_DEVICE && form.taps == 2 && address == ATX_WRAP && last > 0) {
             splits[a].cell = atx_i32_modulo(splits[a].cell, axis->size);
             if (splits[a].cell == last) { /* the seam is a cell whose second tap lies far back */
                 source.texels += last * axis->stride;
@@ -148,6 +149,49 @@ ATX_FN int ATX_R(try_evaluate)(const atx_view *view, atx_form form, int contiguo
     }
     return (!ATX_CUDA || ATX_R(all_interior)(&source, form, splits)) &&
            ATX_R(put_interior)(&source, form, splits, rates, to);
+}
+
+/* A cubic's value where its position is inside the texture, and its taps are not. That is a tenth
+ * of a volume of 64 texels a side. `evaluate` would take the NaN-safe sum, which is several times
+ * slower, and the same wherever this one is finite. Returns 0 to leave the position to that. */
+ATX_FN int ATX_R(try_edge)(const atx_view *view, atx_form form, const void *position,
+                           atx_results to) {
+    atx_split splits[ATX_MAX_RANK];
+    atx_real rates[ATX_MAX_RANK];
+    atx_i32 index[ATX_LOW_RANK][ATX_MOST_TAPS];
+    atx_weights weights[ATX_LOW_RANK];
+    atx_source source;
+    if (form.taps != ATX_USUAL_TAPS || form.order > 0 || form.extras || form.rank > ATX_LOW_RANK ||
+        view->swizzle || view->as_texture_unit)
+        return 0;
+    ATX_ASSUME(form.rank >= 1);
+    atx_view_unpack(view, form, &source);
+    if (!ATX_R(try_splits)(view, form, form.coords, position, to.doubles, splits, rates))
+        return 0;
+    ATX_UNROLL
+    for (int a = 0; a < form.rank; a++) {
+        const atx_axis axis = atx_form_axis(&source, form, a);
+        if (!atx_i32_within(splits[a].cell, axis.size - 1))
+            return 0;
+        const ATX_R(stencil) stencil =
+            ATX_R(stencil_of)(splits[a], &axis, form.taps, ATX_R(keys_a)(&source), 0);
+        ATX_UNROLL
+        for (int j = 0; j < ATX_USUAL_TAPS; j++) {
+            weights[a].of[j] = stencil.weight[j];
+            index[a][j] = stencil.index[j];
+        }
+    }
+    form.unrolled = form.rank;
+    int is_finite = 1;
+    ATX_ROLLED
+    for (int c = 0; c < to.count; c++) {
+        const ATX_R(anywhere) at = {&source, (const atx_i32(*)[ATX_MOST_TAPS])index, 0, c};
+        atx_real value = 0;
+        ATX_R(reduce_anywhere)(&at, form, weights, 0, &value);
+        is_finite &= ATX_R(is_finite)(value) != 0;
+        atx_put(to.values, to.doubles, 0, c, value);
+    }
+    return is_finite;
 }
 
 ATX_FN void ATX_R(put_anywhere)(const atx_source *source, atx_form form, const atx_split *splits,

@@ -32,7 +32,7 @@ ATX_FN int atx_fast_splits(const atx_view *view, int rank, const float *position
 ATX_FN int atx_scaled_splits(const atx_view *view, atx_form form, const float *position,
                              atx_f32_split *splits) {
     float rates[ATX_LOW_RANK];
-    if (!(view->coords == ATX_GRID
+    if (!(form.coords == ATX_GRID
               ? atx_f32_try_splits(view, form, ATX_GRID, position, 0, splits, rates)
               : atx_f32_try_splits(view, form, ATX_NORMALIZED, position, 0, splits, rates)))
         return 0;

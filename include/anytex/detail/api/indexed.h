@@ -48,6 +48,26 @@ ATX_FN int atx_try_packed_texel(const atx_view *view, int rank, atx_type type, c
     return usual;
 }
 
+/* atx_address_index at any rank. It gives the indices on the low axes, and the bytes that the
+ * others add. */
+ATX_FN int atx_address_any_index(const atx_source *source, int rank, const atx_i32 *index,
+                                 atx_i32 *low, atx_i64 *further) {
+    ATX_UNROLL
+    for (int a = 0; a < ATX_LOW_RANK; a++)
+        low[a] = a < rank ? index[a] : 0;
+    int is_stored = atx_address_index(source, rank, low);
+    *further = 0;
+    ATX_UNROLL
+    for (int a = ATX_LOW_RANK; a < rank; a++) {
+        atx_i32 own[ATX_LOW_RANK] = {index[a], 0, 0};
+        atx_source alone;
+        alone.axis[0] = source->axis[a];
+        is_stored &= atx_address_index(&alone, 1, own);
+        *further += own[0] * source->axis[a].stride;
+    }
+    return is_stored;
+}
+
 ATX_FN float atx_fetch_value(const atx_source *source, atx_form form, const atx_i32 *index,
                              int channel) {
     if (form.type == ATX_F32) {
@@ -89,7 +109,7 @@ ATX_FN int atx_view_holds(const atx_view *view, int rank, atx_type type, int cha
 }
 
 ATX_FN void atx_fetch_stored(const atx_source *source, atx_form form, const atx_i32 *index,
-                             void *texel) {
+                             atx_i64 further, void *texel) {
     const int bytes = atx_type_bytes(form.type);
 #if ATX_CUDA
     if (atx_storage_is_texture(form.storage)) {
@@ -107,35 +127,46 @@ ATX_FN void atx_fetch_stored(const atx_source *source, atx_form form, const atx_
         return;
     }
 #endif
-    const ATX_GLOBAL char *at = atx_texel_address(source, form.rank, index);
+    const ATX_GLOBAL char *at = atx_texel_address(source, form.rank, index) + further;
     for (int c = 0; c < atx_texel_parts(form.type, form.channels); c++)
         atx_texel_put(texel, c, bytes, atx_load_channel(source, form, at, c, bytes));
 }
 
-ATX_FN void atx_fetch_texel(const atx_view *view, int rank, atx_type type, int channels, int i,
-                            int j, int k, void *texel) {
-    atx_i32 index[ATX_LOW_RANK] = {i, j, k};
+ATX_FN void atx_fetch_texel_at(const atx_view *view, int rank, atx_type type, int channels,
+                               const atx_i32 *index, void *texel) {
     atx_u64 bits = 0;
-    if (ATX_LIKELY(channels == 1 && atx_try_packed_texel(view, rank, type, index, &bits))) {
+    if (ATX_LIKELY(channels == 1 && rank <= ATX_LOW_RANK &&
+                   atx_try_packed_texel(view, rank, type, index, &bits))) {
         atx_texel_put(texel, 0, atx_type_bytes(type), bits);
         return;
     }
     atx_form form = atx_view_form(view, rank, ATX_NEAREST, type);
     form.channels = channels;
+    if (ATX_UNLIKELY(!atx_view_holds(view, rank, type, channels))) {
+        for (int c = 0; c < channels; c++)
+            atx_texel_add(texel, type, c, 0, &bits);
+        return;
+    }
     atx_source source;
+    atx_i32 low[ATX_LOW_RANK];
+    atx_i64 further;
     atx_view_unpack(view, form, &source);
-    const int fits = atx_view_holds(view, rank, type, channels);
-    if (ATX_LIKELY(fits && atx_address_index(&source, rank, index))) {
-        atx_fetch_stored(&source, form, index, texel);
+    if (ATX_LIKELY(atx_address_any_index(&source, rank, index, low, &further))) {
+        atx_fetch_stored(&source, form, low, further, texel);
         return;
     }
     for (int c = 0; c < channels; c++) {
-        const atx_u64 border = !fits ? 0
-                               : atx_type_needs_f64(type)
+        const atx_u64 border = atx_type_needs_f64(type)
                                    ? atx_f64_pack(atx_f64_border(&source, c), type)
                                    : atx_f32_pack_channel(atx_f32_border(&source, c), type, c);
         atx_texel_add(texel, type, c, border, &bits);
     }
+}
+
+ATX_FN void atx_fetch_texel(const atx_view *view, int rank, atx_type type, int channels, int i,
+                            int j, int k, void *texel) {
+    const atx_i32 index[ATX_LOW_RANK] = {i, j, k};
+    atx_fetch_texel_at(view, rank, type, channels, index, texel);
 }
 
 #endif

@@ -25,9 +25,22 @@ ATX_FN void atx_mix4(const atx_source *source, atx_mean4 *mean, atx_vec4 value, 
     atx_mix_one(source, &mean->of.w, &mean->weight.w, value.w, share, weight);
 }
 
+/* A level has the first one's rank, filter, type and channels, and its own storage and grid. */
+ATX_FN atx_vec4 atx_sample_level(const atx_view *first, atx_view level, atx_form form, int typed,
+                                 const float *at, int count) {
+    if (!typed)
+        return atx_sample_untyped(&level, form.rank, at[0], at[1], at[2], count);
+    level.channels = first->channels;
+    level.swizzle = first->swizzle;
+    level.as_texture_unit = first->as_texture_unit;
+    return atx_sample_typed(&level, form.rank, atx_named_filter(form), form.type, at[0], at[1],
+                            at[2], count);
+}
+
 /* One copy of the sampling code serves every probe of both levels. */
-ATX_FN atx_vec4 atx_sample_probes(const atx_view *view, const atx_source *source, int rank,
+ATX_FN atx_vec4 atx_sample_probes(const atx_view *view, const atx_source *source, int typed,
                                   atx_f32_probes *probes, float x, float y, float z, int count) {
+    const int rank = source->form.rank;
     const float centre[ATX_LOW_RANK] = {atx_f32_unfused(x), atx_f32_unfused(y), atx_f32_unfused(z)};
     if (source->form.extras & ATX_EXTRA_VOTES)
         atx_f32_probe_nearest(probes, source);
@@ -49,7 +62,7 @@ ATX_FN atx_vec4 atx_sample_probes(const atx_view *view, const atx_source *source
             ATX_UNROLL
             for (int a = 0; a < rank; a++)
                 at[a] = atx_f32_add(centre[a], atx_f32_probe_offset(probes, number, rank, a));
-            atx_mix4(source, &mean, atx_sample_untyped(&level, rank, at[0], at[1], at[2], count),
+            atx_mix4(source, &mean, atx_sample_level(view, level, source->form, typed, at, count),
                      atx_f32_probe_share(probes, number), 1);
         }
         atx_mix4(source, &result, mean.of, next ? probes->blend : 1,
@@ -58,29 +71,43 @@ ATX_FN atx_vec4 atx_sample_probes(const atx_view *view, const atx_source *source
     return result.of;
 }
 
+/* These two take a view that has been checked. A typed form leaves out the code of other filters
+ * and types. */
+ATX_FN atx_vec4 atx_sample_at_lod_as(const atx_view *view, atx_form form, int typed, float x,
+                                     float y, float z, float lod, int count) {
+    atx_source source;
+    atx_view_unpack(view, form, &source);
+    atx_f32_probes probes;
+    atx_f32_probe_once(&probes, atx_f32_unfused(lod), &source);
+    return atx_sample_probes(view, &source, typed, &probes, x, y, z, count);
+}
+
+ATX_FN atx_vec4 atx_sample_by_grad_as(const atx_view *view, atx_form form, int typed, float x,
+                                      float y, float z, const float *derivatives, int count) {
+    atx_f32_probes probes;
+    ATX_UNROLL
+    for (int i = 0; i < form.rank * form.rank; i++)
+        probes.step[i / form.rank][i % form.rank] = derivatives[i];
+    atx_source source;
+    atx_view_unpack(view, form, &source);
+    atx_f32_probe_footprint(&probes, &source, form.rank);
+    return atx_sample_probes(view, &source, typed, &probes, x, y, z, count);
+}
+
 ATX_FN atx_vec4 atx_sample_at_lod(const atx_view *view, int rank, float x, float y, float z,
                                   float lod, int count) {
     if (ATX_UNLIKELY(!atx_view_has_rank(view, rank)))
         return atx_refusal();
-    atx_source source;
-    atx_view_unpack(view, atx_untyped_form(view, rank, 0), &source);
-    atx_f32_probes probes;
-    atx_f32_probe_once(&probes, atx_f32_unfused(lod), &source);
-    return atx_sample_probes(view, &source, rank, &probes, x, y, z, count);
+    return atx_sample_at_lod_as(view, atx_untyped_form(view, rank, 0), ATX_UNTYPED, x, y, z, lod,
+                                count);
 }
 
 ATX_FN atx_vec4 atx_sample_by_grad(const atx_view *view, int rank, float x, float y, float z,
                                    const float *derivatives, int count) {
     if (ATX_UNLIKELY(!atx_view_has_rank(view, rank)))
         return atx_refusal();
-    atx_f32_probes probes;
-    ATX_UNROLL
-    for (int i = 0; i < rank * rank; i++)
-        probes.step[i / rank][i % rank] = derivatives[i];
-    atx_source source;
-    atx_view_unpack(view, atx_untyped_form(view, rank, 0), &source);
-    atx_f32_probe_footprint(&probes, &source, rank);
-    return atx_sample_probes(view, &source, rank, &probes, x, y, z, count);
+    return atx_sample_by_grad_as(view, atx_untyped_form(view, rank, 0), ATX_UNTYPED, x, y, z,
+                                 derivatives, count);
 }
 
 #endif

@@ -66,7 +66,7 @@ ATX_FN void atx_many_in_turn(const atx_view *view, int rank, int wanted, int cou
     }
 }
 
-#if !ATX_ON_DEVICE && !defined(__CUDACC_RTC__)
+#if !ATX_ON_DEVICE && !ATX_RTC
 /* The library has the vector code, so the caller's flags need not name an instruction set. */
 /* Users' compiled code calls this, so it is part of the binary interface. */
 #ifdef __cplusplus

@@ -60,9 +60,9 @@ ATX_FN atx_real ATX_R(nan_safe_fold)(const atx_real *sum, atx_real *spare, atx_r
 
 /* values[j], of `room`. A GPU would keep an array in memory if it were indexed by a variable. */
 ATX_FN atx_real ATX_R(tap_of)(const atx_real *values, int j, int room) {
-    atx_real value = values[ATX_KNOWN_GPU ? 0 : j];
+    atx_real value = values[ATX_ON_DEVICE ? 0 : j];
     ATX_UNROLL
-    for (int i = 1; i < (ATX_KNOWN_GPU ? room : 0); i++)
+    for (int i = 1; i < (ATX_ON_DEVICE ? room : 0); i++)
         value = 1 << j >> i & 1 ? values[i] : value;
     return value;
 }

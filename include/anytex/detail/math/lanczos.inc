@@ -69,6 +69,11 @@ ATX_FN ATX_R(jet) ATX_R(lanczos_window)(atx_real x, int lobes, int order) {
                                  atx_splat(2.0 / (lobes * lobes))));
 }
 
+/* GLSL calls one copy of the window, to keep its source short. */
+#ifndef ATX_LANCZOS_WINDOW
+#define ATX_LANCZOS_WINDOW ATX_R(lanczos_window)
+#endif
+
 ATX_FN void ATX_R(lanczos_weights)(atx_real t, atx_scalar a, int taps, int order,
                                    atx_real *weights) {
     const atx_real zero = atx_splat(0), one = atx_splat(1);
@@ -86,7 +91,7 @@ ATX_FN void ATX_R(lanczos_weights)(atx_real t, atx_scalar a, int taps, int order
             texel == 0   ? falling
             : texel == 1 ? rising
                          : ATX_R(jet_times)(both, ATX_R(jet_inverse)(signed_x, order), order);
-        each[j] = ATX_R(jet_times)(sinc, ATX_R(lanczos_window)(x, taps / 2, order), order);
+        each[j] = ATX_R(jet_times)(sinc, ATX_LANCZOS_WINDOW(x, taps / 2, order), order);
         ATX_UNROLL
         for (int k = 0; k < 3; k++)
             total.of[k] = atx_add(total.of[k], each[j].of[k]);

@@ -20,6 +20,15 @@
     const atx_u64 old = *(__global atx_u64 *)(at);                                                 \
     *(__global atx_u64 *)(at) = expression
 #endif
+#elif ATX_MSVC
+#define ATX_UPDATE_BY(swap, T, Signed, at, expression)                                             \
+    for (T old = *(volatile T *)(at), seen;                                                        \
+         (seen = (T)swap((volatile Signed *)(at), (Signed)(expression), (Signed)old)) != old;)     \
+    old = seen
+#define ATX_UPDATE_32(at, expression)                                                              \
+    ATX_UPDATE_BY(_InterlockedCompareExchange, atx_u32, long, at, expression)
+#define ATX_UPDATE_64(at, expression)                                                              \
+    ATX_UPDATE_BY(_InterlockedCompareExchange64, atx_u64, atx_i64, at, expression)
 #else
 #define ATX_UPDATE_AS(T, at, expression)                                                           \
     typedef __typeof__((T)0) __attribute__((may_alias)) word;                                      \

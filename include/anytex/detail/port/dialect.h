@@ -1,5 +1,5 @@
-/* What differs between the languages that compile the shared arithmetic: C, C++, CUDA, NVRTC, HIP
- * and OpenCL C. Nothing under detail/ is part of the interface. */
+/* What differs between the languages that compile the shared arithmetic: C, C++, CUDA, HIP, SYCL
+ * and OpenCL C, and between their compilers. Nothing under detail/ is part of the interface. */
 #ifndef ANYTEX_DETAIL_PORT_DIALECT_H
 #define ANYTEX_DETAIL_PORT_DIALECT_H
 
@@ -16,13 +16,30 @@
 #define ATX_IN_LIBRARY 0
 #endif
 
+/* NVRTC and hipRTC compile device code alone, and have no standard headers. */
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
+#define ATX_RTC 1
+#else
+#define ATX_RTC 0
+#endif
+
+/* Microsoft's compiler, alone or as nvcc's host, has none of GCC's extensions. */
+#if defined(_MSC_VER) && !defined(__clang__) && !ATX_RTC
+#define ATX_MSVC 1
+#include <intrin.h>
+#include <math.h>
+#include <string.h>
+#else
+#define ATX_MSVC 0
+#endif
+
 /* hipcc does not include this by itself, and assert needs it in device code. */
-#if defined(__HIP__)
+#if defined(__HIP__) && !ATX_RTC
 #include <hip/hip_runtime.h>
 #endif
 
-/* NVRTC has only this spelling, which strict C lacks. */
-#if defined(__CUDACC_RTC__) && !defined(__asm__)
+/* NVRTC, and nvcc on Windows, have only this spelling, which strict C lacks. */
+#if defined(__CUDACC__) && (ATX_RTC || ATX_MSVC) && !defined(__asm__)
 #define __asm__ asm
 #endif
 
@@ -62,28 +79,44 @@
 #define ATX_HAS_F64 1
 #endif
 
+/* What a function needs in order to be callable on the host and on a GPU. */
+#if defined(__CUDACC_RTC__)
+#define ATX_ANYWHERE __device__
+#elif defined(__CUDACC__) && ATX_MSVC
+#define ATX_ANYWHERE __host__ __device__
+#elif defined(__CUDACC__) || defined(__HIP__)
+#define ATX_ANYWHERE __attribute__((host, device))
+#else
+#define ATX_ANYWHERE
+#endif
+
+#if ATX_MSVC
+#define ATX_ALWAYS_INLINE __forceinline
+#define ATX_NEVER_INLINE __declspec(noinline)
+#define ATX_MAYBE_UNUSED
+#define ATX_PURE
+#else
+#define ATX_ALWAYS_INLINE inline __attribute__((always_inline))
+#define ATX_NEVER_INLINE __attribute__((noinline))
+#define ATX_MAYBE_UNUSED __attribute__((unused))
+#define ATX_PURE __attribute__((pure))
+#endif
+
 /* The library's OpenCL programs for any job define this, as they would be slow to build inline. */
 #if defined(ATX_COMPACT)
 #define ATX_FN static
-#define ATX_NOINLINE static __attribute__((noinline))
-#elif defined(__CUDACC_RTC__)
-#define ATX_FN static __device__ __forceinline__
-#define ATX_NOINLINE static __device__ __noinline__
-#elif defined(__CUDACC__) || defined(__HIP__)
-#define ATX_ANYWHERE __attribute__((host, device, unused))
-#define ATX_FN static inline ATX_ANYWHERE __attribute__((always_inline))
-#define ATX_NOINLINE static ATX_ANYWHERE __attribute__((noinline))
-#elif defined(__OPTIMIZE__) || ATX_OPENCL
-#define ATX_FN static inline __attribute__((always_inline, unused))
-#define ATX_NOINLINE static __attribute__((noinline, unused))
+#define ATX_NOINLINE static ATX_NEVER_INLINE
+#elif defined(__OPTIMIZE__) || defined(__CUDACC__) || defined(__HIP__) || ATX_OPENCL || ATX_MSVC
+#define ATX_FN static ATX_ALWAYS_INLINE ATX_ANYWHERE ATX_MAYBE_UNUSED
+#define ATX_NOINLINE static ATX_NEVER_INLINE ATX_ANYWHERE ATX_MAYBE_UNUSED
 #else
 /* With no optimiser, inlining would copy every case of the sampler into each call. Without
  * `inline`, GCC would put every function in the object file, used or not. */
-#define ATX_FN static inline __attribute__((unused))
+#define ATX_FN static inline ATX_MAYBE_UNUSED
 #define ATX_NOINLINE ATX_FN
 #endif
 
-#if ATX_CUDA || (ATX_OPENCL && !defined(ATX_COMPACT))
+#if ATX_ON_DEVICE && !(ATX_OPENCL && defined(ATX_COMPACT))
 #define ATX_COLD ATX_NOINLINE
 #define ATX_UNROLL _Pragma("unroll")
 #define ATX_ROLLED _Pragma("unroll 1")
@@ -99,7 +132,7 @@
 #endif
 
 /* Clang warns of each loop that it cannot unroll because the form is not a constant. */
-#if ATX_OPENCL || (ATX_CUDA && defined(__clang__) && !defined(__NVCC__))
+#if ATX_OPENCL || (ATX_ON_DEVICE && defined(__clang__) && !defined(__NVCC__))
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
@@ -113,6 +146,8 @@
 
 #if ATX_KNOWN_GPU && !defined(__clang_analyzer__)
 #define ATX_ASSUME(condition) (void)0
+#elif ATX_MSVC
+#define ATX_ASSUME(condition) __assume(condition)
 #else
 #define ATX_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #endif
@@ -125,7 +160,7 @@
 /* The library itself calls fma whatever that costs. A user's build does so only if it is one
  * instruction. */
 #if ATX_IN_LIBRARY || ATX_ON_DEVICE || defined(__FMA__) || defined(__ARM_FEATURE_FMA) ||           \
-    defined(__FP_FAST_FMAF)
+    defined(__FP_FAST_FMAF) || (ATX_MSVC && (defined(__AVX2__) || defined(_M_ARM64)))
 #define ATX_HAS_FMA 1
 #else
 #define ATX_HAS_FMA 0
@@ -135,7 +170,7 @@
 #if ATX_OPENCL /* NVIDIA's fuses a caller's product into a sum that is under FP_CONTRACT OFF */
 #define ATX_KEEP_UNFUSED(real)                                                                     \
     ((real) = fma(ATX_REAL(real), ATX_REAL((__typeof__(real))1), ATX_REAL((__typeof__(real))-0.0F)))
-#elif ATX_CUDA || ATX_IN_LIBRARY || !ATX_HAS_FMA
+#elif ATX_CUDA || ATX_IN_LIBRARY || !ATX_HAS_FMA || ATX_MSVC /* which fuses only on request */
 #define ATX_KEEP_UNFUSED(real) (void)0
 #elif defined(__AMDGCN__)
 #define ATX_KEEP_UNFUSED(real) __asm__("" : "+v"(real))
@@ -149,7 +184,7 @@
 #define ATX_KEEP_UNFUSED(real) __asm__("" : "+m"(real))
 #endif
 
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) || ATX_MSVC
 #define ATX_COPY memcpy
 #elif ATX_OPENCL
 #define ATX_COPY(to, from, bytes)                                                                  \
@@ -159,8 +194,13 @@
 #define ATX_COPY __builtin_memcpy
 #endif
 
+#if ATX_MSVC
+#define ATX_LIKELY(condition) (!!(condition))
+#define ATX_UNLIKELY(condition) (!!(condition))
+#else
 #define ATX_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ATX_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#endif
 
 typedef unsigned char atx_u8;
 typedef unsigned short atx_u16;

@@ -19,7 +19,7 @@
 #define ATX_MATH(name, f) name
 #else
 #define ATX_ON_GPU(cuda, opencl, host) ATX_ON_CUDA(cuda, host)
-#if ATX_CUDA && defined(__CUDACC__)
+#if (ATX_CUDA && defined(__CUDACC__)) || ATX_MSVC
 #define ATX_MATH(name, f) name##f
 #else
 #define ATX_MATH(name, f) __builtin_##name##f

@@ -117,9 +117,9 @@ ATX_FN void atx_load_channels(const atx_source *source, atx_form form, const ATX
 
 /* index[j], with no indexed memory on a GPU. */
 ATX_FN atx_i32 atx_index_of_tap(const atx_i32 *index, int j, int room) {
-    atx_i32 chosen = index[ATX_KNOWN_GPU ? 0 : j];
+    atx_i32 chosen = index[ATX_ON_DEVICE ? 0 : j];
     ATX_UNROLL
-    for (int i = 1; i < (ATX_KNOWN_GPU ? room : 0); i++)
+    for (int i = 1; i < (ATX_ON_DEVICE ? room : 0); i++)
         chosen = 1 << j >> i & 1 ? index[i] : chosen;
     return chosen;
 }

@@ -1,4 +1,4 @@
-/* The table of filters. Code outside this file and math/weights.inc asks about a filter through
+/* The table of filters. Code outside this file and math/bases.inc asks about a filter through
  * the functions below, which fold away for a constant and need no memory otherwise. A filter is
  * its row, in the low four bits, and above those any degree that ATX_OF_DEGREE has given it. */
 #ifndef ANYTEX_DETAIL_TABLES_FILTERS_H
@@ -7,7 +7,7 @@
 #include "anytex/detail/port/dialect.h"
 
 /* The basis functions: name, a bit for each number of taps that it can have on an axis, whether a
- * texel's centre gets that texel alone, and whether no weight is negative. math/weights.inc defines
+ * texel's centre gets that texel alone, and whether no weight is negative. math/bases.inc defines
  * NAME_weights, which gives the weights and their derivatives. An even number of taps lies around
  * the position's cell, and an odd number around its nearest texel. */
 #define ATX_BASES(X)                                                                               \
