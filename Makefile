@@ -28,6 +28,7 @@ MINIMAL_FLAGS = -DANYTEX_FORMATS=OFF -DANYTEX_CUDA=OFF -DANYTEX_AVX512=OFF -DANY
 
 .PHONY: all demo test test-all lint bench install package clean
 .PHONY: configure-tests test-slow test-sanitize test-minimal test-command test-arm test-install
+.PHONY: docs test-docs test-glsl test-frameworks
 .PHONY: configure-slow-tests test-long test-threads test-windows test-fuzz test-old-cuda
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
@@ -52,7 +53,7 @@ test: configure-tests
 	$(CTEST) --label-exclude slow
 
 test-all: test-slow test-long test-sanitize test-threads test-fuzz test-minimal test-arm \
-	test-windows test-old-cuda test-install
+	test-windows test-old-cuda test-install test-glsl test-docs
 
 configure-slow-tests: configure-tests
 	@scripts/require test-all windows
@@ -67,6 +68,19 @@ test-slow: configure-slow-tests
 test-long: configure-slow-tests
 	$(CTEST) --label-regex slow --tests-regex $(LONG_TESTS)
 	tests/python/check-oldest "$(BUILD)"
+
+test-glsl: configure-tests
+	@scripts/require shaders
+	$(COMPILE) --target anytex anytex_cli anytex_python
+	tests/glsl/run "$(BUILD)" "$(VENV)"
+
+test-docs: docs
+	tests/docs/run "$(BUILD)" "$(VENV)"
+
+# alpaka, Kokkos, SYCL and HIP, wherever CMake finds them. docs/cpp-frameworks.md says how.
+test-frameworks: configure-tests
+	$(COMPILE) --target anytex
+	tests/cpp_frameworks/run "$(BUILD)" "$(VENV)"
 
 # These two hide OpenCL's drivers, which leak, and are slow to build programs.
 test-sanitize test-minimal: export OCL_ICD_VENDORS = none
@@ -135,6 +149,10 @@ bench:
 	$(CONFIGURE) -DANYTEX_PYTHON=ON
 	$(COMPILE) --target anytex anytex_cli anytex_python
 	bench/run --build "$(BUILD)" $(BENCH_FLAGS)
+
+docs: configure-tests
+	$(COMPILE) --target anytex anytex_cli anytex_python
+	scripts/docs "$(BUILD)" "$(VENV)"
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "anytex/detail/sample/unit_sizes.h"
 #include "anytex/detail/sample/sample.h"
 #include "base/descriptor.h"
 #include "base/formats.h"
@@ -68,7 +69,9 @@ atx_source atx_source_of(const atx_array *texels, const atx_sampler *sampler) {
     for (int a = 0; a < ATX_MAX_RANK; a++) {
         source.axis[a] = atx_sampler_axis(sampler, a, texels->size[a]);
         if (source.as_texture_unit && sampler->coords == ATX_NORMALIZED)
-            source.axis[a].rules |= atx_unit_fraction_bits(texels, a) * ATX_RULE_UNIT_BITS;
+            source.axis[a].rules |=
+                atx_unit_fraction_bits(texels->size[0], texels->size[1], texels->size[2], a) *
+                ATX_RULE_UNIT_BITS;
     }
     return source;
 }

@@ -4,20 +4,13 @@
 #include <stdbool.h>
 
 #include "anytex/detail/sample/sample.h"
+#include "anytex/detail/sample/unit_sizes.h"
 #include "base/error.h"
 #include "objects/filters.h"
 
 #define REFUSE(format, ...)                                                                        \
     ATX_UNSUPPORTED("sampler.precision is texture-unit, and " format "; use the precision full",   \
                     __VA_ARGS__)
-
-/* The sizes past which a normalized position keeps one bit more. */
-#define LONG_SIDE 8192
-#define LONGER_SIDE 65536
-#define GREAT_DEPTH 2300
-
-static const int64_t longest[ATX_LOW_RANK][ATX_LOW_RANK] = {
-    {131072}, {131072, 65536}, {16384, 16384, 16384}};
 
 static atx_status check_texels(const atx_array *texels) {
     const atx_type type = texels->type;
@@ -34,10 +27,10 @@ static atx_status check_texels(const atx_array *texels) {
     if (atx_type_is_integer(type) ? atx_type_bytes(type) > 2 : type != ATX_F32 && type != ATX_F16)
         return REFUSE("the unit does not filter the type %s", atx_type_name(type));
     for (int a = 0; a < texels->rank; a++)
-        if (texels->size[a] > longest[texels->rank - 1][a])
+        if (texels->size[a] > atx_unit_longest(texels->rank, a))
             return REFUSE("axis " ATX_AN_AXIS "%d has %" PRId64
                           " texels, where the unit takes %" PRId64,
-                          a, texels->size[a], longest[texels->rank - 1][a]);
+                          a, texels->size[a], atx_unit_longest(texels->rank, a));
     return ATX_OK;
 }
 
@@ -74,10 +67,4 @@ atx_status atx_unit_check(const atx_array *texels, int levels, const atx_sampler
 
 atx_status atx_unit_refuse(const atx_source *source, const char *what) {
     return source->as_texture_unit ? REFUSE("the unit has no measured bits for %s", what) : ATX_OK;
-}
-
-int atx_unit_fraction_bits(const atx_array *texels, int a) {
-    const int64_t *size = texels->size, side = size[0] > size[1] ? size[0] : size[1];
-    const int deep = 21 + (size[2] > GREAT_DEPTH);
-    return a < 2 ? atx_i32_max(deep, 21 + (side > LONG_SIDE) + (side > LONGER_SIDE)) : deep;
 }

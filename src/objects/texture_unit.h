@@ -11,7 +11,4 @@ atx_status atx_unit_check(const atx_array *texels, int levels, const atx_sampler
 /* Refuses a call, which messages name `what`, on a source of that precision. */
 atx_status atx_unit_refuse(const atx_source *source, const char *what);
 
-/* The bits of fraction that the unit keeps of a normalized position on that axis. */
-int atx_unit_fraction_bits(const atx_array *texels, int a);
-
 #endif
