@@ -30,7 +30,7 @@ static atx_status check_texels(const atx_array *texels) {
         if (texels->size[a] > atx_unit_longest(texels->rank, a))
             return REFUSE("axis " ATX_AN_AXIS "%d has %" PRId64
                           " texels, where the unit takes %" PRId64,
-                          a, texels->size[a], atx_unit_longest(texels->rank, a));
+                          a, texels->size[a], (int64_t)atx_unit_longest(texels->rank, a));
     return ATX_OK;
 }
 
