@@ -73,6 +73,10 @@ static bool read_matrix(const arguments *args, option_id id, const source *input
                     option_name(id), args->value[id]);
     if (!option_numbers(args, id, plan->matrices, most + rank + 1, &count))
         return false;
+    for (int64_t i = 0; i < count && i < most; i++)
+        if (!isfinite(plan->matrices[i]))
+            return FAIL("%s: entry %" PRId64 " of the matrix is %g; every entry must be finite",
+                        option_name(id), i + 1, plan->matrices[i]);
     if (!extra_rows && count != most && count == each + rank + 1 &&
         ends_as_affine(plan->matrices + each, rank))
         count = each;

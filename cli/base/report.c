@@ -1,6 +1,7 @@
 /* Messages for the user. */
 #include "base/report.h"
 
+#include "base/library_error.h"
 #include "base/progress.h"
 
 #include <stdarg.h>
@@ -21,7 +22,7 @@ void report(const char *format, ...) {
 }
 
 bool succeeded(atx_status status, const char *subject) {
-    return status == ATX_OK || FAIL("%s: %s", subject, atx_last_error());
+    return status == ATX_OK || FAIL("%s: %s", subject, library_error().text);
 }
 
 void phrase_add(phrase *words, const char *format, ...) {

@@ -1,6 +1,7 @@
 /* The input of a command that samples: its file, and the texture that the options make of it. */
 #include "job/source.h"
 
+#include "base/library_error.h"
 #include "job/device.h"
 #include "job/filters.h"
 
@@ -107,7 +108,7 @@ bool source_read_antialias(const arguments *args, source *input) {
 
 bool source_averaged(atx_status status, const char *subject) {
     if (status == ATX_ERROR_UNSUPPORTED && strstr(atx_last_error(), "options.antialias"))
-        return FAIL("%s: %s; --no-antialias takes point samples", subject, atx_last_error());
+        return FAIL("%s: %s (--no-antialias takes point samples)", subject, library_error().text);
     return succeeded(status, subject);
 }
 
@@ -170,7 +171,7 @@ bool texture_from_grid(atx_device *device, const grid *texels, const atx_image_o
     atx_status status = on_cpu ? atx_image_wrap(device, &texels->array, &options, &image)
                                : atx_image_create(device, &texels->array, &options, &image);
     if (status == ATX_ERROR_ARGUMENT || status == ATX_ERROR_UNSUPPORTED)
-        return FAIL("%s: %s; %s", path, atx_last_error(), rank_text(texels, 0).text);
+        return FAIL("%s: %s; %s", path, library_error().text, rank_text(texels, 0).text);
     if (!succeeded(status, path))
         return false;
     bool ok = succeeded(atx_texture_create(image, sampler, texture), path);

@@ -52,9 +52,9 @@ bool unit_accepts(const arguments *args, const source *input) {
         return true;
     for (option_id id = OPTION_GRADIENT; id <= OPTION_HESSIAN; id++)
         if (args->value[id])
-            return REFUSE("has no slopes; leave out %s, or", option_name(id));
+            return REFUSE("gives no derivatives; leave out %s, or", option_name(id));
     if (input->sampler.missing == ATX_MISSING_SKIP)
-        return REFUSE("skips no texels; leave out %s, or",
+        return REFUSE("cannot skip missing texels; leave out %s, or",
                       option_name(args->value[OPTION_NODATA] ? OPTION_NODATA : OPTION_MISSING));
     if (input->texels.array.type == ATX_SRGB8)
         return REFUSE("does not decode sRGB; leave out %s, or", option_name(OPTION_SRGB));

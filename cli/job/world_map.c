@@ -30,7 +30,8 @@ static bool read_steps(const arguments *args, const source *input, world_map *ma
     const char *matrix = args->value[OPTION_WORLD_AFFINE];
     const char *field = args->value[OPTION_WORLD_DISPLACEMENT];
     if (args->repeat_count > 0 && (matrix || field))
-        return FAIL("%s has no place in the order of the transforms; give its file to --transform",
+        return FAIL("%s cannot be mixed with a list of transforms, as their order would be "
+                    "unclear; give its file to --transform",
                     option_name(matrix ? OPTION_WORLD_AFFINE : OPTION_WORLD_DISPLACEMENT));
     if (args->value[OPTION_INVERT] && !matrix)
         return FAIL("--invert needs --affine; in place of --transform, use --inverse-transform");

@@ -110,7 +110,7 @@ const option option_table[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"--output", "OUT", .help = "the file to write", .alias = "-o",
                        .takes_file = true},
     [OPTION_GRADIENT] = {"--gradient",
-                         .help = "after the values, each channel's slope along each axis"},
+                         .help = "after the values, each channel's derivative along each axis"},
     [OPTION_HESSIAN] =
         {"--hessian",
          .help =

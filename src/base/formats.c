@@ -86,11 +86,12 @@ atx_status atx_format_read(const char *name, atx_array *array) {
 
 atx_status atx_format_check_plain(const char *name, const atx_array *array) {
     if (array->order != ATX_ORDER_STORED)
-        return ATX_UNSUPPORTED("%s.order is %s, which this use of it cannot take; leave it 0", name,
-                               atx_order_name(array->order));
+        return ATX_UNSUPPORTED(
+            "%s.order is %s, but this array cannot have a channel order; leave it 0", name,
+            atx_order_name(array->order));
     if (atx_type_is_coded(array->type))
         return ATX_UNSUPPORTED(
-            "%s.type is %s, which this use of it cannot take; warp it to f32 first", name,
+            "%s.type is %s, but this array cannot be sRGB or packed; warp it to f32 first", name,
             atx_type_name(array->type));
     return ATX_OK;
 }

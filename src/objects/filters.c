@@ -69,10 +69,9 @@ static atx_status read_keys_a(atx_sampler *sampler) {
         return ATX_BAD("sampler.keys_a is %g; give a finite number, such as -0.75",
                        sampler->keys_a);
     if (given && sampler->keys_a != DEFAULT_KEYS_A && atx_sampler_uses(sampler, ATX_CATMULL_ROM))
-        return ATX_UNSUPPORTED(
-            "sampler.keys_a is %g, and another axis has catmull-rom, which is keys "
-            "at -0.5; all axes share one",
-            sampler->keys_a);
+        return ATX_UNSUPPORTED("sampler.keys_a is %g, but all axes share that parameter, and "
+                               "catmull-rom needs it to be -0.5; use keys on that axis too",
+                               sampler->keys_a);
     if (!given)
         sampler->keys_a = DEFAULT_KEYS_A;
     return ATX_OK;
@@ -87,8 +86,8 @@ static atx_status check_mixture(const atx_sampler *sampler) {
                            atx_filter_title(filter), a);
     }
     if (atx_sampler_uses(sampler, ATX_PCHIP) && atx_sampler_uses(sampler, ATX_SPLINE))
-        return ATX_BAD("the filter is pchip on one axis and spline on another, and pchip needs the "
-                       "texels in place of a spline's coefficients; use catmull-rom beside it");
+        return ATX_BAD("the filter is pchip on one axis and spline on another, and those cannot be "
+                       "mixed; use catmull-rom in place of spline");
     return ATX_OK;
 }
 
@@ -177,8 +176,9 @@ static atx_status check_axis_ends(const atx_sampler *sampler, int a, int64_t siz
                        sampler->knots[a] ? "on knots has no texels beyond them"
                                          : "that extrapolates goes on from its end piece");
     if (ends == ATX_ENDS_NATURAL && degree % 2 == 0)
-        return ATX_BAD("sampler.ends[" ATX_AN_AXIS "%d] is natural, which a spline of degree %d "
-                       "cannot be; use degree 3 or 5, or not-a-knot",
+        return ATX_BAD("sampler.ends[" ATX_AN_AXIS
+                       "%d] is natural, which needs an odd degree, and the degree is %d; use "
+                       "degree 3 or 5, or not-a-knot",
                        a, degree);
     if (ends != ATX_ENDS_ADDRESS && size <= degree)
         return ATX_BAD("axis " ATX_AN_AXIS "%d has %" PRId64
@@ -201,9 +201,9 @@ atx_status atx_filters_check_ends(const atx_sampler *sampler, int rank, const in
     }
     if (!is_used &&
         unused > (atx_sampler_uses(sampler, ATX_SPLINE) ? ATX_ENDS_ADDRESS : ATX_ENDS_DEFAULT))
-        return ATX_BAD(
-            "sampler.ends is %s, which only the filter spline has, on an axis that does not repeat",
-            atx_ends_name(unused));
+        return ATX_BAD("sampler.ends is %s, which applies only to the filter spline on an axis "
+                       "that does not repeat; leave it out",
+                       atx_ends_name(unused));
     return ATX_OK;
 }
 

@@ -132,8 +132,7 @@ static atx_status read_units(atx_sampler *sampler, int a, int64_t size) {
         return read_knots(sampler, a, size);
     if (!isfinite(origin) || !isfinite(step) || (step != 0 && !isfinite(origin / step + 1 / step)))
         return ATX_BAD("sampler.origin[" ATX_AN_AXIS "%d] is %g and sampler.step[" ATX_AN_AXIS
-                       "%d] is %g; both, and the origin in "
-                       "steps, must be finite",
+                       "%d] is %g; the origin, the step and their quotient must all be finite",
                        a, origin, a, step);
     sampler->step[a] = step == 0 ? 1 : step;
     return ATX_OK;
@@ -175,8 +174,8 @@ static atx_status read_ends_for_levels(atx_sampler *sampler, const atx_array *te
             sampler->ends[a] = ATX_ENDS_ADDRESS;
         if (atx_sampler_ends(sampler, a, texels->size[a]) != ATX_ENDS_ADDRESS)
             return ATX_UNSUPPORTED(
-                "the image has mip levels, and its spline has end conditions or "
-                "extrapolates; use the ends address and another mode, or an image of one level");
+                "with mip levels, a spline cannot extrapolate or have not-a-knot or natural ends; "
+                "set sampler.ends to address and do not extrapolate, or use an image of one level");
     }
     return ATX_OK;
 }

@@ -19,8 +19,8 @@ static atx_status check_border(const atx_array *texels, const atx_sampler *sampl
         const double border = atx_sampler_border(sampler, c, texels->channels);
         if (isfinite(border) && fabs(border) >= limit &&
             !atx_filters_is_missing(sampler, texels->type, border))
-            return ATX_BAD("sampler.border is %g, and from %.2g the filter spline would overflow; "
-                           "use the address mode fill, or a border of NaN",
+            return ATX_BAD("sampler.border is %g, and the filter spline would overflow with a "
+                           "border of %.2g or more; use the address mode fill, or a border of NaN",
                            border, limit);
     }
     return ATX_OK;

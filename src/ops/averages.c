@@ -87,8 +87,8 @@ static atx_status run_as_warp(const average *call) {
     }
     if (averages)
         return ATX_UNSUPPORTED(
-            "texture has the filter pchip, or a spline that extrapolates or was given its ends, "
-            "and those cannot antialias; turn options.antialias off, or use another filter");
+            "the filter pchip cannot antialias, and nor can a spline that extrapolates or has "
+            "not-a-knot or natural ends; use another filter, or turn options.antialias off");
     atx_options options = batch->options;
     options.antialias = ATX_ANTIALIAS_OFF;
     return atx_warp(batch->texture,

@@ -62,7 +62,8 @@ atx_status atx_batch_open_grid(atx_batch *batch, atx_texture *texture, const atx
     const atx_source *source = &texture->source;
     atx_array *output = &batch->output;
     if (batch->options.per_layer)
-        return ATX_BAD("options.per_layer is 1, and only points have that choice; leave it 0");
+        return ATX_BAD(
+            "options.per_layer is 1, but it applies only to calls at points; leave it 0");
     ATX_TRY(atx_batch_read_output(batch, "output", given, ATX_ROLE_TEXELS, source->outputs,
                                   "the texture's", output));
     const int rank = source->form.rank;

@@ -33,11 +33,12 @@ static atx_status read_as_spline(atx_sampler *sampler, const atx_array *layer) {
         if (sampler->address[a] == ATX_EXTRAPOLATE)
             return ATX_UNSUPPORTED(
                 "sampler.address[" ATX_AN_AXIS
-                "%d] is extrapolate, which plain coefficients lack; use another mode",
+                "%d] is extrapolate, which atx_prefilter does not take; use another mode",
                 a);
         if (sampler->ends[a] > ATX_ENDS_ADDRESS || sampler->missing != ATX_MISSING_PROPAGATE)
-            return ATX_UNSUPPORTED("sampler has end conditions or missing data, which plain "
-                                   "coefficients lack; use a spline texture");
+            return ATX_UNSUPPORTED(
+                "sampler has end conditions or missing data, which atx_prefilter does not take; "
+                "make a texture with the filter spline instead");
         sampler->ends[a] = ATX_ENDS_ADDRESS;
     }
     return ATX_OK;

@@ -230,9 +230,9 @@ static void append(atx_chain *chain, atx_step *step, const atx_frame *frame) {
 
 static atx_status check_grid(const atx_frame *frame) {
     if (frame->coords != ATX_GRID)
-        return ATX_BAD(
-            "map.coords is grid, and the texture's are %s, so there is no grid; use those",
-            atx_coords_name(frame->coords));
+        return ATX_BAD("map.coords is grid, but the texture has %s coordinates and no grid; use "
+                       "those in the map too, or give the texture an origin and step",
+                       atx_coords_name(frame->coords));
     for (int a = 0; a < frame->rank; a++)
         if (frame->axes[a].rules & ATX_RULE_KNOTS)
             return ATX_BAD("map.coords is grid, and axis " ATX_AN_AXIS

@@ -24,9 +24,8 @@ static atx_status check_call(const atx_batch *batch) {
         const atx_axis *axis = &batch->texture->source.axis[a];
         if (axis->rules & (ATX_RULE_TIES | ATX_RULE_CROPS | ATX_RULE_WRAPS) ||
             !atx_address_has(axis->address, ATX_ENDS | ATX_REPEATS))
-            return ATX_UNSUPPORTED(
-                "texture has an address mode such as crop or wrap-101, or a rule for ties, which a "
-                "resize does not take; use another sampler, or atx_warp");
+            return ATX_UNSUPPORTED("a resize does not take an address mode such as crop or "
+                                   "wrap-101, or a rule for ties; choose another, or use atx_warp");
     }
     if (batch->texture->image->spline && batch->options.source_part)
         return ATX_UNSUPPORTED(

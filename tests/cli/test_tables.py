@@ -124,7 +124,7 @@ def test_a_step_that_nothing_reads_is_warned_of():
         ("1,,2,3", "column 2 is empty"),
         ("0,5\n1,5\n2,5\n", "k.csv:2: the numbers fill several rows and several columns"),
         ("1 2\n3\n", "several rows"),
-        ("1 3 2", "k.csv: sampler.knots[0][2] is 2, after 3"),
+        ("1 3 2", "k.csv: --knots for x at index 2 is 2, after 3"),
         ("1 2 2", "knots"),
         ("1 2 inf", "knots"),
         ("1 nan 3", "knots"),

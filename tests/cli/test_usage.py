@@ -14,7 +14,9 @@ from scans import placed, save_scan
 ON_FILES = ["info", "convert", "resample", "warp", "resize", "sample", "render"]
 COMMANDS = [*ON_FILES, "devices", "selftest", "manual", "completion"]
 PAGES = {
-    path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    path.name: path.read_text()
+    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    if path.name != "tutorial.md"  # which tests/docs follows from start to end
 }
 
 
@@ -158,3 +160,21 @@ def test_a_malformed_command_line_exits_with_2(line, cause):
 def test_an_option_is_not_taken_for_its_opposite():
     assert "did you mean" not in fails("resize", "a", "b", "--antialias", status=2)
     assert "did you mean" not in fails("warp", "a", "b", "--no-antialias", status=2)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("warp --filter keys,catmull-rom --keys-a 1", ": --keys-a is 1, but all axes share"),
+        ("warp --degree 3,4 --ends natural", ": --ends for y is natural, which needs an odd"),
+        ("warp --origin 1e308 --step 1e-300", ": --origin for x is 1e+308 and --step for x is"),
+        ("warp --filter spline --border 1e38", ": --border is 1e+38, and"),
+        ("warp --formula u,sampler.x[0]", ': --formula, at column 3 ("sampler.x[0]")'),
+        ("warp --affine 1,0,nan,0,1,0", "--affine: entry 3 of the matrix is nan;"),
+        ("resize --scale 0.5 --address crop", "or use anytex warp\n"),
+        ("resize --scale 0.5 --filter pchip", "or turn antialiasing off (--no-antialias"),
+    ],
+)
+def test_the_library_s_errors_name_options_and_not_c_fields(line, cause):
+    command, *options = line.split()
+    assert cause in fails(command, saved("in.npy", noise(6, 8, dtype="f4")), "out.npy", *options)
