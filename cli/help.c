@@ -20,7 +20,10 @@ static void print_wrapped(FILE *stream, const char *label, int indent, const cha
 static void print_option(option_id id) {
     phrase label = {"  "}, choices = {"one of: "};
     phrase_add(&label, "%s", option_label(id).text);
-    print_wrapped(stdout, label.text, OPTION_INDENT, option_table[id].help);
+    const bool fits = strlen(label.text) < OPTION_INDENT;
+    if (!fits)
+        puts(label.text);
+    print_wrapped(stdout, fits ? label.text : "", OPTION_INDENT, option_table[id].help);
     if (option_table[id].choice_name) {
         phrase_add(&choices, "%s", option_choice_list(id, ", ").text);
         print_wrapped(stdout, "", OPTION_INDENT, choices.text);

@@ -62,8 +62,8 @@ const option option_table[OPTION_COUNT] = {
                           .help = "average over each output texel's footprint in the input"},
     [OPTION_ANISOTROPY] = {"--anisotropy", "N",
                            .help =
-                               "--antialias by way of mip levels, none narrower than a footprint's "
-                               "length over N, from 1 to 64"},
+                               "a quicker --antialias, by mip levels; a lower N blurs a slanted "
+                               "view more, and N is from 1 to 64"},
     [OPTION_NO_ANTIALIAS] = {"--no-antialias",
                              .help = "take point samples, even where the output is coarser"},
     [OPTION_ALPHA] = {"--alpha", "RULE",
@@ -164,14 +164,16 @@ const option option_table[OPTION_COUNT] = {
                        .help = "how texels are blended, for all axes or for each (default linear, "
                                "or label for a file of labels); area is for resize only",
                        .choice_name = atx_filter_name, .advice = advice_on_filter},
-    [OPTION_DEGREE] = {"--degree", "N[,N...]",
-                       .help = "of spline, which it implies, or of bspline: 2 to 5, for all axes "
-                               "or for each (default 3)"},
+    [OPTION_DEGREE] =
+        {"--degree", "N[,N...]",
+         .help = "the degree of spline, which it implies, or of bspline: 2 to 5, for all axes "
+                 "or for each (default 3)"},
     [OPTION_ENDS] = {"--ends", "ENDS[,ENDS...]",
                      .help = "how a spline ends, for all axes or for each (default not-a-knot in "
                              "grid coordinates or under extrapolate, else address)",
                      .choice_name = atx_ends_name, .first_choice = ATX_ENDS_ADDRESS},
-    [OPTION_LOBES] = {"--lobes", "N", .help = "of lanczos, which it implies: 3 (the default) or 4"},
+    [OPTION_LOBES] = {"--lobes", "N",
+                      .help = "the lobes of lanczos, which it implies: 3 (the default) or 4"},
     [OPTION_KEYS_A] = {"--keys-a", "A",
                        .help = "the parameter of the keys filter (default -0.5; OpenCV and "
                                "PyTorch use -0.75)"},
@@ -215,9 +217,10 @@ const option option_table[OPTION_COUNT] = {
                                    "that is less)"},
     [OPTION_FORMAT] = {"--format", "FORMAT", .help = "the output's format, whatever its name",
                        .choice_name = format_name},
-    [OPTION_QUALITY] = {"--quality", "N", .help = "of a JPEG output, 1 to 100 (default 95)"},
+    [OPTION_QUALITY] = {"--quality", "N",
+                        .help = "the quality of a JPEG output, 1 to 100 (default 95)"},
     [OPTION_ENCODING] = {"--encoding", "ENCODING",
-                         .help = "of an NRRD output; a TIFF takes raw or gzip",
+                         .help = "the encoding of an NRRD output; a TIFF takes raw or gzip",
                          .choice_name = encoding_name, .first_choice = ENCODING_RAW},
     [OPTION_NIFTI2] = {"--nifti2", .help = "write NIfTI-2, even where NIfTI-1 would do"},
     [OPTION_BIGTIFF] = {"--bigtiff", .help = "write BigTIFF, even under 4 GiB"},

@@ -236,7 +236,7 @@ class GridCalls(Reader):
         perspective: Any = None,
         maps: Map | Sequence[Map] = (),
     ) -> tuple[slice, ...]:
-        """The box of the texture that `warp` reads with the same arguments."""
+        """The slices of the texture that `warp` would read, given the same arguments."""
         size = self._layout.read_size(shape, "shape")
         chain = self._chain(_maps.chain_of(maps, affine=affine, perspective=perspective), None)
         part = Part(*output_part) if output_part else Part((0,) * len(size), size)
@@ -251,7 +251,7 @@ class GridCalls(Reader):
         stream: Any = None,
         threads: int | None = None,
     ) -> Array:
-        """The coefficients of the spline through the texels, of this degree and address modes."""
+        """The spline's coefficients for these texels, with this texture's degree and modes."""
         layout, image = self._layout, self._image
         result = self._result(destination(out), image.kind, layout.shape, dtype, self._blend_dtype)
         exported = result.home.export(result.array)

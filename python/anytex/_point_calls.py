@@ -234,7 +234,7 @@ class PointCalls(Reader):
         stream: Any = None,
         threads: int | None = None,
     ) -> Array:
-        """The slopes at the points, of shape (...[, channels], rank), per unit of position.
+        """The derivatives at the points, of shape (...[, channels], rank), per unit of position.
 
         An array given as `values_out` is filled with the samples, from the same taps.
         """
@@ -263,8 +263,8 @@ class PointCalls(Reader):
     ) -> Array:
         """The second derivatives at the points, of shape (...[, channels], rank, rank).
 
-        Arrays given as `values_out` and `gradient_out` are filled with the samples and the slopes,
-        from the same taps.
+        Arrays given as `values_out` and `gradient_out` are filled with the samples and the first
+        derivatives, from the same taps.
         """
         handle, shape, kind = self._points(points)
         values, slopes = self._values_out(values_out, shape, kind), None
@@ -342,7 +342,10 @@ class PointCalls(Reader):
         stream: Any = None,
         threads: int | None = None,
     ) -> Array:
-        """The slopes of ``sum(values * sample(points))`` by the points, of shape (..., rank)."""
+        """The gradient of ``sum(values * sample(points))`` with respect to the points.
+
+        It has shape (..., rank).
+        """
         handle, shape, kind = self._points(points)
         given = self._given_values(values, shape)
         whole = (*shape, len(self._layout.size))

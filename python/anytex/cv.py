@@ -334,7 +334,7 @@ def warpPerspective(
     borderValue: Any = 0,
     hint: int = ALGO_HINT_DEFAULT,
 ) -> Array:
-    """The same with a 3x3 matrix."""
+    """Moves `src` by the 3x3 matrix `M` into a picture of `dsize`, which is (width, height)."""
     return _warp(src, M, 3, dsize, dst, flags, borderMode, borderValue)
 
 

@@ -423,7 +423,7 @@ def spline_filter(
 def spline_filter1d(
     input: Any, order: int = 3, axis: int = -1, output: Any = np.float64, mode: str = "mirror"
 ) -> Array:
-    """The same along one axis. Orders 0 and 1 need no filter, and give a copy."""
+    """The coefficients of the spline through `input` along one axis. Orders 0 and 1 give a copy."""
     array, home, masks = _input(input)
     if 2 <= order <= 5:
         if not -array.ndim <= operator.index(axis) < array.ndim:

@@ -94,12 +94,12 @@ class BoundTexture:
 
     @property
     def texture(self) -> Texture:
-        """The one that kernels read."""
+        """The `Texture` that kernels read."""
         return self._slot.texture
 
     @property
     def shape(self) -> Shape:
-        """That of the texture, as constants."""
+        """The texture's shape, as constants."""
         return self.texture.shape
 
     def rebind(self, texture: Texture) -> None:
@@ -116,12 +116,12 @@ class BoundTexture:
 
     @_in_kernels
     def sample_lod(self, *position_and_lod: Any) -> Any:
-        """The same between mip levels, in float32. The level of detail comes last."""
+        """The filtered value between mip levels, in float32. The level of detail comes last."""
         return self._call("sample_lod", position_and_lod)
 
     @_in_kernels
     def gradient(self, *position: Any) -> Any:
-        """The slopes: a vector, or a matrix with a row for each channel."""
+        """The derivatives: a vector, or a matrix with a row for each channel."""
         return self._call("gradient", position)
 
     @_in_kernels

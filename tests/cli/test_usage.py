@@ -36,6 +36,10 @@ def test_help_has_an_example_of_each_command():
     assert re.findall(r"^  anytex (\w+)", succeeds("--help"), re.MULTILINE) == COMMANDS
 
 
+def test_a_long_option_does_not_run_into_its_help():
+    assert "  --filter FILTER[,FILTER...]\n" in succeeds("warp", "--help")
+
+
 def test_no_command_prints_the_help_as_an_error():
     result = run()
     assert (result.returncode, result.stdout, result.stderr) == (2, "", succeeds("--help"))
