@@ -10,9 +10,12 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LIB = Path(os.environ.get("ANYTEX_BUILD", ROOT / "build")).resolve() / "lib"
+# tests/docs follows the tutorial, and the other two have tests of their own.
+TESTED_ELSEWHERE = {"tutorial", "cpp-frameworks", "cuda-texture"}
 EXAMPLES = {
     f"{page.stem}-{number}": code
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if page.stem not in TESTED_ELSEWHERE
     for number, code in enumerate(
         re.findall(r"```(?:c|cpp)\n(.*?)```", page.read_text(), re.DOTALL)
     )

@@ -8,6 +8,7 @@ from support import ROOT
 EXAMPLES = {
     f"{page.name}-{number}": code
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if page.name != "tutorial.md"  # which tests/docs follows from start to end
     for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
 }
 
