@@ -94,7 +94,7 @@ def antialiasing() -> Pictures:
         yield f"antialias-{name}.png", direct(seen)
 
     y, x = np.indices((900, 900)) + 0.5
-    rings = 128 + 110 * np.cos((x * x + y * y) * np.pi / 5400)
+    rings = 128 + 110 * np.cos((x * x + y * y) * np.pi / 4000)
     yield "resize-off.png", direct(anytex.Texture(rings).resize((150, 150), antialias=False))
     for name in "area", "linear", "lanczos":
         yield f"resize-{name}.png", direct(anytex.Texture(rings, name).resize((150, 150)))
