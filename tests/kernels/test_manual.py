@@ -10,7 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LIB = Path(os.environ.get("ANYTEX_BUILD", ROOT / "build")).resolve() / "lib"
-# tests/docs follows the tutorial, and the other two have tests of their own.
+# tests/docs follows the tutorial, and the other two have tests of their own, as have the later
+# examples of cpp.md.
 TESTED_ELSEWHERE = {"tutorial", "cpp-frameworks", "cuda-texture"}
 EXAMPLES = {
     f"{page.stem}-{number}": code
@@ -106,7 +107,8 @@ IN_CUDA = {
 
 
 def test_every_example_is_tried():
-    assert set(EXAMPLES) == {*GIVEN, "opencl-1", "cpp-0", "kernels-0", "kernels-1"}
+    names = {name for name in EXAMPLES if not re.fullmatch(r"cpp-[1-9]\d*", name)}
+    assert names == {*GIVEN, "opencl-1", "cpp-0", "kernels-0", "kernels-1"}
 
 
 @pytest.mark.parametrize("name", GIVEN)
