@@ -10,9 +10,13 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LIB = Path(os.environ.get("ANYTEX_BUILD", ROOT / "build")).resolve() / "lib"
+# tests/docs follows the tutorial, and the other two have tests of their own, as have the later
+# examples of cpp.md.
+TESTED_ELSEWHERE = {"tutorial", "cpp-frameworks", "cuda-texture"}
 EXAMPLES = {
     f"{page.stem}-{number}": code
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if page.stem not in TESTED_ELSEWHERE
     for number, code in enumerate(
         re.findall(r"```(?:c|cpp)\n(.*?)```", page.read_text(), re.DOTALL)
     )
@@ -103,7 +107,8 @@ IN_CUDA = {
 
 
 def test_every_example_is_tried():
-    assert set(EXAMPLES) == {*GIVEN, "opencl-1", "cpp-0", "kernels-0", "kernels-1"}
+    names = {name for name in EXAMPLES if not re.fullmatch(r"cpp-[1-9]\d*", name)}
+    assert names == {*GIVEN, "opencl-1", "cpp-0", "kernels-0", "kernels-1"}
 
 
 @pytest.mark.parametrize("name", GIVEN)
