@@ -53,6 +53,14 @@ endfunction()
 
 add_accessor_tests(accessors -Xptxas=-warn-lmem-usage)
 add_accessor_tests(filter_accessors)
+add_accessor_tests(accessor_forms)
+
+if(CMAKE_CXX_COMPILER)
+  add_kernel_program(handles handles.cpp)
+  target_compile_options(handles PRIVATE ${ANYTEX_FMA_FLAGS} -O0)
+  add_kernel_test(handles quick handles)
+  include(cuda_texture.cmake)
+endif()
 
 # add_python_test(NAME SPEED FILE [SELECTION])
 function(add_python_test name speed file)

@@ -296,8 +296,9 @@ APART void use_accessors(trial *t, int p, Axes... a) {
     const atx::view<atx_vec4, Rank> view(t->view);
     const atx::surface<atx_vec4, Rank> surface(t->surface);
     keep(t, TYPED_V, p, view(t->position[a][p]...));
-    keep(t, GRADIENT_AS, p, view.gradient(t->position[a][p]...));
-    t->got[EVAL_F32_AS][p][0] = view.hessian(t->position[a][p]...).value;
+    const auto sloped = view.gradient(t->position[a][p]...);
+    ((t->got[GRADIENT_AS][p][a] = sloped.gradient[a].x), ...);
+    keep(t, EVAL_F32_AS, p, view.hessian(t->position[a][p]...).value);
     keep(t, FETCH_RAW, p, view(t->index[a][p]...));
     surface(t->index[a][p]...) = stored_texel(LOAD_RAW, p);
     keep(t, LOAD_RAW, p, surface[{t->index[a][p]...}]);

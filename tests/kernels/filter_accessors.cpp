@@ -68,15 +68,15 @@ static void hessians_are_those_of_the_function_and_of_the_batch_call(const atx::
     const atx::texture texture(atx::image<double, 2>(device, {texels.data(), {width, height}}),
                                rules);
     const auto table = texture.view();
-    const auto results = shared<atx::derivatives<double, 2>>(points);
-    atx::derivatives<double, 2> *got = results.get();
+    const auto results = shared<atx::with_hessian<double, 2>>(points);
+    atx::with_hessian<double, 2> *got = results.get();
     for_each(
         points,
         KERNEL(unsigned i) { got[i] = table.hessian(i * 0.09375 - 1, i % 17 * 0.375 - 1); });
 
     for (unsigned i = 0; i < points; i++) {
         double point[] = {i * 0.09375 - 1, i % 17 * 0.375 - 1};
-        atx::derivatives<double, 2> want, alone = {};
+        atx::with_hessian<double, 2> want, alone = {};
         texture.hessian(one_row(point), atx::array<double, 1>(&want.value, {1}),
                         one_row(want.gradient), one_row(want.hessian[0], 4));
         texture.hessian(one_row(point), nullptr, nullptr, one_row(alone.hessian[0], 4));
@@ -89,17 +89,19 @@ static void hessians_are_those_of_the_function_and_of_the_batch_call(const atx::
     }
 }
 
-static void a_hessian_is_of_the_first_channel_in_any_order(const atx::device &device) {
+static void a_hessian_has_every_channel_in_any_order(const atx::device &device) {
     const vec3 texels[] = {{9, 9, 0}, {9, 9, 1}, {9, 9, 2}, {9, 9, 7}};
     atx::array<const vec3, 2> array(texels, {2, 2});
     array.order = ATX_ORDER_BGR;
     const atx::texture texture(atx::image<vec3, 2>(device, array));
     const auto tex = texture.view();
-    const auto results = shared<atx::derivatives<float, 2>>(1);
-    atx::derivatives<float, 2> *got = results.get();
+    const auto results = shared<atx::with_hessian<vec3, 2>>(1);
+    atx::with_hessian<vec3, 2> *got = results.get();
     for_each(
         1, KERNEL(unsigned) { *got = tex.hessian(1.0F, 0.75F); });
-    EXPECT(same_bits(*got, atx::derivatives<float, 2>{1.5F, {2, 4}, {{0, 4}, {4, 0}}}));
+    EXPECT(same_bits(*got, atx::with_hessian<vec3, 2>{{1.5F, 9, 9},
+                                                      {{2, 0, 0}, {4, 0, 0}},
+                                                      {{{}, {4, 0, 0}}, {{4, 0, 0}, {}}}}));
 }
 
 /* Every weight and sum here is exact, so the order of the threads makes no difference. */
@@ -155,7 +157,7 @@ int main() {
         TEST(a_sampler_names_a_degree_and_missing_data),
         TEST(a_sampler_takes_a_filter_for_each_axis),
         TEST(hessians_are_those_of_the_function_and_of_the_batch_call),
-        TEST(a_hessian_is_of_the_first_channel_in_any_order),
+        TEST(a_hessian_has_every_channel_in_any_order),
         TEST(deposits_add_what_the_adjoint_does),
         TEST(the_gradients_adjoint_sets_or_adds),
     });

@@ -41,6 +41,10 @@ KERNEL void read(atx::view<float, 2> numbers, float *result) {
     *result = numbers(1);
 #elif defined(WRONG_MIXED_COORDINATES)
     *result = numbers(1, 2.5F);
+#elif defined(WRONG_MIXED_WIDTHS)
+    *result = numbers(1.5, 2.5F);
+#elif defined(WRONG_COUNT_OF_MODES)
+    atx::view<float, 2, ATX_LINEAR, ATX_TEXEL, atx::each_axis<ATX_WRAP>>{};
 #elif defined(WRONG_FLOAT_INDEX)
     *result = numbers[{1.5F, 2.5F}];
 #else
