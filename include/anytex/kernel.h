@@ -44,7 +44,7 @@
 #define ATX_CALL ATX_FN
 #endif
 
-/* These bring atx_vec4, which is floats x, y, z and w. Channels that a texture lacks are 0. */
+/* An atx_vec4 is the floats x, y, z and w. The channels that a texture lacks are 0 in it. */
 #include "anytex/detail/api/indexed.h"
 #include "anytex/detail/api/levels.h"
 #include "anytex/detail/api/many.h"

@@ -201,8 +201,8 @@ atx_status atx_sampler_read_for(const atx_sampler *given, const atx_array *texel
         const int value = atx_order_value(texels->order, c);
         /* Padding has the value of its own place. */
         room[c] = atx_sampler_border(sampler, value < 0 ? c : value, atx_format_values(texels));
-        if (as_unit) /* it keeps the nearest value that the type holds */
-            room[c] = atx_f64_decode(atx_f64_encode(room[c], texels->type), texels->type);
+        if (as_unit)
+            room[c] = atx_unit_held_border(room[c], texels->type);
     }
     sampler->channel_border = room;
     return ATX_OK;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "anytex/detail/sample/unit_sizes.h"
+#include "anytex/detail/sample/unit_settings.h"
 #include "anytex/detail/sample/sample.h"
 #include "base/descriptor.h"
 #include "base/formats.h"

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 #include "anytex/detail/sample/sample.h"
-#include "anytex/detail/sample/unit_sizes.h"
+#include "anytex/detail/sample/unit_settings.h"
 #include "base/error.h"
 #include "objects/filters.h"
 
@@ -67,4 +67,9 @@ atx_status atx_unit_check(const atx_array *texels, int levels, const atx_sampler
 
 atx_status atx_unit_refuse(const atx_source *source, const char *what) {
     return source->as_texture_unit ? REFUSE("the unit has no measured bits for %s", what) : ATX_OK;
+}
+
+double atx_unit_held_border(double border, atx_type type) {
+    const double scale = atx_type_is_count(type) ? atx_type_highest(type) : 1;
+    return atx_f64_decode(atx_unit_border_bits((float)(border / scale), type), type);
 }

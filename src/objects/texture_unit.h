@@ -11,4 +11,7 @@ atx_status atx_unit_check(const atx_array *texels, int levels, const atx_sampler
 /* Refuses a call, which messages name `what`, on a source of that precision. */
 atx_status atx_unit_refuse(const atx_source *source, const char *what);
 
+/* The value that the unit holds for a border. */
+double atx_unit_held_border(double border, atx_type type);
+
 #endif

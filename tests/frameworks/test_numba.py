@@ -27,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*(Grid size|Host array)")
 
 def for_each(device, count, body, **named):
     """Runs lines of Python for each n, in a kernel whose arguments have those names."""
-    head = f"for n in range({count}):" if device == "cpu" else f"if (n := cuda.grid(1)) < {count}:"
+    head = f"for n in range({count}):" if device == "cpu" else f"n = cuda.grid(1)\n if n < {count}:"
     scope = {}
     if device != "cpu":
         scope["cuda"] = pytest.importorskip("numba.cuda")

@@ -292,7 +292,7 @@ static void copy_parts() {
     in.extent = out.extent = make_cudaExtent(6, 5, 4);
     in.kind = cudaMemcpyHostToDevice;
     MUST(cudaMemcpy3D(&in));
-    in.srcPos = make_cudaPos(8, 2, 1), in.dstPos = make_cudaPos(3, 1, 2),
+    in.srcPos = make_cudaPos(2, 2, 1), in.dstPos = make_cudaPos(3, 1, 2),
     in.extent = make_cudaExtent(3, 2, 2);
     MUST(cudaMemcpy3DAsync(&in, stream));
     MUST(cudaStreamSynchronize(stream));

@@ -125,9 +125,12 @@ static double sampled_border(const target *t, atx_type type, double border) {
     return value;
 }
 
+/* The values are those of an H200. */
 static void the_units_border_is_rounded_to_the_texel_type(const target *t) {
     CHECK_EQUAL(sampled_border(t, ATX_F32, 0.3), 0.3F);
-    CHECK_EQUAL(sampled_border(t, ATX_F16, 0.3), 1229 / 4096.0);
+    CHECK_EQUAL(sampled_border(t, ATX_F16, 0.3), 1228 / 4096.0);
+    CHECK_EQUAL(sampled_border(t, ATX_F16, -1e9), -65504);
+    CHECK_EQUAL(sampled_border(t, ATX_UNORM8, 12.5000002 / 255), (float)(12 / 255.0));
     CHECK_EQUAL(sampled_border(t, ATX_UNORM8, 0.303), (float)(77 / 255.0));
     CHECK_EQUAL(sampled_border(t, ATX_UNORM8, 7), 1);
     CHECK_EQUAL(sampled_border(t, ATX_SNORM16, -0.3), (float)(-9830 / 32767.0));

@@ -9,7 +9,7 @@
 
 #include "anytex/detail/cuda/platform.hpp"
 #include "anytex/detail/cuda/last_error.hpp"
-#include "anytex/detail/sample/unit_sizes.h"
+#include "anytex/detail/sample/unit_settings.h"
 
 namespace atx::emulated {
 

@@ -51,7 +51,7 @@ inline cudaError_t copy_bytes(cudaMemcpy3DParms copy, std::optional<cudaStream_t
     return stream ? cudaMemcpy3DAsync(&copy, *stream) : cudaMemcpy3D(&copy);
 }
 
-/* Here an array's x counts its texels, and so does the width if either side is an array. */
+/* Here x and the width count texels if either side is an array. */
 inline cudaError_t copy_texels(const cudaMemcpy3DParms *given, std::optional<cudaStream_t> stream) {
     if (!given)
         return fail(cudaErrorInvalidValue);
@@ -62,8 +62,8 @@ inline cudaError_t copy_texels(const cudaMemcpy3DParms *given, std::optional<cud
         (copy.extent.width | copy.srcPos.x | copy.dstPos.x) > SIZE_MAX / bytes)
         return fail(cudaErrorInvalidValue);
     copy.extent.width *= bytes;
-    copy.srcPos.x *= from ? bytes : 1;
-    copy.dstPos.x *= to ? bytes : 1;
+    copy.srcPos.x *= bytes;
+    copy.dstPos.x *= bytes;
     return copy_bytes(copy, stream);
 }
 

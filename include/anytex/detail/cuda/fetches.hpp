@@ -4,6 +4,8 @@
 
 #include "anytex/detail/cuda/record.hpp"
 #include "anytex/detail/cuda/elements.hpp"
+#include "anytex/detail/cuda/blend.hpp"
+#include "anytex/detail/sample/unit_settings.h"
 
 namespace atx::emulated {
 inline namespace ATX_TEXTURE_PRECISION {
@@ -69,42 +71,45 @@ ATX_MEMBER words read_texel(const words &texel, atx_type type, int channels) {
     return result;
 }
 
-/* The index of a stored texel, or a negative number for the border. */
-ATX_MEMBER atx_i32 address_tap(atx_i32 index, atx_i32 size, atx_address address) {
-    if (ATX_LIKELY(atx_i32_within(index, size)))
-        return index;
-    if (address == ATX_BORDER)
-        return ATX_OUTSIDE;
-    if (address == ATX_CLAMP)
-        return atx_i32_min(atx_i32_max(index, 0), size - 1);
-    return atx_f32_address_noinline({index, 0}, size, ATX_NEAREST, address, 0).cell;
-}
-
 /* Loads the `Taps` texels on each axis from `cell` on, x fastest. */
 template <int Rank, int Taps>
-ATX_MEMBER void load_cell(const settings &of, const atx_i32 *cell, int bytes, words *texels) {
+ATX_MEMBER void load_interior(const settings &of, const atx_i32 *cell, int bytes, words *texels) {
+    const atx_u32 strides[] = {static_cast<atx_u32>(bytes), of.row_stride, 0};
+    const char *first =
+        of.texels + (Rank == 3 ? static_cast<atx_u32>(cell[2]) * of.plane_stride : 0);
+    ATX_UNROLL
+    for (int a = 0; a < Rank; a++)
+        first += atx_u64{static_cast<atx_u32>(cell[a])} * strides[a];
+    ATX_UNROLL
+    for (int tap = 0; tap < (Taps == 1 ? 1 : 1 << Rank); tap++)
+        texels[tap] = load_texel(first + (tap & 1) * bytes + (tap & 2 ? of.row_stride : 0) +
+                                     (tap >> 2) * of.plane_stride,
+                                 bytes);
+}
+
+template <int Rank, int Taps>
+ATX_MEMBER void load_anywhere(const settings &of, const atx_i32 *cell, int bytes, words *texels) {
     const atx_i64 strides[] = {bytes, of.row_stride, of.plane_stride};
     constexpr int count = Taps == 1 ? 1 : 1 << Rank;
-    const char *first = of.texels;
-    bool is_interior = true;
-    ATX_UNROLL
-    for (int a = 0; a < Rank; a++) {
-        is_interior &= atx_i32_within(cell[a], of.size[a] - (Taps - 1)) != 0;
-        first += static_cast<atx_u32>(is_interior ? cell[a] : 0) * strides[a];
-    }
-    if (ATX_LIKELY(is_interior)) {
-        ATX_UNROLL
-        for (int tap = 0; tap < count; tap++)
-            texels[tap] = load_texel(first + (tap & 1) * bytes + (tap >> 1 & 1) * strides[1] +
-                                         (tap >> 2) * strides[2],
-                                     bytes);
-        return;
-    }
     atx_i32 index[unsigned{Rank}][unsigned{Taps}];
     ATX_UNROLL
-    for (int i = 0; i < Rank * Taps; i++)
-        index[i / Taps][i % Taps] =
-            address_tap(cell[i / Taps] + i % Taps, of.size[i / Taps], of.axis[i / Taps].address);
+    for (int i = 0; i < Rank * Taps; i++) {
+        const int a = i / Taps, texel = cell[a] + i % Taps;
+        const atx_axis clamps = atx_bare_axis(of.size[a], ATX_NEAREST, ATX_CLAMP, 0);
+        const atx_i32 nearest = atx_f32_address_texel(texel, &clamps);
+        index[a][i % Taps] =
+            nearest == texel || of.axis[a].address == ATX_CLAMP ? nearest : ATX_OUTSIDE;
+    }
+    if (of.axis[0].bits) { /* only normalized coordinates repeat */
+        ATX_UNROLL
+        for (int i = 0; i < Rank * Taps; i++) {
+            const int a = i / Taps;
+            if (index[a][i % Taps] < 0 && of.axis[a].address != ATX_BORDER)
+                index[a][i % Taps] = atx_f32_address_noinline({cell[a] + i % Taps, 0}, of.size[a],
+                                                              ATX_NEAREST, of.axis[a].address, 0)
+                                         .cell;
+        }
+    }
     ATX_UNROLL
     for (int tap = 0; tap < count; tap++) {
         atx_i64 offset = 0;
@@ -112,11 +117,51 @@ ATX_MEMBER void load_cell(const settings &of, const atx_i32 *cell, int bytes, wo
         ATX_UNROLL
         for (int a = 0; a < Rank; a++) {
             signs |= index[a][tap >> a & 1];
-            offset += index[a][tap >> a & 1] * strides[a];
+            offset += static_cast<atx_u32>(index[a][tap >> a & 1]) * strides[a];
         }
         texels[tap] = signs < 0 ? words{{of.border[0], of.border[1], of.border[2], of.border[3]}}
                                 : load_texel(of.texels + offset, bytes);
     }
+}
+
+/* Loads the taps at a position, and finds its share on each axis. Most positions are interior,
+ * where the address modes play no part. */
+template <int Rank, int Taps>
+ATX_MEMBER void load_taps(const settings &of, const float *at, int bytes, words *texels,
+                          atx_i32 *shares) {
+    constexpr atx_filter filter = Taps == 1 ? ATX_NEAREST : ATX_LINEAR;
+    atx_i32 place[ATX_LOW_RANK] = {}, cell[ATX_LOW_RANK] = {};
+    bool is_interior = true;
+    ATX_UNROLL
+    for (int a = 0; a < Rank; a++)
+        place[a] =
+            atx_f32_unit_place(atx_f32_unfused(at[a]), static_cast<atx_i32>(atx_unit_longest(1, 0)),
+                               ATX_BORDER, 0, filter);
+    if (of.axis[0].bits) {
+        ATX_UNROLL
+        for (int a = 0; a < Rank; a++)
+            place[a] = atx_f32_unit_place(atx_f32_unfused(at[a]), of.size[a], of.axis[a].address,
+                                          of.axis[a].bits, filter);
+    }
+    ATX_UNROLL
+    for (int a = 0; a < Rank; a++) {
+        cell[a] = place[a] >> 8;
+        is_interior &= atx_i32_within(cell[a], of.size[a] - (Taps - 1)) != 0;
+    }
+    if (ATX_LIKELY(is_interior)) {
+        load_interior<Rank, Taps>(of, cell, bytes, texels);
+    } else {
+        ATX_UNROLL
+        for (int a = 0; a < Rank; a++) {
+            if (of.axis[a].address == ATX_CLAMP)
+                place[a] = atx_f32_unit_clamp(place[a], of.size[a]);
+            cell[a] = place[a] >> 8;
+        }
+        load_anywhere<Rank, Taps>(of, cell, bytes, texels);
+    }
+    ATX_UNROLL
+    for (int a = 0; a < Rank; a++)
+        shares[a] = place[a] & 255;
 }
 
 /* The first `Count` channels at a position. The last three arguments are the settings' own, as
@@ -126,33 +171,22 @@ ATX_MEMBER words read_as_unit(const settings &of, const float *at, atx_filter fi
                               int channels) {
     constexpr int count = 1 << Rank;
     const int bytes = atx_type_bytes(type) * channels;
-    atx_i32 cell[ATX_LOW_RANK] = {}, shares[ATX_LOW_RANK] = {};
-    ATX_UNROLL
-    for (int a = 0; a < Rank; a++) {
-        const atx_i32 place = atx_f32_unit_place(atx_f32_unfused(at[a]), of.size[a],
-                                                 of.axis[a].address, of.axis[a].bits, filter);
-        cell[a] = place >> 8;
-        shares[a] = place & 255;
-    }
+    atx_i32 shares[ATX_LOW_RANK] = {};
     words texels[ATX_CELL_TAPS], result = {};
     if (filter == ATX_NEAREST) {
-        load_cell<Rank, 1>(of, cell, bytes, texels);
+        load_taps<Rank, 1>(of, at, bytes, texels, shares);
         return read_texel<Count>(texels[0], type, channels);
     }
-    float weights[ATX_CELL_TAPS];
-    load_cell<Rank, 2>(of, cell, bytes, texels);
-    atx_f32_unit_weights(shares, Rank, weights);
+    load_taps<Rank, 2>(of, at, bytes, texels, shares);
     ATX_UNROLL
     for (int c = 0; c < Count; c++) {
         if (c > 0 && c >= channels)
             break;
-        float taps[ATX_CELL_TAPS] = {};
+        atx_unit_taps all = {{}, {shares[0], shares[1], shares[2]}};
         ATX_UNROLL
         for (int tap = 0; tap < count; tap++)
-            taps[tap] = tap_of(channel_bits(texels[tap], type, c), type);
-        result.of[c] = word_of(atx_type_is_integer(type)
-                                   ? atx_f32_unit_blend_integers(taps, weights, count, type)
-                                   : atx_f32_unit_blend_floats(taps, weights, shares, count, type));
+            all.tap[tap] = tap_of(channel_bits(texels[tap], type, c), type);
+        result.of[c] = word_of(blend<Rank>(all, type));
     }
     return result;
 }
@@ -165,13 +199,14 @@ ATX_MEMBER const record *record_of(cudaTextureObject_t object) {
 
 /* An index that is too large counts as the last layer, and so does one that is negative. */
 ATX_MEMBER atx_i64 layer_offset(const settings &of, int layer) {
-    return (atx_i32_within(layer, of.last_layer) ? layer : of.last_layer) * of.plane_stride;
+    return static_cast<atx_u32>(atx_i32_within(layer, of.last_layer) ? layer : of.last_layer) *
+           of.plane_stride;
 }
 
 template <int Rank, int Count>
 ATX_MEMBER words read_typed(const record *from, settings of, const float *at, int layer,
                             atx_filter filter, atx_type type, int channels) {
-    of.texels += layer ? layer_offset(of, layer) : 0;
+    of.texels += layer_offset(of, layer);
 #if defined(ATX_FULL_TEXTURES)
     if (!atx_type_is_count(type)) {
         atx_view view = constant_at(&from->view);
@@ -194,12 +229,27 @@ ATX_NEVER_INLINE ATX_ANYWHERE static words read_any(const record *from, float x,
                                                     int layer) {
     const settings of = constant_at(&from->of);
     const float at[] = {x, y, z};
+    if constexpr (Rank == 1)
+        if (atx_key_rank(of.key) == 2)
+            return read_any<2, Count>(from, x, 0, 0, layer);
     const int texture_has_this_many_axes = atx_key_rank(of.key) == Rank;
     ATX_ASSERT(texture_has_this_many_axes);
     if (!texture_has_this_many_axes)
         return {{~0U, ~0U, ~0U, ~0U}}; /* NaN */
     return read_typed<Rank, Count>(from, of, at, layer, atx_key_named_filter(of.key),
                                    atx_key_type(of.key), of.channels);
+}
+
+/* The same for tex1Dfetch. An index outside the memory gives zeros. */
+template <int Count>
+ATX_NEVER_INLINE ATX_ANYWHERE static words fetch_any(const record *from, int index) {
+    const settings of = constant_at(&from->of);
+    const atx_type type = atx_key_type(of.key);
+    const int bytes = atx_type_bytes(type) * of.channels;
+    return atx_i32_within(index, of.size[0])
+               ? read_texel<Count>(load_texel(of.texels + atx_i64{index} * bytes, bytes), type,
+                                   of.channels)
+               : words{};
 }
 
 template <class T>
@@ -217,7 +267,7 @@ ATX_MEMBER T element_from(const words &result) {
     return whole;
 }
 
-/* The usual texture, which is inline, is `linear` on as many floats as T has. */
+/* The usual texture, which is inline, has as many floats as T. */
 template <class T, int Rank>
 ATX_MEMBER T read(cudaTextureObject_t object, float x, float y, float z, int layer) {
     constexpr int count = element_of<T>::channels;
@@ -225,6 +275,9 @@ ATX_MEMBER T read(cudaTextureObject_t object, float x, float y, float z, int lay
     if constexpr (detail::same<typename element_of<T>::number, float>) {
         const settings of = constant_at(&from->of);
         const float at[] = {x, y, z};
+        if (of.key == key_of(Rank, ATX_NEAREST, ATX_F32, count))
+            return element_from<T>(
+                read_typed<Rank, count>(from, of, at, layer, ATX_NEAREST, ATX_F32, count));
         if (ATX_LIKELY(of.key == key_of(Rank, ATX_LINEAR, ATX_F32, count)))
             return element_from<T>(
                 read_typed<Rank, count>(from, of, at, layer, ATX_LINEAR, ATX_F32, count));
@@ -234,19 +287,17 @@ ATX_MEMBER T read(cudaTextureObject_t object, float x, float y, float z, int lay
 
 /* ---- CUDA's calls. Each also has a form that gives its result through a first argument. ---- */
 
-/* An index outside the memory gives zeros. */
 template <class T>
 ATX_MEMBER T tex_1d_fetch(cudaTextureObject_t object, int index) {
-    constexpr int count = element_of<T>::channels;
+    using element = element_of<T>;
+    constexpr int bytes = 4 * element::channels;
+    constexpr atx_type type =
+        texel_traits<detail::choose<sizeof(T) == bytes, typename element::number, float>>::type;
     const settings of = constant_at(&record_of(object)->of);
-    const atx_type type = atx_key_type(of.key);
-    if (ATX_UNLIKELY(!atx_i32_within(index, of.size[0])))
-        return element_from<T>({});
-    if (ATX_LIKELY(atx_type_bytes(type) == 4 && of.channels == count))
-        return element_from<T>(load_texel(of.texels + atx_i64{index} * 4 * count, 4 * count));
-    const int bytes = atx_type_bytes(type) * of.channels;
-    return element_from<T>(read_texel<count>(load_texel(of.texels + atx_i64{index} * bytes, bytes),
-                                             type, of.channels));
+    if (ATX_LIKELY(of.key == key_of(1, ATX_NEAREST, type, element::channels) &&
+                   atx_i32_within(index, of.size[0])))
+        return element_from<T>(load_texel(of.texels + atx_i64{index} * bytes, bytes));
+    return element_from<T>(fetch_any<element::channels>(record_of(object), index));
 }
 template <class T>
 ATX_MEMBER T tex_1d(cudaTextureObject_t object, float x) {

@@ -50,7 +50,8 @@ inline cudaError_t find_texels(const cudaResourceDesc &resource, resource_texels
                         rows.devPtr, {format, {rows.width, rows.height, 0}, 0}, rows.pitchInBytes};
     const bool fits = is_linear ? texels->shape.extent.width <= longest_linear
                                 : fits_the_unit(2, texels->shape.extent) &&
-                                      texels->shape.pitch() <= texels->pitch;
+                                      texels->shape.pitch() <= texels->pitch &&
+                                      texels->pitch <= INT32_MAX;
     const bool is_aligned =
         (reinterpret_cast<uintptr_t>(texels->first) | texels->pitch) % bytes == 0;
     return texels->first && fits && is_aligned ? cudaSuccess : fail(cudaErrorInvalidValue);
@@ -75,19 +76,24 @@ inline atx_address mode_of(const cudaTextureDesc &texture, int a) {
                                                                        : ATX_MIRROR;
 }
 
+/* Integers that are read as they are take the bits of the float. */
 inline atx_u32 border_bits(float colour, atx_type type) {
     return static_cast<atx_u32>(atx_type_is_count(type) ? atx_f32_bits(colour)
-                                                        : atx_f64_encode(double{colour}, type));
+                                                        : atx_unit_border_bits(colour, type));
 }
 
 inline settings settings_of(const resource_texels &texels, const cudaTextureDesc &texture,
                             atx_filter filter, atx_type type) {
     const array_facts &shape = texels.shape;
-    const int rank = shape.rank(), bits = shape.format.x;
+    /* The unit reads a row as a picture at y = 0, which is half a texel from the border above it.
+     */
+    const bool meets_border = shape.rank() == 1 && !(shape.flags & cudaArrayLayered) &&
+                              filter == ATX_LINEAR && mode_of(texture, 1) == ATX_BORDER;
+    const int rank = shape.rank() + meets_border, bits = shape.format.x;
     const size_t sizes[] = {shape.extent.width, shape.rows(), rank == 3 ? shape.planes() : 1};
     settings of = {};
     of.texels = static_cast<const char *>(texels.first);
-    of.row_stride = static_cast<atx_i64>(texels.pitch);
+    of.row_stride = static_cast<atx_u32>(texels.pitch);
     of.plane_stride = static_cast<atx_i64>(texels.pitch * shape.rows());
     of.last_layer = shape.flags & cudaArrayLayered ? static_cast<atx_i32>(shape.planes()) - 1 : 0;
     of.channels = channels_of(shape.format);
@@ -151,7 +157,9 @@ inline cudaError_t make_record(record *made, const cudaResourceDesc &resource,
         return fail(cudaErrorInvalidFilterSetting);
     if (texture.sRGB)
         return fail(cudaErrorNotSupported);
-    made->of = settings_of(texels, texture, filters ? ATX_LINEAR : ATX_NEAREST,
+    made->of = settings_of(texels, texture,
+                           filters && resource.resType != cudaResourceTypeLinear ? ATX_LINEAR
+                                                                                 : ATX_NEAREST,
                            type_read(format, normalizes));
 #if defined(ATX_FULL_TEXTURES)
     if (made->of.size[0] > 0)

@@ -16,8 +16,9 @@ inline namespace ATX_TEXTURE_PRECISION {
 
 struct alignas(16) settings {
     const char *texels;
-    atx_i64 row_stride, plane_stride; /* a plane is a layer, if there are layers */
-    atx_i32 last_layer, channels;
+    atx_i64 plane_stride; /* a plane is a layer, if there are layers */
+    atx_u32 row_stride;
+    atx_i32 last_layer, channels, spare;
     atx_i32 size[ATX_LOW_RANK];
     atx_i32 key; /* atx_view_key, with the type as it is read, and the channels from bit 24 */
     struct {

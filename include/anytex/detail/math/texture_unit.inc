@@ -33,15 +33,17 @@ ATX_FN atx_int ATX_R(unit_ticks)(atx_real x, atx_i32 size, atx_address address, 
     return ATX_R64(to_int)(ATX_R64(floor)(ATX_R64(mul)(ATX_R(to_f64)(kept), scale)));
 }
 
+ATX_FN atx_int ATX_R(unit_clamp)(atx_int place, atx_i32 size) {
+    return ATX_I(min)(ATX_I(max)(place, ATX_I(splat)(0)), ATX_I(splat)((size - 1) * 256));
+}
+
 /* 256 times the first tap's texel, plus the second tap's share. The address mode is still to be
  * applied to each tap. */
 ATX_FN atx_int ATX_R(unit_place)(atx_real x, atx_i32 size, atx_address address, int bits,
                                  atx_filter filter) {
     const atx_int ticks = ATX_R(unit_ticks)(x, size, address, bits);
     const atx_int place = filter == ATX_NEAREST ? (ticks >> 9) * 256 : ((ticks + 1) >> 1) - 128;
-    if (address != ATX_CLAMP)
-        return place;
-    return ATX_I(min)(ATX_I(max)(place, ATX_I(splat)(0)), ATX_I(splat)((size - 1) * 256));
+    return address == ATX_CLAMP ? ATX_R(unit_clamp)(place, size) : place;
 }
 
 ATX_FN atx_int ATX_R(unit_share)(atx_int weight, atx_int share) {
@@ -50,7 +52,7 @@ ATX_FN atx_int ATX_R(unit_share)(atx_int weight, atx_int share) {
 
 /* The whole-number weights of 2^rank taps, which add up to 256. `shares` has three elements, with
  * zeros for the axes that the texture lacks. */
-ATX_FN void ATX_R(unit_weights)(const atx_int *shares, int rank, atx_real *weights) {
+ATX_FN void ATX_R(unit_whole_weights)(const atx_int *shares, int rank, atx_int *weights) {
     const int slabs = rank == 3 ? 2 : 1;
     ATX_UNROLL
     for (atx_i64 z = 0; z < slabs; z++) {
@@ -58,11 +60,20 @@ ATX_FN void ATX_R(unit_weights)(const atx_int *shares, int rank, atx_real *weigh
         const atx_int right = ATX_R(unit_share)(slab, shares[0]), left = slab - right;
         const atx_int first = ATX_R(unit_share)(left, 256 - shares[1]);
         const atx_int last = ATX_R(unit_share)(right, shares[1]);
-        weights[4 * z] = ATX_R(from_small)(first);
-        weights[4 * z + 1] = ATX_R(from_small)(right - last);
-        weights[4 * z + 2] = ATX_R(from_small)(left - first);
-        weights[4 * z + 3] = ATX_R(from_small)(last);
+        weights[4 * z] = first;
+        weights[4 * z + 1] = right - last;
+        weights[4 * z + 2] = left - first;
+        weights[4 * z + 3] = last;
     }
+}
+
+ATX_FN void ATX_R(unit_weights)(const atx_int *shares, int rank, atx_real *weights) {
+    const int count = rank == 3 ? 8 : 4;
+    atx_int whole[8];
+    ATX_R(unit_whole_weights)(shares, rank, whole);
+    ATX_UNROLL
+    for (int tap = 0; tap < count; tap++)
+        weights[tap] = ATX_R(from_small)(whole[tap]);
 }
 
 /* ---- Integer texels ---- */
