@@ -59,7 +59,6 @@ if(CMAKE_CXX_COMPILER)
   add_kernel_program(handles handles.cpp)
   target_compile_options(handles PRIVATE ${ANYTEX_FMA_FLAGS} -O0)
   add_kernel_test(handles quick handles)
-  include(cuda_texture.cmake)
 endif()
 
 # add_python_test(NAME SPEED FILE [SELECTION])
@@ -72,6 +71,10 @@ function(add_python_test name speed file)
                   ${CMAKE_CURRENT_SOURCE_DIR}/${file} "-k= ${ARGN}"
                   --basetemp=${CMAKE_CURRENT_BINARY_DIR}/tmp-${name})
 endfunction()
+
+if(CMAKE_CXX_COMPILER)
+  include(cuda_texture.cmake)
+endif()
 
 if(ANYTEX_CLI)
   add_python_test(sine_warp_opencl quick test_examples.py "sine_warp and opencl")

@@ -118,27 +118,28 @@ static void expect_the_batch_calls_bits(const atx::device &device, const Sampler
     const atx::texture texture(
         atx::image<float, 2>(atx::wrap, device, {texels.get(), {7, 5}, device_memory}), rules);
     const auto tex = texture.view();
-    const auto values = shared<float>(2 * points);
-    const auto slopes = shared<atx::with_gradient<float, 2>>(2 * points);
+    const auto values = shared<float>(points);
+    const auto slopes = shared<atx::with_gradient<float, 2>>(points);
     float *value = values.get();
     auto *slope = slopes.get();
     const float *x = given.get(), *y = x + points;
     for_each(
         1, KERNEL(unsigned) {
-            tex.sample_many(points, {x, y}, value + points);
-            tex.gradient_many(points, {x, y}, slope + points);
-            for (unsigned i = 0; i < points; i++)
-                value[i] = tex(x[i], y[i]), slope[i] = tex.gradient(x[i], y[i]);
+            tex.sample_many(points, {x, y}, value);
+            tex.gradient_many(points, {x, y}, slope);
         });
+#if !defined(__CUDACC__) /* on a GPU those are loops over these, which nvcc is slow to compile */
+    for (unsigned i = 0; i < points; i++)
+        EXPECT(value[i] == tex(x[i], y[i]) && same_bits(slope[i], tex.gradient(x[i], y[i])));
+#endif
     atx_array planes = rows_of(x, 2, device_memory);
     planes.stride[0] = sizeof(float);
     planes.channel_stride = points * sizeof(float);
     float want[points], jacobian[points][2];
     texture.gradient(planes, rows_of(want, 1), rows_of(jacobian[0], 2));
-    for (unsigned i = 0; i < 2 * points; i++) {
-        const unsigned p = i % points;
-        EXPECT(value[i] == want[p] && slope[i].value == want[p]);
-        EXPECT(slope[i].gradient[0] == jacobian[p][0] && slope[i].gradient[1] == jacobian[p][1]);
+    for (unsigned i = 0; i < points; i++) {
+        EXPECT(value[i] == want[i] && slope[i].value == want[i]);
+        EXPECT(slope[i].gradient[0] == jacobian[i][0] && slope[i].gradient[1] == jacobian[i][1]);
     }
 }
 

@@ -51,9 +51,11 @@ add_host_trials(g++ O2 O0)
 add_host_trials(clang O2 O0)
 add_host_trials(clang++ O0 O2)
 
+set(pedantic -Wold-style-cast -Wzero-as-null-pointer-constant -Wcast-qual -Wcast-align -Wundef)
 foreach(compiler IN ITEMS g++ clang++)
-  add_trial(${compiler}_parses_handles slow accepts - ${${compiler}} ${strict} -fsyntax-only
-            ${here}/accessors.cpp ${here}/filter_accessors.cpp)
+  add_trial(${compiler}_parses_handles slow accepts - ${${compiler}} ${strict} ${pedantic}
+            -fsyntax-only ${here}/accessors.cpp ${here}/filter_accessors.cpp
+            ${here}/accessor_forms.cpp ${here}/handles.cpp ${here}/cuda_api.cu)
 endforeach()
 
 # ---- GPU compilers, through to machine code ----
@@ -66,6 +68,7 @@ if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.9)
 else()
   add_trial(nvrtc slow accepts - ${nvrtc} -arch=sm_80 ${here}/every_call.c)
 endif()
+add_trial(nvrtc_emulates_textures quick accepts - ${nvrtc} -arch=sm_80 ${here}/rtc_texture.cu)
 # A kernel's descriptor, NAME.kd, exists only in an AMD code object.
 add_trial(hipcc slow emits every_call_kernel.kd ${hipcc} ${strict} -O2 -DONLY_RANK=2 -c
           ${here}/every_call.c)
@@ -83,4 +86,6 @@ add_trial(clang++_refuses_in_kernel slow refuses ${here}/refused_in_kernel.cpp $
           -fsyntax-only)
 add_trial(nvcc_refuses_in_kernel slow refuses ${here}/refused_in_kernel.cpp ${nvcc} -ptx)
 add_trial(nvrtc_refuses_in_kernel quick refuses ${here}/refused_in_kernel.cpp ${nvrtc})
+add_trial(g++_refuses_texture_calls slow refuses ${here}/refused_textures.cu ${g++} -fsyntax-only)
+add_trial(nvcc_refuses_texture_calls slow refuses ${here}/refused_textures.cu ${nvcc} -ptx)
 add_trial(g++_refuses_on_host slow refuses ${here}/refused_on_host.cpp ${g++} -fsyntax-only)

@@ -1,6 +1,6 @@
 /* Uses all of CUDA's texture API that anytex/cuda_texture.hpp has, and prints what each case gives:
  * a status, or a hash of its samples. With any argument it prints the samples too. Built natively
- * and run on an H100, it printed cuda_api_h100.txt. */
+ * and run on an H200, it printed cuda_api_h200.txt. */
 #include <anytex/cuda_texture.hpp>
 
 #include <cstdint>

@@ -42,13 +42,13 @@ inline void check_cuda(cudaError_t status) {
 
 template <class Kernel>
 __global__ void launch(Kernel kernel) {
-    kernel(threadIdx.x);
+    kernel(blockIdx.x);
 }
 
 /* Calls the kernel with 0 to count - 1, and waits. */
 template <class Kernel>
 void for_each(unsigned count, Kernel kernel) {
-    launch<<<1, count>>>(kernel);
+    launch<<<count, 1>>>(kernel);
     check_cuda(cudaGetLastError());
     check_cuda(cudaDeviceSynchronize());
 }

@@ -170,8 +170,9 @@ ATX_FN void atx_evaluate_any_type(const atx_view *view, atx_form form, const flo
 /* The exported calls are built for any processor, so they inline nothing. */
 #define ATX_INLINES_USUAL (!ATX_IN_LIBRARY || ATX_ON_DEVICE)
 
-/* Hides that the view is the same at each turn of the caller's loop. nvcc would otherwise work out
- * what the rare paths need ahead of the loop, and keep that in twenty registers. */
+/* Hides that the view is the same at each turn of the caller's loop. A GPU's compiler would
+ * otherwise work out what the rare paths need ahead of the loop, and keep that in twenty registers.
+ */
 ATX_FN const atx_view *atx_view_afresh(const atx_view *view, atx_form *form, atx_view *copy) {
 #if ATX_CUDA
     *copy = *view;
@@ -186,9 +187,20 @@ ATX_FN const atx_view *atx_view_afresh(const atx_view *view, atx_form *form, atx
     __asm__ volatile(""
                      : "+r"(form->coords), "+r"(form->storage), "+r"(copy->swizzle),
                        "+d"(copy->border[0]));
+    return copy;
+#elif defined(__AMDGCN__) /* it would spill its scalar registers */
+    *copy = *view;
+    ATX_UNROLL
+    for (int a = 0; a < form->rank; a++)
+        __asm__ volatile(""
+                         : "+v"(copy->axis[a].size), "+v"(copy->axis[a].rules),
+                           "+v"(copy->axis[a].stride));
+    __asm__ volatile("" : "+v"(copy->swizzle), "+v"(copy->border[0]));
+    return copy;
+#else
+    (void)form, (void)copy;
+    return view;
 #endif
-    (void)form;
-    return ATX_CUDA ? copy : view;
 }
 
 ATX_FN atx_vec4 atx_vec4_at(const atx_view *view, atx_form form, int typed, int count, float x,

@@ -116,7 +116,8 @@
 #define ATX_NOINLINE ATX_FN
 #endif
 
-#if ATX_ON_DEVICE && !(ATX_OPENCL && defined(ATX_COMPACT))
+/* DPC++ would take minutes over loops that it is made to unroll. */
+#if ATX_CUDA || defined(__HIP_DEVICE_COMPILE__) || (ATX_OPENCL && !defined(ATX_COMPACT))
 #define ATX_COLD ATX_NOINLINE
 #define ATX_UNROLL _Pragma("unroll")
 #define ATX_ROLLED _Pragma("unroll 1")
