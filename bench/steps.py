@@ -34,7 +34,7 @@ from . import (
 )
 from .costs import Cost, Figure, Ratio, measure_cost
 from .device import Device
-from .kernels import calls, header
+from .kernels import accessors, calls, header
 from .machines import MACHINES
 from .oracle import Oracle
 from .problem import Problem
@@ -59,6 +59,7 @@ RATIOS = {
     "tiny-drop-ins": drop_ins.tiny,
     "dask": out_of_core.measure,
     "julia": julia.measure,
+    "cpp": accessors.measure,
 }
 CONTESTS: dict[str, Callable[[argparse.Namespace], Cases]] = {
     "batches": lambda chosen: batches.cases(chosen.device),

@@ -42,7 +42,8 @@ def test_texture_code_compiles_under_hips_own_names(gpu, tmp_path):
     text = (ROOT / "examples/cone_beam.cu").read_text()
     text = re.sub(r"(?<![\w/])(make_)?cuda(?=[A-Z])", r"\1hip", text)
     text = text.replace("hipLaunchKernel(kernel, grid, block, addresses)", "hipGetLastError()")
-    text = text.replace("void *addresses[] = {&arguments...};", "kernel<<<grid, block>>>(arguments...);")
+    launch = "kernel<<<grid, block>>>(arguments...);"
+    text = text.replace("void *addresses[] = {&arguments...};", launch)
     (tmp_path / "ported.hip").write_text(text)
     compile_for(gpu, tmp_path / "ported.hip", tmp_path / "ported.o", "-DATX_FULL_TEXTURES")
 
@@ -58,7 +59,9 @@ def hiprtc(folder):
     return build / "hiprtc"
 
 
-@pytest.mark.parametrize("source", ["examples/frameworks/rays_hip.cpp", "tests/kernels/rtc_texture.cu"])
+@pytest.mark.parametrize(
+    "source", ["examples/frameworks/rays_hip.cpp", "tests/kernels/rtc_texture.cu"]
+)
 def test_hiprtc_spills_nothing(source, gpu, hiprtc, tmp_path):
     line = [hiprtc, f"--offload-arch={gpu}", *FLAGS, ROOT / source, "-o", tmp_path / "code"]
     subprocess.run(line, check=True)

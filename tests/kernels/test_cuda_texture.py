@@ -36,9 +36,9 @@ def on_the_cpu(build):
 
 
 def test_the_cone_beam_example_finds_the_phantoms_densities(on_the_cpu):
-    unit = SIDE // 16
-    for (x, y, z), density in {(6, 7, 8): 0.6, (10, 10, 8): 0.9, (8, 11, 8): 0.3, (1, 8, 8): 0}.items():
-        around = np.s_[z * unit - 1 : z * unit + 1, y * unit - 1 : y * unit + 1, x * unit - 1 : x * unit + 1]
+    densities = {(6, 7, 8): 0.6, (10, 10, 8): 0.9, (8, 11, 8): 0.3, (1, 8, 8): 0}  # in sixteenths
+    for place, density in densities.items():
+        around = tuple(slice(at - 1, at + 1) for at in np.array(place[::-1]) * SIDE // 16)
         assert on_the_cpu[around].mean() == pytest.approx(density, abs=0.03)
 
 

@@ -136,6 +136,18 @@ def test_an_example_runs(name, tmp_path):
     assert (ran.returncode, ran.stderr) == (0, "")
 
 
+@pytest.mark.parametrize(("page", "number"), [("cpp", 1), ("cuda-texture", 0)])
+def test_a_cpp_program_prints_what_its_comment_says(page, number, tmp_path):
+    text = (ROOT / f"docs/{page}.md").read_text()
+    code = re.findall(r"```cpp\n(.*?)```", text, re.DOTALL)[number]
+    (tmp_path / "example.cpp").write_text(code)
+    line = ["c++", "-std=c++17", "-Wall", "-Werror", f"-I{ROOT}/include", "example.cpp", "-pthread"]
+    linked = [f"-L{LIB}", f"-Wl,-rpath,{LIB}", "-lanytex"] * (page == "cpp")
+    subprocess.run([*line, *linked], cwd=tmp_path, check=True)
+    printed = subprocess.check_output([tmp_path / "a.out"], text=True)
+    assert [printed] == re.findall(r"printf.*// (.*\n)", code)
+
+
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 @pytest.mark.parametrize("name", IN_CUDA)
 def test_a_cuda_example_compiles(name, tmp_path):

@@ -165,7 +165,10 @@ class view {
             follows_modes && Rank <= ATX_LOW_RANK ? detail::common_mode(Address) : ATX_ANY;
         atx_form known = atx_typed_form(&view_, Rank, Filter, format::type, order);
         known.coords = ATX_KNOWN_OR(coords, known.coords);
-        known.address = address;
+        /* A GPU applies a constant mode to every position, and one that repeats takes a division.
+         */
+        known.address =
+            ATX_ON_DEVICE && address != ATX_ANY && atx_address_repeats(address) ? ATX_ANY : address;
         return known;
     }
 
