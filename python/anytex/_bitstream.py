@@ -15,17 +15,8 @@ _SYMBOLS, _TYPES = 14, 17
 _END_BLOCK, _ENTER_BLOCK, _PLAIN_RECORD = "00", "10", "11"  # lowest bit first, as all bits here
 _VERSION, _DATA_LAYOUT, _DECLARATION = 1, 3, 8
 _VOID, _FLOAT, _DOUBLE, _INTEGER, _POINTER, _STRUCT, _SIGNATURE = 2, 3, 4, 7, 8, 18, 21
-_SET_TYPE, _CONSTANT_INTEGER, _ASSEMBLY = 1, 4, 30
-_BLOCK_COUNT, _CAST, _RETURN, _LOAD, _EXTRACT, _CALL, _ELEMENT, _STORE = (
-    1,
-    3,
-    10,
-    20,
-    26,
-    34,
-    43,
-    44,
-)
+_SET_TYPE, _ASSEMBLY = 1, 30
+_BLOCK_COUNT, _CAST, _RETURN, _LOAD, _EXTRACT, _CALL, _STORE = 1, 3, 10, 20, 26, 34, 44
 _INTEGER_TO_POINTER, _EXPLICIT_SIGNATURE = 10, 1 << 15
 _NO_UNWIND, _READ_NONE, _WILL_RETURN, _OF_THE_FUNCTION = 18, 20, 61, 2**32 - 1
 
@@ -125,9 +116,6 @@ class Function:
         self._constants += [(_SET_TYPE, kind), record]
         return self._value(kind)
 
-    def count(self, number: int) -> Value:
-        return self._constant(self.number("int64"), _CONSTANT_INTEGER, number << 1)
-
     def assembly(self, signature: int, text: str, constraints: str, is_pure: bool) -> Value:
         strings = [n for each in (text, constraints) for n in (len(each), *each.encode("ascii"))]
         return self._constant(self.pointer(signature), _ASSEMBLY, signature, not is_pure, *strings)
@@ -142,10 +130,6 @@ class Function:
     def as_pointer(self, address: Value, target: int) -> Value:
         kind = self.pointer(target)
         return self._add(kind, _CAST, self._distance(address), kind, _INTEGER_TO_POINTER)
-
-    def element(self, pointer: Value, index: Value) -> Value:
-        operands = self._target(pointer), self._distance(pointer), self._distance(index)
-        return self._add(pointer.type, _ELEMENT, 1, *operands)
 
     def member(self, struct: Value, index: int) -> Value:
         kind = self._types[struct.type][2 + index]

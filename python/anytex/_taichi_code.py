@@ -58,10 +58,13 @@ def _for_cuda(call: Call, name: str) -> bytes:
     result = code.struct(numbers) if len(numbers) > 1 else (numbers or [code.void])[0]
     operands = [code.number(dtype) for dtype in ("int64",) * len(ptx.words) + call.inputs]
     block = code.assembly(code.signature(result, operands), ptx.text, ptx.constraints, ptx.is_pure)
-    indexes = [code.count(n) for n in ptx.words]
-    words = code.as_pointer(code.load(address), code.number("int64"))
-    places = [code.element(words, index) for index in indexes] + inputs
-    given = code.call(block, [code.load(place) for place in places], ptx.is_pure)
+    # The words do not change during a launch. Loads that say so can leave a kernel's loops.
+    of_word = code.signature(code.number("int64"), [code.number("int64")])
+    texts = [f"ld.global.nc.b64 $0, [$1+{8 * n}];" for n in ptx.words]
+    loads = [code.assembly(of_word, text, "=l,l", is_pure=True) for text in texts]
+    start = code.load(address)
+    words = [code.call(load, [start], is_pure=True) for load in loads]
+    given = code.call(block, [*words, *map(code.load, inputs)], ptx.is_pure)
     for n, place in enumerate(outputs):
         code.store(place, code.member(given, n) if len(outputs) > 1 else given)
     return code.module(name, _CUDA_LAYOUT)

@@ -1,6 +1,8 @@
 """Each framework that CMake finds draws the picture that plain C++ does, bit for bit."""
 
+import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -18,7 +20,8 @@ def picture_by(framework, folder, *flags):
     build = folder / framework
     shutil.rmtree(build, ignore_errors=True)
     flags += (f"-DFRAMEWORK={framework}", f"-Danytex_ROOT={folder / 'anytex'}")
-    flags += ("-DCMAKE_BUILD_TYPE=Release", *shlex.split(os.environ.get("FRAMEWORK_FLAGS", "")))
+    flags += ("-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    flags += tuple(shlex.split(os.environ.get("FRAMEWORK_FLAGS", "")))
     made = subprocess.run(["cmake", "-S", EXAMPLES, "-B", build, *flags], capture_output=True)
     if f'By not providing "find{framework}.cmake"'.lower() in made.stderr.decode().lower():
         pytest.skip(f"CMake does not find {framework}; add it to CMAKE_PREFIX_PATH")
@@ -45,6 +48,20 @@ def test_the_picture_shows_both_sources(expected):
 @pytest.mark.parametrize("framework", ["kokkos", "alpaka"])
 def test_a_framework_has_the_same_bits(framework, folder, expected):
     np.testing.assert_array_equal(picture_by(framework, folder), expected)
+
+
+@pytest.mark.parametrize(("framework", "number"), [("kokkos", 0), ("alpaka", 1)])
+def test_the_manuals_example_compiles(framework, number, folder, tmp_path):
+    """It takes the flags with which the framework's ray caster was just built."""
+    commands = folder / framework / "compile_commands.json"
+    if not commands.exists():
+        pytest.skip(f"{framework}'s ray caster has not been built")
+    page = (HERE.parents[1] / "docs" / "cpp-frameworks.md").read_text()
+    source = tmp_path / "example.cpp"
+    source.write_text(re.findall(r"```cpp\n(.*?)```", page, re.DOTALL)[number])
+    (entry,) = json.loads(commands.read_text())
+    line = entry["command"].replace(entry["file"], str(source))
+    subprocess.run(shlex.split(line), cwd=entry["directory"], check=True)
 
 
 needs_sycl = pytest.mark.skipif(not shutil.which("icpx"), reason="icpx is not on the PATH")

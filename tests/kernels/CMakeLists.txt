@@ -53,12 +53,13 @@ endfunction()
 
 add_accessor_tests(accessors -Xptxas=-warn-lmem-usage)
 add_accessor_tests(filter_accessors)
-add_accessor_tests(accessor_forms)
 
 if(CMAKE_CXX_COMPILER)
-  add_kernel_program(handles handles.cpp)
-  target_compile_options(handles PRIVATE ${ANYTEX_FMA_FLAGS} -O0)
-  add_kernel_test(handles quick handles)
+  foreach(name IN ITEMS accessor_forms handles)
+    add_kernel_program(${name} ${name}.cpp)
+    target_compile_options(${name} PRIVATE ${ANYTEX_FMA_FLAGS} -O1)
+    add_kernel_test(${name} quick ${name})
+  endforeach()
 endif()
 
 # add_python_test(NAME SPEED FILE [SELECTION])

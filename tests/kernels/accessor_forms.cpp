@@ -129,8 +129,11 @@ static void expect_the_batch_calls_bits(const atx::device &device, const Sampler
             tex.gradient_many(points, {x, y}, slope);
         });
 #if !defined(__CUDACC__) /* on a GPU those are loops over these, which nvcc is slow to compile */
-    for (unsigned i = 0; i < points; i++)
-        EXPECT(value[i] == tex(x[i], y[i]) && same_bits(slope[i], tex.gradient(x[i], y[i])));
+    for (unsigned i = 0; i < points; i++) {
+        const auto one = tex.gradient(x[i], y[i]);
+        EXPECT(tex(x[i], y[i]) == value[i] && one.value == value[i]);
+        EXPECT(one.gradient[0] == slope[i].gradient[0] && one.gradient[1] == slope[i].gradient[1]);
+    }
 #endif
     atx_array planes = rows_of(x, 2, device_memory);
     planes.stride[0] = sizeof(float);
@@ -154,6 +157,24 @@ static void settings_in_the_type_change_no_bit(const atx::device &device) {
     expect_the_batch_calls_bits(device, on_a_grid, -3, 6);
 }
 
+/* Its coefficients have another type than its texels. */
+static void a_spline_reads_integers_and_floats_on_knots(const atx::device &device) {
+    const double knots[] = {0, 1, 3, 4, 7};
+    const float squares[] = {0, 1, 9, 16, 49};
+    const short even_squares[] = {0, 1, 4, 9, 16};
+    atx::sampler<ATX_SPLINE, ATX_GRID> even, uneven;
+    uneven.knots[0] = knots;
+    const atx::texture on_knots(atx::image<float, 1>(device, {squares, {5}}), uneven);
+    const atx::texture of_integers(atx::image<short, 1>(device, {even_squares, {5}}), even);
+    const auto first = on_knots.view();
+    const auto second = of_integers.view();
+    const auto results = shared<float>(3);
+    float *got = results.get();
+    for_each(
+        1, KERNEL(unsigned) { got[0] = first(2.5F), got[1] = second(2.5F), got[2] = first(4); });
+    EXPECT(got[0] == 6.25F && std::abs(got[1] - 6.25F) < 1e-5F && std::abs(got[2] - 49) < 1e-4F);
+}
+
 static void a_view_knows_other_settings_than_its_own(const atx::device &device) {
     const float texels[] = {1, 2};
     const atx::image<float, 2> image(device, {texels, {2, 1}});
@@ -172,6 +193,9 @@ static void a_view_knows_other_settings_than_its_own(const atx::device &device) 
         atx::view<float, 2, ATX_LINEAR, ATX_INDEX, atx::each_axis<ATX_WRAP, ATX_CROP>, atx::x_last>(
             plain)
             .valid());
+
+    const atx::texture flat(image, atx::sampler<ATX_NEAREST, ATX_INDEX, ATX_EXTRAPOLATE>());
+    EXPECT(flat.view().valid());
 
     atx::sampler<ATX_LINEAR, ATX_INDEX, ATX_WRAP> changed;
     changed.address[1] = ATX_CLAMP;
@@ -250,6 +274,7 @@ int main() {
         TEST(five_axes_sample_fetch_and_differentiate),
         TEST(more_than_four_channels_sample),
         TEST(settings_in_the_type_change_no_bit),
+        TEST(a_spline_reads_integers_and_floats_on_knots),
         TEST(a_view_knows_other_settings_than_its_own),
         TEST(levels_have_the_batch_calls_bits),
         TEST(a_span_keeps_its_own_order_of_indices),

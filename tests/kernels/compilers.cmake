@@ -62,6 +62,8 @@ endforeach()
 
 add_trial(nvcc slow emits every_call_kernel ${nvcc} -Werror=all-warnings
           -Xcompiler=-Wall,-Wextra,-Werror -arch=sm_80 -DONLY_RANK=3 -c ${here}/every_call.c)
+add_trial(nvcc_forms slow runs - ${nvcc} --extended-lambda -arch=sm_80 ${here}/accessor_forms.cpp
+          -L$<TARGET_FILE_DIR:anytex> -lanytex -Xlinker=-rpath=$<TARGET_FILE_DIR:anytex>)
 # NVRTC differs from nvcc in its front end, so it leaves out the optimiser where it can.
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.9)
   add_trial(nvrtc quick accepts - ${nvrtc} -arch=sm_80 -Ofc=max ${here}/every_call.c)

@@ -395,6 +395,46 @@ static void make_mistakes() {
     report("destroying no texture", cudaDestroyTextureObject(0));
 }
 
+__constant__ float factors[3];
+
+__global__ void __launch_bounds__(64) tally(float *sum, int *counted) {
+    const dim3 at = threadIdx;
+    atomicAdd(sum, __saturatef(factors[min(int(at.x), 2)]) * max(float(at.y), 1.0F));
+    atomicAdd(counted, __ldg(counted + 1));
+}
+
+/* What a program has around its textures. */
+static void use_the_runtime() {
+    const float given[] = {0.25F, 3};
+    float *sum, milliseconds = -1;
+    int *counted;
+    cudaEvent_t start, end;
+    void *arguments[] = {&sum, &counted};
+    MUST(cudaSetDevice(0));
+    MUST(cudaMemcpyToSymbol(factors, given, sizeof given, sizeof(float)));
+    MUST(cudaMallocHost(&sum, sizeof *sum));
+    MUST(cudaMallocHost(&counted, 2 * sizeof *counted));
+    *sum = 0, counted[0] = 0, counted[1] = 3;
+    MUST(cudaEventCreate(&start));
+    MUST(cudaEventCreate(&end));
+    MUST(cudaEventRecord(start));
+    MUST(cudaLaunchKernel(tally, dim3(5, 2), dim3(4, 3), arguments));
+    MUST(cudaEventRecord(end));
+    MUST(cudaEventSynchronize(end));
+    MUST(cudaEventElapsedTime(&milliseconds, start, end));
+    std::printf("a launch: %g %d %d %s\n", double{*sum}, counted[0], milliseconds > 0,
+                cudaGetErrorName(cudaErrorNotSupported));
+    std::printf("too large a block fails: %d\n",
+                cudaLaunchKernel(tally, dim3(1), dim3(64, 32), arguments) != cudaSuccess);
+    MUST(cudaEventDestroy(start));
+    MUST(cudaEventDestroy(end));
+    MUST(cudaFreeHost(sum));
+    MUST(cudaFreeHost(counted));
+    (void)cudaGetLastError();
+    sample_array<float, TEX_2D>({"float", cudaCreateChannelDesc<float>(), false}, "2-D of a volume",
+                                {4, 3, 1});
+}
+
 int main(int count, char **) {
     prints_samples = count > 1;
     if (cudaDeviceSynchronize() != cudaSuccess) {
@@ -404,4 +444,5 @@ int main(int count, char **) {
     sample_all();
     copy_parts();
     make_mistakes();
+    use_the_runtime();
 }

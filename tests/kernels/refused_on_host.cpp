@@ -30,6 +30,8 @@ void use_settings(const atx::texture<float, 1> &texture, atx::array<float, 1> nu
     atx::sampler<ATX_LINEAR>().set_nodata(-1);
 #elif defined(WRONG_AXIS_FILTERS)
     atx::sampler<ATX_LINEAR>(ATX_KEYS, ATX_NEAREST);
+#elif defined(WRONG_DANGLING_FIELD)
+    atx::map<1>::field(atx::texture(atx::image<float, 1>(atx::device(), numbers)));
 #elif defined(WRONG_CONST_RESULT)
     texture.adjoint(numbers, numbers, atx::array<const float, 1>(numbers));
 #else

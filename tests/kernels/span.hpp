@@ -28,7 +28,7 @@ class span {
     span(T *first, std::array<size_t, Rank> sizes) : first_(first), mapping_{sizes} {}
 
     static constexpr size_t rank() { return Rank; }
-    T *data_handle() const { return first_; }
+    T *const &data_handle() const { return first_; }
     size_t extent(size_t place) const { return mapping_.sizes[place]; }
     size_t stride(size_t place) const { return mapping_.stride(place); }
     reference operator[](std::array<size_t, Rank> index) const {

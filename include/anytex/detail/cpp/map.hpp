@@ -45,7 +45,8 @@ class map {
         return made;
     }
 
-    /* These two borrow their texture, which has a channel for each axis. */
+    /* These two borrow their texture, which has a channel for each axis, so they refuse a
+     * temporary. */
     using any_texture = detail::handle<atx_texture, atx_texture_release>;
     static map field(const any_texture &positions, atx_coords coords = ATX_COORDS_DEFAULT) {
         return map(ATX_MAP_FIELD, coords, positions.get());
@@ -53,6 +54,9 @@ class map {
     static map displacement(const any_texture &offsets, atx_coords coords = ATX_COORDS_DEFAULT) {
         return map(ATX_MAP_DISPLACEMENT, coords, offsets.get());
     }
+
+    static void field(const any_texture &&, atx_coords = 0) = delete;
+    static void displacement(const any_texture &&, atx_coords = 0) = delete;
 
     /* The chain that applies `next` to this map's result. */
     map then(const map &next) const {

@@ -106,16 +106,20 @@ ATX_MEMBER constexpr int held_as(atx_address mode) {
     return ATX_ADDRESS_MODES(ATX_HELD_IF) ATX_ANY;
 }
 #undef ATX_HELD_IF
-ATX_MEMBER int held_by(const atx_axis &axis) {
-    return axis.address | (axis.rules & (ATX_RULE_CROPS | ATX_RULE_WRAPS)) << 8;
+/* An axis with no slope at its ends, as under `nearest`, holds `extrapolate` as `clamp`. */
+ATX_MEMBER bool has_mode(const atx_axis &axis, atx_address mode) {
+    const int held = axis.address | (axis.rules & (ATX_RULE_CROPS | ATX_RULE_WRAPS)) << 8;
+    return held == held_as(mode) || (mode == ATX_EXTRAPOLATE && held == ATX_CLAMP);
 }
 
-/* The mode that the taps of every axis follow, or ATX_ANY. */
+/* The mode that the taps of every axis are known to follow, or ATX_ANY. */
 ATX_MEMBER constexpr atx_address common_mode(address_modes modes) {
     for (int place = 1; place < modes_named(modes); place++)
         if (mode_at(modes, place) != mode_at(modes, 0))
             return ATX_ANY;
-    return modes == at_run_time ? ATX_ANY : held_as(mode_at(modes, 0)) & 255;
+    return modes == at_run_time || mode_at(modes, 0) == ATX_EXTRAPOLATE
+               ? ATX_ANY
+               : held_as(mode_at(modes, 0)) & 255;
 }
 
 template <atx_filter Filter>

@@ -41,7 +41,8 @@ constexpr bool holds_plain_texels<Span, Texel, std::void_t<typename Span::refere
 /* How to read an array's shape. This serves any type with the members of std::mdspan. */
 template <class Span, class = void>
 struct span_traits {
-    using texel = std::remove_pointer_t<decltype(detail::data_of(std::declval<Span>(), 0))>;
+    using texel =
+        std::remove_pointer_t<std::decay_t<decltype(detail::data_of(std::declval<Span>(), 0))>>;
     static_assert(detail::holds_plain_texels<Span, texel>,
                   "the span's accessor must give its elements as they are stored");
     static constexpr int rank = static_cast<int>(Span::rank());

@@ -63,11 +63,24 @@ class view {
         return evaluate<2>(position_of(at...).of);
     }
 
-    /* The texel as it is stored, under the address modes. */
+    /* The texel as it is stored, under the address modes. A spline gives its coefficient. */
     ATX_MEMBER detail::read_only<Texel> operator[](indices<Rank> at) const {
         int index[axes];
         Texel texel;
+        static_assert(!is_spline || usual_type == format::type,
+                      "a spline's view holds coefficients, and not texels of this type; fetch from "
+                      "a texture with another filter");
         detail::put_x_first<Rank, Indexing>(at, index);
+        if constexpr (format::type == ATX_F32 && may_also_hold<ATX_F64>)
+            if (held_type() == ATX_F64) {
+                double wide[unsigned{format::channels}];
+                float narrow[unsigned{format::channels}];
+                atx_fetch_texel_at(&view_, Rank, ATX_F64, format::channels, index, wide);
+                for (int c = 0; c < format::channels; c++)
+                    narrow[c] = static_cast<float>(wide[c]);
+                ATX_COPY(static_cast<void *>(&texel), narrow, sizeof texel);
+                return texel;
+            }
         atx_fetch_texel_at(&view_, Rank, format::type, format::channels, index, &texel);
         return texel;
     }
@@ -76,10 +89,10 @@ class view {
     template <unsigned Axes>
     ATX_MEMBER value_type sample_lod(const float (&at)[Axes], float lod) const {
         const low_position p = low<Axes>(at);
-        return value_of(ATX_UNLIKELY(!atx_view_matches(&view_, form(0)))
+        return value_of(ATX_UNLIKELY(!atx_view_matches(&view_, form_of_levels()))
                             ? atx_refusal()
-                            : atx_sample_at_lod_as(&view_, form(0), ATX_TYPED, p.of[0], p.of[1],
-                                                   p.of[2], lod, few));
+                            : atx_sample_at_lod_as(&view_, form_of_levels(), ATX_TYPED, p.of[0],
+                                                   p.of[1], p.of[2], lod, few));
     }
 
     /* Over a footprint. derivatives[b][a] is that of coordinate a along direction b. */
@@ -91,10 +104,10 @@ class view {
         ATX_UNROLL
         for (int b = 0; b < Rank; b++)
             detail::put_x_first<Rank, Indexing>(derivatives[axis_at(b)], steps + b * Rank);
-        return value_of(ATX_UNLIKELY(!atx_view_matches(&view_, form(0)))
+        return value_of(ATX_UNLIKELY(!atx_view_matches(&view_, form_of_levels()))
                             ? atx_refusal()
-                            : atx_sample_by_grad_as(&view_, form(0), ATX_TYPED, p.of[0], p.of[1],
-                                                    p.of[2], steps, few));
+                            : atx_sample_by_grad_as(&view_, form_of_levels(), ATX_TYPED, p.of[0],
+                                                    p.of[1], p.of[2], steps, few));
     }
 
     /* Several points, given as one array of coordinates for each axis. On the host, floats take the
@@ -129,7 +142,7 @@ class view {
     /* Whether the view has all that this class's template arguments say. */
     ATX_MEMBER bool valid() const {
         return has_settings(view_) &&
-               atx_view_is(&view_, Rank, Filter, format::type, atx_channels(&view_));
+               atx_view_is(&view_, Rank, Filter, held_type(), atx_channels(&view_));
     }
 
     /* For the calls of anytex/kernel.h, which take x first. It points into this object, so a
@@ -153,17 +166,42 @@ class view {
         ATX_UNROLL
         for (int a = 0; a < ATX_LOW_RANK; a++)
             if (Address != at_run_time && a < Rank)
-                has &= detail::held_by(atx_view_axis_at(&plain, a)) ==
-                       detail::held_as(detail::mode_at(Address, axis_at(a)));
+                has &= detail::has_mode(atx_view_axis_at(&plain, a),
+                                        detail::mode_at(Address, axis_at(a)));
         return has;
     }
 
-    ATX_MEMBER atx_form form(int order) const {
+    /* A spline's view holds coefficients. They are f64 on knots or if the texels need that, and
+     * otherwise f32. Only the view knows whether it has knots, or a spline among several filters.
+     */
+    static constexpr bool is_spline = (Filter & 15) == ATX_SPLINE,
+                          may_be_spline = is_spline || (Filter & 15) == ATX_PER_AXIS;
+    static constexpr atx_type narrowest = ATX_TYPE_IS(NEEDS_F64, format::type) ? ATX_F64 : ATX_F32;
+    static constexpr atx_type usual_type = is_spline ? narrowest : format::type;
+    template <atx_type Type>
+    static constexpr bool may_also_hold =
+        may_be_spline &&Type != usual_type &&
+        (Type == narrowest || (Type == ATX_F64 && (coords == at_run_time || coords == ATX_GRID)));
+
+    ATX_MEMBER atx_type held_type() const {
+        const atx_type own = atx_key_type(view_.key);
+        return (may_also_hold<ATX_F32> && own == ATX_F32) ||
+                       (may_also_hold<ATX_F64> && own == ATX_F64)
+                   ? own
+                   : usual_type;
+    }
+
+    /* Levels have no knots. */
+    ATX_MEMBER atx_form form_of_levels() const {
+        return form(is_spline ? usual_type : held_type(), 0);
+    }
+
+    ATX_MEMBER atx_form form(atx_type type, int order) const {
         /* Splines and the like may have rules of their own at the ends. */
         constexpr bool follows_modes = detail::deposits<Filter> && Filter != ATX_PER_AXIS;
         constexpr atx_address address =
             follows_modes && Rank <= ATX_LOW_RANK ? detail::common_mode(Address) : ATX_ANY;
-        atx_form known = atx_typed_form(&view_, Rank, Filter, format::type, order);
+        atx_form known = atx_typed_form(&view_, Rank, Filter, type, order);
         known.coords = ATX_KNOWN_OR(coords, known.coords);
         /* A GPU applies a constant mode to every position, and one that repeats takes a division.
          */
@@ -222,13 +260,25 @@ class view {
 
     template <int Order, class Real>
     ATX_MEMBER result<Order> evaluate(const Real *at) const {
+        if constexpr (may_also_hold<ATX_F32>)
+            if (held_type() == ATX_F32)
+                return evaluate_as<ATX_F32, Order>(at);
+        if constexpr (may_also_hold<ATX_F64>)
+            if (held_type() == ATX_F64)
+                return evaluate_as<ATX_F64, Order>(at);
+        return evaluate_as<usual_type, Order>(at);
+    }
+
+    template <atx_type Type, int Order, class Real>
+    ATX_MEMBER result<Order> evaluate_as(const Real *at) const {
         constexpr unsigned room = outputs;
         Real values[room < 4 ? 4 : room] = {}, jacobian[Order > 0 ? room * axes + 2 : 1] = {},
                                    second[Order > 1 ? room * axes * axes : 1] = {};
         if constexpr (fits_vec4<Real, Order>) {
-            const atx_vec4 four = atx_vec4_at(
-                &view_, form(Order), coords == at_run_time ? ATX_TYPED : ATX_TYPED_WITH_COORDS, few,
-                at[0], at[Rank > 1], at[Rank > 2 ? 2 : 0]);
+            const atx_vec4 four =
+                atx_vec4_at(&view_, form(Type, Order),
+                            coords == at_run_time ? ATX_TYPED : ATX_TYPED_WITH_COORDS, few, at[0],
+                            at[Rank > 1], at[Rank > 2 ? 2 : 0]);
             Real *const first = Order ? jacobian : values;
             first[0] = four.x, first[1] = four.y, first[2] = four.z;
             values[Order ? 0 : 3] = four.w;
@@ -240,8 +290,8 @@ class view {
                                     detail::same<Real, double>,
                                     count,
                                     outputs};
-            if (ATX_LIKELY(atx_view_matches(&view_, form(Order))))
-                atx_evaluate_form(&view_, form(Order), at, to);
+            if (ATX_LIKELY(atx_view_matches(&view_, form(Type, Order))))
+                atx_evaluate_form(&view_, form(Type, Order), at, to);
             else
                 atx_refuse_all(Rank,
                                {to.values, to.jacobian, to.hessian, to.doubles, outputs, outputs});
@@ -270,7 +320,7 @@ class view {
         const real *at[axes];
         detail::put_x_first<Rank, Indexing>(given, at);
         if constexpr (!ATX_ON_DEVICE && fits_vec4<real, Order>)
-            if (ATX_LIKELY(atx_view_matches(&view_, form(Order))))
+            if (ATX_LIKELY(atx_view_matches(&view_, form(held_type(), Order))))
                 return many_in_vectors<Order>(count, at[0], at[Rank > 1], at[Rank > 2 ? 2 : 0],
                                               results);
         for (int i = 0; i < count; i++) {

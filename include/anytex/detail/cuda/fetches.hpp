@@ -211,6 +211,9 @@ ATX_MEMBER words read_typed(const record *from, settings of, const float *at, in
     if (!atx_type_is_count(type)) {
         atx_view view = constant_at(&from->view);
         view.texels = of.texels;
+        view.channels = channels;
+        view.storage = ATX_STORAGE_MEMORY;
+        view.swizzle = view.as_texture_unit = view.has_long_border = 0;
         const atx_vec4 four = filter == ATX_LINEAR
                                   ? atx_sample_typed(&view, Rank, ATX_LINEAR, type, at[0], at[1],
                                                      at[2], Count > 1 ? 4 : 1)
@@ -229,9 +232,9 @@ ATX_NEVER_INLINE ATX_ANYWHERE static words read_any(const record *from, float x,
                                                     int layer) {
     const settings of = constant_at(&from->of);
     const float at[] = {x, y, z};
-    if constexpr (Rank == 1)
-        if (atx_key_rank(of.key) == 2)
-            return read_any<2, Count>(from, x, 0, 0, layer);
+    if constexpr (Rank < ATX_LOW_RANK) /* the coordinates that a call lacks are 0 */
+        if (atx_key_rank(of.key) > Rank)
+            return read_any<Rank + 1, Count>(from, x, y, z, layer);
     const int texture_has_this_many_axes = atx_key_rank(of.key) == Rank;
     ATX_ASSERT(texture_has_this_many_axes);
     if (!texture_has_this_many_axes)

@@ -1,18 +1,14 @@
-/* For plain C++: CUDA's calls for memory and launches. Device memory is the host's, and every call
- * has finished when it returns. */
+/* For plain C++: CUDA's calls for memory, streams and events. Device memory is the host's, and
+ * every call has finished when it returns. */
 #ifndef ANYTEX_DETAIL_CUDA_HOST_RUNTIME_HPP
 #define ANYTEX_DETAIL_CUDA_HOST_RUNTIME_HPP
 
 #include <algorithm>
-#include <atomic>
-#include <cmath>
+#include <chrono>
 #include <cstdint>
 #include <cstring>
 #include <new>
-#include <thread>
 #include <type_traits>
-#include <utility>
-#include <vector>
 
 #include "anytex/detail/cpp/texels.hpp"
 #include "anytex/detail/cuda/host_types.hpp"
@@ -23,6 +19,12 @@ inline const char *cudaGetErrorString(cudaError_t error) {
 #define ATX_TEXT_IF(name, number, text) error == (name) ? (text):
     return ATX_CUDA_ERRORS(ATX_TEXT_IF) "unrecognized error code";
 #undef ATX_TEXT_IF
+}
+
+inline const char *cudaGetErrorName(cudaError_t error) {
+#define ATX_NAME_IF(name, number, text) error == (name) ? #name:
+    return ATX_CUDA_ERRORS(ATX_NAME_IF) "unrecognized error code";
+#undef ATX_NAME_IF
 }
 
 /* These have no errors of their own to add to last_error. */
@@ -58,6 +60,12 @@ cudaChannelFormatDesc cudaCreateChannelDesc() {
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf() {
     return {16, 0, 0, 0, cudaChannelFormatKindFloat};
 }
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf2() {
+    return {16, 16, 0, 0, cudaChannelFormatKindFloat};
+}
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf4() {
+    return {16, 16, 16, 16, cudaChannelFormatKindFloat};
+}
 
 /* ---- Memory ---- */
 
@@ -76,7 +84,7 @@ cudaError_t cudaMalloc(T **memory, size_t bytes) {
     return *memory || !bytes ? cudaSuccess : atx::emulated::fail(cudaErrorMemoryAllocation);
 }
 template <class T>
-cudaError_t cudaMallocManaged(T **memory, size_t bytes) {
+cudaError_t cudaMallocManaged(T **memory, size_t bytes, unsigned = cudaMemAttachGlobal) {
     return cudaMalloc(memory, bytes);
 }
 
@@ -153,49 +161,48 @@ inline cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t
 }
 inline cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) { return cudaMemcpy3DAsync(copy); }
 
-/* ---- Launches. A block's threads run in turn, so there is no __shared__ or __syncthreads. ---- */
+template <class T>
+cudaError_t cudaMallocHost(T **memory, size_t bytes) {
+    return cudaMalloc(memory, bytes);
+}
+inline cudaError_t cudaFreeHost(void *memory) { return cudaFree(memory); }
 
-inline thread_local uint3 threadIdx, blockIdx;
-inline thread_local dim3 blockDim, gridDim;
-
-namespace atx::emulated {
-
-template <class... Parameters, size_t... Place>
-void run_block(void (*kernel)(Parameters...), [[maybe_unused]] void **arguments,
-               std::index_sequence<Place...>) {
-    for (unsigned z = 0; z < blockDim.z; z++)
-        for (unsigned y = 0; y < blockDim.y; y++)
-            for (unsigned x = 0; x < blockDim.x; x++) {
-                threadIdx = {x, y, z};
-                kernel(*static_cast<Parameters *>(arguments[Place])...);
-            }
+inline cudaError_t cudaMemset2D(void *memory, size_t pitch, int byte, size_t width, size_t height) {
+    cudaError_t error = width > pitch ? atx::emulated::fail(cudaErrorInvalidValue) : cudaSuccess;
+    for (size_t row = 0; row < height && !error; row++)
+        error = cudaMemset(static_cast<char *>(memory) + row * pitch, byte, width);
+    return error;
 }
 
-} // namespace atx::emulated
+template <class Symbol>
+cudaError_t cudaMemcpyToSymbol(Symbol &symbol, const void *from, size_t bytes, size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+    if (offset > sizeof symbol || bytes > sizeof symbol - offset)
+        return atx::emulated::fail(cudaErrorInvalidValue);
+    return cudaMemcpy(reinterpret_cast<char *>(&symbol) + offset, from, bytes, kind);
+}
 
-/* The processor's threads share the blocks. */
-template <class... Parameters>
-cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **arguments,
-                             size_t = 0, cudaStream_t = nullptr) {
-    const uint64_t plane = uint64_t{grid.x} * grid.y, blocks = plane * grid.z;
-    if (!blocks || !block.x || !block.y || !block.z)
-        return atx::emulated::fail(cudaErrorInvalidConfiguration);
-    std::atomic<uint64_t> next{0};
-    const auto work = [&] {
-        gridDim = grid, blockDim = block;
-        for (uint64_t at = next++; at < blocks; at = next++) {
-            blockIdx = {static_cast<unsigned>(at % grid.x),
-                        static_cast<unsigned>(at % plane / grid.x),
-                        static_cast<unsigned>(at / plane)};
-            atx::emulated::run_block(kernel, arguments, std::index_sequence_for<Parameters...>());
-        }
-    };
-    std::vector<std::thread> helpers;
-    while (helpers.size() + 1 < std::min<uint64_t>(blocks, std::thread::hardware_concurrency()))
-        helpers.emplace_back(work);
-    work();
-    for (std::thread &helper : helpers)
-        helper.join();
+/* ---- The one device, and events ---- */
+
+inline cudaError_t cudaSetDevice(int device) {
+    return device == 0 ? cudaSuccess : atx::emulated::fail(cudaErrorInvalidDevice);
+}
+inline cudaError_t cudaGetDevice(int *device) { return *device = 0, cudaSuccess; }
+inline cudaError_t cudaGetDeviceCount(int *count) { return *count = 1, cudaSuccess; }
+inline cudaError_t cudaDeviceReset() { return cudaSuccess; }
+
+using cudaEvent_t = std::chrono::steady_clock::time_point *;
+
+inline cudaError_t cudaEventCreate(cudaEvent_t *event) {
+    return *event = new std::chrono::steady_clock::time_point, cudaSuccess;
+}
+inline cudaError_t cudaEventDestroy(cudaEvent_t event) { return delete event, cudaSuccess; }
+inline cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t = nullptr) {
+    return *event = std::chrono::steady_clock::now(), cudaSuccess;
+}
+inline cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaSuccess; }
+inline cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
+    *milliseconds = std::chrono::duration<float, std::milli>(*end - *start).count();
     return cudaSuccess;
 }
 

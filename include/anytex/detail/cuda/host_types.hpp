@@ -7,6 +7,8 @@
 #define __host__
 #define __device__
 #define __global__
+#define __constant__
+#define __launch_bounds__(...)
 #define __forceinline__ inline
 
 #define ATX_VECTORS_OF(name, T)                                                                    \
@@ -33,12 +35,14 @@ ATX_VECTORS_OF(ushort, unsigned short)
 ATX_VECTORS_OF(int, int)
 ATX_VECTORS_OF(uint, unsigned)
 ATX_VECTORS_OF(float, float)
+ATX_VECTORS_OF(double, double)
 #undef ATX_VECTORS_OF
 
 struct dim3 {
     unsigned x, y, z;
     constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
         : x(width), y(height), z(depth) {}
+    constexpr dim3(uint3 all) : dim3(all.x, all.y, all.z) {}
 };
 
 /* name, number, text */
@@ -52,6 +56,7 @@ struct dim3 {
     X(cudaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                    \
     X(cudaErrorInvalidFilterSetting, 26, "linear filtering not supported for non-float type")      \
     X(cudaErrorInvalidNormSetting, 27, "read as normalized float not supported for this type")     \
+    X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                       \
     X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                              \
     X(cudaErrorNotSupported, 801, "operation not supported")
 #define ATX_CUDA_ERROR(name, number, text) name = (number),
@@ -94,6 +99,8 @@ enum cudaTextureFilterMode { cudaFilterModePoint, cudaFilterModeLinear };
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 constexpr unsigned cudaArrayDefault = 0, cudaArrayLayered = 1, cudaArraySurfaceLoadStore = 2,
                    cudaArrayCubemap = 4, cudaArrayTextureGather = 8;
+
+constexpr unsigned cudaMemAttachGlobal = 1;
 
 struct cudaChannelFormatDesc {
     int x, y, z, w;

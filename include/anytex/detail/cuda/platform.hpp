@@ -7,7 +7,7 @@
 #if ATX_TEXTURES_ON_HIP
 #include "anytex/detail/cuda/on_hip.hpp"
 #elif !ATX_TEXTURES_ON_CUDA
-#include "anytex/detail/cuda/host_runtime.hpp"
+#include "anytex/detail/cuda/host_kernels.hpp"
 #elif !ATX_RTC
 #include <cuda_runtime.h>
 #endif
