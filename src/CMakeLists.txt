@@ -22,6 +22,7 @@ endif()
 anytex_add_objects(anytex_objects ${sources})
 include(cpu/isa.cmake)
 include(jit/bitcode.cmake)
+include(glsl/glsl.cmake)
 
 # What NVRTC and OpenCL compile kernels from, at run time.
 set(public ${PROJECT_SOURCE_DIR}/include/anytex)

@@ -13,10 +13,11 @@ from types import ModuleType
 
 from . import _core
 from ._devices import Device, devices
+from ._glsl import GlslInfo
 from ._maps import Map, Part
 from ._texture import Texture, TextureInfo
 
-__all__ = ["Device", "Map", "Part", "Texture", "TextureInfo", "devices", "get_include"]
+__all__ = ["Device", "GlslInfo", "Map", "Part", "Texture", "TextureInfo", "devices", "get_include"]
 __version__: str = _core.VERSION
 _MODULES = ("cv", "dask", "interpolate", "ndimage", "numba", "taichi", "torch")
 _EXTRAS = {"dask", "numba", "taichi", "torch"}

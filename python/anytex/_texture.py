@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -13,6 +13,7 @@ from . import _core
 from ._arrays import Array, Shape, adopt, adopt_masked, hides, in_stream
 from ._devices import devices
 from ._errors import reword
+from ._glsl import GlslInfo, arranged, source_options
 from ._grid_calls import GridCalls
 from ._image import Image, Storage, levels_of, options_for
 from ._layout import layout_of
@@ -362,6 +363,40 @@ class Texture(PointCalls, GridCalls):
         """A `cudaTextureObject_t` over the texels, valid while the texture lives."""
         self._current()
         return self._call(_core.cuda_texture_object)
+
+    def glsl(
+        self, name: str = "field", *, binding: int | None = None, set: int = 0, slices: bool = False
+    ) -> str:
+        """GLSL that reads an OpenGL or Vulkan texture by this one's rules.
+
+        It declares the uniform ``NAME_texels``, and defines ``NAME(position)``,
+        ``NAME_fetch(index)`` and ``NAME_gradient(position, jacobian)``. Positions are x first, with
+        any layer last, whatever `indexing` is. Vulkan needs a `binding`, and takes a `set`. With
+        `slices`, a volume is a 2-D array texture, which is faster for one channel under "linear".
+        """
+        return self._call_glsl(_core.glsl_source, slices, *source_options(name, binding, set))
+
+    def glsl_info(self, *, slices: bool = False) -> GlslInfo:
+        """The target, format and sampler parameters of the texture that `glsl` reads."""
+        return GlslInfo(*self._call_glsl(_core.glsl_info, slices))
+
+    def glsl_texels(self) -> np.ndarray[Any, Any]:
+        """What to upload to that texture: the texels, or a spline's coefficients.
+
+        The array's shape is (depth, height, width, channels), where the depth counts any layers.
+        """
+        info = self.glsl_info()
+        texels = self.prefilter(dtype="float32") if self._sampler.uses("spline") else self.read()
+        return arranged(texels, self._layout, info)
+
+    def _call_glsl(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        self._current()
+        if self._scales:
+            raise ValueError(
+                "the grid is of dates, durations or huge integers, and GLSL has only float32; give "
+                "the origin and step as plain numbers"
+            )
+        return self._call(function, self._rules, *arguments)
 
     def _settings(self) -> dict[str, Any]:
         image, count = self._image, self.info.levels

@@ -20,7 +20,7 @@ typedef enum handle_kind {
 /* Each file lists its own functions. */
 extern PyMethodDef array_functions[], descriptor_functions[], handle_functions[], call_functions[];
 extern PyMethodDef once_functions[], tensor_functions[], matrix_functions[], mapping_functions[];
-extern PyMethodDef jit_functions[];
+extern PyMethodDef jit_functions[], glsl_functions[];
 
 /* The calls that read_once can make. */
 enum { ONCE_SAMPLE, ONCE_FIXED_POINT, ONCE_WARP, ONCE_RESIZE, ONCE_PREFILTER };

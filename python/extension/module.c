@@ -32,6 +32,7 @@ PyMODINIT_FUNC PyInit__core(void) {
         PyModule_AddFunctions(module, matrix_functions) == 0 &&
         PyModule_AddFunctions(module, mapping_functions) == 0 &&
         PyModule_AddFunctions(module, jit_functions) == 0 &&
+        PyModule_AddFunctions(module, glsl_functions) == 0 &&
         PyModule_AddIntMacro(module, ONCE_SAMPLE) == 0 &&
         PyModule_AddIntMacro(module, ONCE_FIXED_POINT) == 0 &&
         PyModule_AddIntMacro(module, ONCE_WARP) == 0 &&

@@ -19,7 +19,7 @@ LAYERS = [
     ["platform"],
     ["base"],
     ["objects"],
-    ["ops", "jit"],
+    ["ops", "jit", "glsl"],
     ["gpu"],
     ["cpu", "cuda", "opencl"],
     ["registry.c", "one_point.c", "embedded.c"],
