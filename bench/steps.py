@@ -29,6 +29,7 @@ from . import (
     prefilter,
     resize,
     scaling,
+    shaders,
     sweep,
     whole_calls,
 )
@@ -59,6 +60,7 @@ RATIOS = {
     "tiny-drop-ins": drop_ins.tiny,
     "dask": out_of_core.measure,
     "julia": julia.measure,
+    "glsl": shaders.measure,
 }
 CONTESTS: dict[str, Callable[[argparse.Namespace], Cases]] = {
     "batches": lambda chosen: batches.cases(chosen.device),

@@ -20,7 +20,7 @@ from ._layout import layout_of
 from ._point_calls import PointCalls
 from ._reader import batch_call
 from ._results import converter_for, destination
-from ._sampler import Sampler, knots_per_axis, lowered
+from ._sampler import Sampler, knots_per_axis, lowered, per_axis
 
 
 @dataclass(frozen=True)
@@ -386,8 +386,13 @@ class Texture(PointCalls, GridCalls):
         The array's shape is (depth, height, width, channels), where the depth counts any layers.
         """
         info = self.glsl_info()
-        texels = self.prefilter(dtype="float32") if self._sampler.uses("spline") else self.read()
-        return arranged(texels, self._layout, info)
+        if not self._sampler.uses("spline"):
+            return arranged(self.read(), self._layout, info)
+        # The prefilter refuses extrapolate, which here is only on axes that it leaves alone.
+        modes = per_axis(self._sampler.address, self.rank, "address")
+        held = [mode if mode != "extrapolate" else "clamp" for mode in modes]
+        spline = self if held == modes else self.with_sampler(address=held)
+        return arranged(spline.prefilter(dtype="float32"), self._layout, info)
 
     def _call_glsl(self, function: Callable[..., Any], *arguments: Any) -> Any:
         self._current()

@@ -94,11 +94,20 @@ static bool is_short(atx_glsl_operation operation) {
            operation == ATX_GLSL_COMPONENT;
 }
 
-static void count_use(atx_glsl_f32 a) {
-    if (!a.graph || (node_of(a)->uses++ > 0 && !is_short(operation_of(a))))
+static bool is_call(atx_glsl_operation operation) {
+    return operation == ATX_GLSL_DIVIDE || operation == ATX_GLSL_WINDOW;
+}
+
+/* An argument of one of our functions counts twice, and so gets a name: Mesa does not carry
+ * `precise` back through such a call. */
+static void count_uses(atx_glsl_f32 a, int uses) {
+    if (!a.graph)
         return;
-    for (int k = 0; k < OPERANDS; k++)
-        count_use(node_of(a)->operand[k]);
+    atx_glsl_node *node = node_of(a);
+    const bool is_first = node->uses == 0;
+    node->uses += uses;
+    for (int k = 0; k < OPERANDS && (is_first || is_short(node->operation)); k++)
+        count_uses(node->operand[k], is_short(node->operation) ? uses : 1 + is_call(node->operation));
 }
 
 enum { ANY, SUM, PRODUCT, SIGN, ATOM }; /* how tightly an expression binds */
@@ -151,7 +160,7 @@ void atx_glsl_write_shared(atx_text *text, const char *prefix, atx_glsl_graph *g
                            const atx_glsl_f32 *results, int count) {
     text->has_failed |= graph->is_full;
     for (int i = 0; i < count; i++)
-        count_use(results[i]);
+        count_uses(results[i], 1);
     const atx_glsl_node *previous = NULL;
     size_t line_start = 0;
     for (int i = 0, names = 0; i < graph->count; i++) {

@@ -134,6 +134,7 @@ static void state_sum(atx_glsl_facts *facts, const atx_glsl_request *request) {
     list_axes(atx_glsl_fact(facts, ALL, "taps_arguments"), rank, "", "", ", ");
     list_axes(atx_glsl_fact(facts, ALL, "any_invalid"), rank, "", ".invalid", " || ");
     list_axes(atx_glsl_fact(facts, ALL, "any_outside"), rank, "", ".outside", " || ");
+    list_axes(atx_glsl_fact(facts, ALL, "all_long"), rank, "size.", " > 1", " && ");
     ATX_STATE_FLAG(ALL, "gathers",
                    request->sampler.filter == ATX_LINEAR && request->texels.channels == 1 &&
                        !atx_type_is_coded(request->texels.type) &&
@@ -147,40 +148,37 @@ static void state_coordinates(atx_glsl_facts *facts, const atx_glsl_request *req
     ATX_STATE(ALL, "times_size", "%s", coords == ATX_NORMALIZED ? " * float(size)" : "");
     /* Beyond every filter's margin at any size, and near enough to be split exactly. */
     ATX_STATE(ALL, "far", "%s", coords == ATX_NORMALIZED ? "60.0" : "4e6");
-    ATX_STATE_NUMBER(ALL, "slack", coords == ATX_GRID ? 0x1p-10F : 0);
 }
 
 /* How many texels beyond the extent the hardware's filter can be used. Further out, float32 would
- * lose the fraction of a position that repeats. Elsewhere all taps must be inside, with room for
- * the position's rounding. */
+ * lose the fraction of a position that repeats. Under a mode that the hardware lacks, all taps must
+ * be inside, with room for the position's rounding. */
 static float reach_of(const atx_glsl_request *request, int a) {
-    if (!atx_glsl_hardware_addresses(request, a))
-        return 0.5F - 0.5F * (float)atx_filter_taps(request->axis[a].filter) - 0x1p-6F;
-    return request->axis[a].address == ATX_CLAMP ? INFINITY : 8192;
+    const float inside = 0.5F - 0.5F * (float)atx_filter_taps(request->axis[a].filter) - 0x1p-6F;
+    return atx_glsl_hardware_addresses(request, a) ? 8192 : inside;
 }
 
+/* Where every axis clamps, the position is clamped too, and so needs no test. */
 static void state_hardware(atx_glsl_facts *facts, const atx_glsl_request *request) {
     const int rank = request->texels.rank;
-    const char *gap = "";
+    bool clamps = true;
+    for (int a = 0; a < rank; a++)
+        clamps &= request->axis[a].address == ATX_CLAMP && atx_glsl_hardware_addresses(request, a);
     atx_text *text = atx_glsl_fact(facts, ALL, "within_reach");
-    for (int a = 0; a < rank; a++) {
-        if (isinf(reach_of(request, a)))
-            continue;
-        atx_text_add(text, "%sbeyond.%c < %s", gap, components[a],
+    for (int a = 0; a < rank && !clamps; a++)
+        atx_text_add(text, "%sbeyond.%c < %s", a > 0 ? " && " : "", components[a],
                      atx_glsl_literal(reach_of(request, a)).text);
-        gap = " && ";
-    }
     ATX_STATE_FLAG(ALL, "hardware", true);
     ATX_STATE(ALL, "corners", "%d", 1 << rank);
     const bool is_given = request->sampler.coords == ATX_NORMALIZED && rank > 1 &&
                           request->sampler.filter == ATX_LINEAR;
     const char *place = rank == ATX_LOW_RANK ? (is_given ? "p" : "at / size")
                                              : (is_given ? "p.xy" : "at.xy / size.xy");
+    text = atx_glsl_fact(facts, ALL, "hardware_position");
+    atx_text_add(text, clamps ? "%sclamp(%s, 0.0, 1.0)" : "%s%s",
+                 request->options.layered ? "vec3(" : "", place);
     if (request->options.layered)
-        ATX_STATE(ALL, "hardware_position", "vec3(%s, %s_layer(p.%c))", place,
-                  request->options.name, components[rank]);
-    else
-        ATX_STATE(ALL, "hardware_position", "%s", place);
+        atx_text_add(text, ", %s_layer(p.%c))", request->options.name, components[rank]);
 }
 
 void atx_glsl_state_sampler(atx_glsl_facts *facts, const atx_glsl_request *request) {

@@ -1,9 +1,14 @@
 /* The calls of anytex/glsl.h. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/descriptor.h"
+#include "glsl/compact.h"
 #include "glsl/facts.h"
 #include "glsl/storage.h"
+
+/* Source of this many bytes loses its comments and indentation. */
+#define TOO_LONG 10000
 
 static const char template_text[] = {
 #include "glsl/template_bytes.inc"
@@ -21,7 +26,11 @@ atx_status atx_glsl_source(const atx_array *texels, const atx_sampler *sampler,
         atx_glsl_state_axis(&facts, &request, a);
     *source = atx_glsl_expand(template_text, &facts);
     free(facts.list.characters);
-    return *source ? ATX_OK : ATX_OUT_OF_MEMORY("GLSL source");
+    if (!*source)
+        return ATX_OUT_OF_MEMORY("GLSL source");
+    if (strlen(*source) >= TOO_LONG)
+        atx_glsl_compact(*source);
+    return ATX_OK;
 }
 
 void atx_glsl_release(char *source) { free(source); }

@@ -236,7 +236,7 @@ struct $_taps {
       for (int bit = 1; bit < 64; bit *= 2, pole *= pole)
         if ((min(beyond, 63) & bit) != 0) power *= pole;
       @if two_poles
-        precise float rise = $_divide(power.x - power.y, $pole_gap), next = -($pole_product * rise);
+        precise float gap = power.x - power.y, rise = $_divide(gap, $pole_gap), next = -($pole_product * rise);
         precise float limit = fma($small_pole, -rise, 1.0 - power.x) - next;
         precise float part = $_divide(limit, $limit_scale);
         precise vec2 shares = bordered
@@ -344,7 +344,12 @@ struct $_taps {
     @elif mode=border
       a.direction = 1.0;
     @elif mode=clamp,fill taps=2
-      bool at_end = (cell == -1 && t > 1.0 - $slack) || (cell == size - 1 && t <= $slack);
+      @if coords=grid
+        @ Rounding can put a grid's own end point just outside it.
+        bool at_end = cell == -1 ? t > 1023.0 / 1024.0 : cell == size - 1 && t <= 1.0 / 1024.0;
+      @else
+        bool at_end = cell == size - 1 && t == 0.0;
+      @end
       a.direction = float(size > 1 && (at_end || uint(cell) < uint(size - 1)));
     @elif mode=clamp,fill
       a.direction = float(size > 1 && $middle > $first_middle && $middle < $last_cell);
@@ -370,11 +375,14 @@ struct $_taps {
           t = size > 1 ? t + float(cell - held) : 0.0;
         @else
           if (cell != held) t = float(cell > held);
+          cell = held;
         @end
-        cell = held;
       @end
       @if flat_ends
         if (t == 0.0 ? cell == 0 || cell == size - 1 : t == 1.0 && cell >= size - 2) a.direction = 0.0;
+      @end
+      @if mode=extrapolate
+        cell = held;
       @end
       for (int j = 0; j < 2; j++) a.index[j] = $_$tap(cell + j, size);
       a.weight[1] = vec2(t, 1.0);
@@ -597,12 +605,10 @@ vec4 $name($position p) {
         vec4 rows = $_lerp(a.wxwx, a.zyzy, w.x, 0, false);
         vec4 sum = $_lerp(rows.xxxx, rows.yyyy, w.y, 0, false);
       @end
-      bool serves = $_finite(sum + cell.x + cell.y + cell.z).x;
+      bool serves = $all_long && $_finite(sum + cell.x + cell.y + cell.z).x;
       @each axis
-        @if mode=clamp
-          serves = serves && size.$axis > 1;
-        @else
-          serves = serves && size.$axis > 1 && cell.$axis == held.$axis;
+        @if !mode=clamp
+          serves = serves && cell.$axis == held.$axis;
         @end
       @end
       if (serves) return $_channels(sum, $opaque);
