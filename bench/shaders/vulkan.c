@@ -81,7 +81,8 @@ const char *driver_open(int embedded) {
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(hardware, &properties);
     (void)snprintf(message, sizeof message, "%s, Vulkan %u.%u", properties.deviceName,
-                   VK_VERSION_MAJOR(properties.apiVersion), VK_VERSION_MINOR(properties.apiVersion));
+                   VK_VERSION_MAJOR(properties.apiVersion),
+                   VK_VERSION_MINOR(properties.apiVersion));
     return message;
 }
 
@@ -105,9 +106,10 @@ static void barrier(const VkImageMemoryBarrier *change) {
 static int finish(void) {
     barrier(NULL);
     return CALL(vkEndCommandBuffer, commands) &&
-           CALL(vkQueueSubmit, queue, 1,
-                INFO(SubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands),
-                VK_NULL_HANDLE) &&
+           CALL(
+               vkQueueSubmit, queue, 1,
+               INFO(SubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands),
+               VK_NULL_HANDLE) &&
            CALL(vkQueueWaitIdle, queue);
 }
 
@@ -120,7 +122,8 @@ static int allocate(VkMemoryRequirements needs, int on_host, VkDeviceMemory *mem
     VkPhysicalDeviceMemoryProperties kinds;
     vkGetPhysicalDeviceMemoryProperties(hardware, &kinds);
     for (uint32_t i = 0; i < kinds.memoryTypeCount; i++)
-        if (needs.memoryTypeBits >> i & 1 && (kinds.memoryTypes[i].propertyFlags & wanted) == wanted)
+        if (needs.memoryTypeBits >> i & 1 &&
+            (kinds.memoryTypes[i].propertyFlags & wanted) == wanted)
             return CALL(vkAllocateMemory, device,
                         INFO(MemoryAllocateInfo, MEMORY_ALLOCATE_INFO, .allocationSize = needs.size,
                              .memoryTypeIndex = i),
@@ -165,8 +168,9 @@ static int make_image(const texture *t, image *i) {
                                            .levelCount = 1,
                                            .layerCount = is_volume ? 1 : t->size[2]};
     VkMemoryRequirements needs;
-    if (!MAKE(Image, IMAGE, &i->handle, .imageType = is_volume ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
-              .format = t->format, .extent = extent, .mipLevels = 1, .arrayLayers = range.layerCount,
+    if (!MAKE(Image, IMAGE, &i->handle,
+              .imageType = is_volume ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D, .format = t->format,
+              .extent = extent, .mipLevels = 1, .arrayLayers = range.layerCount,
               .samples = VK_SAMPLE_COUNT_1_BIT,
               .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT))
         return 0;
@@ -177,17 +181,18 @@ static int make_image(const texture *t, image *i) {
         return 0;
     i->descriptor.imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
     change_layout(i->handle, range, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
-    vkCmdCopyBufferToImage(commands, i->staging.handle, i->handle, VK_IMAGE_LAYOUT_GENERAL, 1,
-                           &(VkBufferImageCopy){.imageSubresource = {.aspectMask = range.aspectMask,
-                                                                     .layerCount = range.layerCount},
-                                                .imageExtent = extent});
+    vkCmdCopyBufferToImage(
+        commands, i->staging.handle, i->handle, VK_IMAGE_LAYOUT_GENERAL, 1,
+        &(VkBufferImageCopy){
+            .imageSubresource = {.aspectMask = range.aspectMask, .layerCount = range.layerCount},
+            .imageExtent = extent});
     change_layout(i->handle, range, VK_IMAGE_LAYOUT_GENERAL, i->descriptor.imageLayout);
     return finish() &&
            MAKE(ImageView, IMAGE_VIEW, &i->descriptor.imageView, .image = i->handle,
                 .viewType = t->target, .format = t->format, .subresourceRange = range) &&
            MAKE(Sampler, SAMPLER, &i->descriptor.sampler, .magFilter = t->filter,
-                .minFilter = t->filter, .addressModeU = t->address[0], .addressModeV = t->address[1],
-                .addressModeW = t->address[2]);
+                .minFilter = t->filter, .addressModeU = t->address[0],
+                .addressModeV = t->address[1], .addressModeW = t->address[2]);
 }
 
 static int copy(const buffer *from, const buffer *to, int64_t bytes) {
@@ -213,19 +218,21 @@ static int upload(program *p) {
 
 static int bind_resources(program *p) {
     const uint32_t count = BUFFERS + p->work->texture_count;
-    const VkDescriptorPoolSize room[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, BUFFERS},
-                                         {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, MOST_TEXTURES}};
+    const VkDescriptorPoolSize room[] = {
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, BUFFERS},
+        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, MOST_TEXTURES}};
     VkDescriptorSetLayoutBinding bindings[BUFFERS + MOST_TEXTURES];
     for (uint32_t i = 0; i < count; i++)
-        bindings[i] =
-            (VkDescriptorSetLayoutBinding){i, room[i >= BUFFERS].type, 1, VK_SHADER_STAGE_ALL, NULL};
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, room[i >= BUFFERS].type, 1,
+                                                     VK_SHADER_STAGE_ALL, NULL};
     if (!MAKE(DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT, &p->set_layout, .bindingCount = count,
               .pBindings = bindings) ||
         !MAKE(DescriptorPool, DESCRIPTOR_POOL, &p->pool, .maxSets = 1, .poolSizeCount = 2,
               .pPoolSizes = room) ||
         !CALL(vkAllocateDescriptorSets, device,
-              INFO(DescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = p->pool,
-                   .descriptorSetCount = 1, .pSetLayouts = &p->set_layout),
+              INFO(DescriptorSetAllocateInfo, DESCRIPTOR_SET_ALLOCATE_INFO,
+                   .descriptorPool = p->pool, .descriptorSetCount = 1,
+                   .pSetLayouts = &p->set_layout),
               &p->set))
         return 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -247,7 +254,8 @@ static int make_module(code spirv, VkShaderModule *module) {
                 .pCode = (const uint32_t *)spirv.start);
 }
 
-static VkPipelineShaderStageCreateInfo stage_of(VkShaderStageFlagBits stage, VkShaderModule module) {
+static VkPipelineShaderStageCreateInfo stage_of(VkShaderStageFlagBits stage,
+                                                VkShaderModule module) {
     return *INFO(PipelineShaderStageCreateInfo, PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = stage,
                  .module = module, .pName = "main");
 }
@@ -255,7 +263,8 @@ static VkPipelineShaderStageCreateInfo stage_of(VkShaderStageFlagBits stage, VkS
 static int make_compute_pipeline(program *p) {
     return CALL(vkCreateComputePipelines, device, VK_NULL_HANDLE, 1,
                 INFO(ComputePipelineCreateInfo, COMPUTE_PIPELINE_CREATE_INFO,
-                     .stage = stage_of(VK_SHADER_STAGE_COMPUTE_BIT, p->shader), .layout = p->layout),
+                     .stage = stage_of(VK_SHADER_STAGE_COMPUTE_BIT, p->shader),
+                     .layout = p->layout),
                 NULL, &p->pipeline);
 }
 
@@ -266,9 +275,8 @@ static int make_compute_pipeline(program *p) {
 /* One triangle over a framebuffer with no attachments. */
 static int make_graphics_pipeline(program *p) {
     const VkRect2D area = {.extent = {p->work->width, p->work->height}};
-    const VkViewport viewport = {.width = (float)area.extent.width,
-                                 .height = (float)area.extent.height,
-                                 .maxDepth = 1};
+    const VkViewport viewport = {
+        .width = (float)area.extent.width, .height = (float)area.extent.height, .maxDepth = 1};
     if (!make_module(p->work->vertex_shader, &p->vertex_shader) ||
         !MAKE(RenderPass, RENDER_PASS, &p->pass, .subpassCount = 1,
               .pSubpasses = &(VkSubpassDescription){0}) ||

@@ -55,14 +55,11 @@ static void state_grid(atx_glsl_facts *facts, const atx_glsl_request *request, i
 
 static void state_coordinate(atx_glsl_facts *facts, const atx_glsl_request *request, int a) {
     const int rank = request->texels.rank;
-    const word p = word_of((const char *[]){"p.x", "p.y", "p.z", "p"}
-                               [rank + request->options.layered > 1 ? a : ATX_LOW_RANK],
-                           0);
+    const word p =
+        word_of((const char *[]){"p.x", "p.y", "p.z",
+                                 "p"}[rank + request->options.layered > 1 ? a : ATX_LOW_RANK],
+                0);
     ATX_STATE(a, "p", "%s", p.text);
-    if (rank > 1)
-        ATX_STATE(a, "column", "jacobian[%d]", a);
-    else
-        ATX_STATE(a, "column", "jacobian");
     if (request->sampler.coords == ATX_GRID) {
         state_grid(facts, request, a, p);
         return;
@@ -169,22 +166,24 @@ static void state_weights(atx_glsl_facts *facts, const atx_glsl_request *request
         state_poles(facts, axis, a, taps);
 }
 
-/* The name of the sum over the axes before `end`. One tap needs no sum. */
-static const char *sum_before(const atx_glsl_request *request, int end) {
+/* How many axes the last sum before axis `end` covers. An axis of one tap has no sum. */
+static int summed_before(const atx_glsl_request *request, int end) {
     while (end > 0 && request->axis[end - 1].filter == ATX_NEAREST)
         end--;
-    return (const char *[]){"tap", "sum_x", "sum_y", "sum_z"}[end];
+    return end;
 }
 
 void atx_glsl_state_axis(atx_glsl_facts *facts, const atx_glsl_request *request, int a) {
     const atx_axis *axis = &request->axis[a];
     const atx_address mode = mode_of(request, a);
+    const char *const inner[] = {"tap", "sum_x[n]", "sum_y[n]"};
+    const char *const total[] = {"mat4(tap, tap, tap, tap)", "sum_x", "sum_y", "sum_z"};
     ATX_STATE(a, "axis", "%c", letters[a]);
     ATX_STATE(a, "j", "%c", 'i' + a);
-    ATX_STATE(a, "order", "%d, %d, %d", a == 0, a == 1, a == 2);
+    ATX_STATE(a, "part", "%d", 1 + a);
     ATX_STATE(a, "corner_bit", "%d", 1 << a);
-    ATX_STATE(a, "inner", "%s", sum_before(request, a));
-    ATX_STATE(a, "total", "%s", sum_before(request, request->texels.rank));
+    ATX_STATE(a, "inner", "%s", inner[summed_before(request, a)]);
+    ATX_STATE(a, "total", "%s", total[summed_before(request, request->texels.rank)]);
     ATX_STATE(a, "taps", "%d", atx_filter_taps(axis->filter));
     ATX_STATE(a, "kind", "%s_%s", filter_word(axis->filter).text,
               word_of(atx_address_name(mode), 0).text);

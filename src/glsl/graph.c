@@ -107,7 +107,8 @@ static void count_uses(atx_glsl_f32 a, int uses) {
     const bool is_first = node->uses == 0;
     node->uses += uses;
     for (int k = 0; k < OPERANDS && (is_first || is_short(node->operation)); k++)
-        count_uses(node->operand[k], is_short(node->operation) ? uses : 1 + is_call(node->operation));
+        count_uses(node->operand[k],
+                   is_short(node->operation) ? uses : 1 + is_call(node->operation));
 }
 
 enum { ANY, SUM, PRODUCT, SIGN, ATOM }; /* how tightly an expression binds */

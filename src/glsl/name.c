@@ -9,7 +9,8 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-/* In these lists, # stands for a digit, and * for nothing or for a capital or digit and the rest. */
+/* In these lists, # stands for a digit, and * for nothing or for a capital or digit and the rest.
+ */
 static const char keywords[] =
     "active asm attribute atomic_uint bool break buffer case cast centroid class coherent common "
     "const continue default defined discard do double else enum extern external false filter fixed "
@@ -41,8 +42,8 @@ static bool matches(const char *pattern, const char *name) {
     for (; *pattern != ' ' && *pattern != '*'; pattern++, name++)
         if (*pattern == '#' ? !is_digit(*name) : *pattern != *name)
             return false;
-    return !*name || (*pattern == '*' && (is_digit(name[-1]) || is_digit(*name) ||
-                                          (*name >= 'A' && *name <= 'Z')));
+    return !*name || (*pattern == '*' &&
+                      (is_digit(name[-1]) || is_digit(*name) || (*name >= 'A' && *name <= 'Z')));
 }
 
 static bool is_listed(const char *list, const char *name) {
@@ -55,7 +56,8 @@ static bool is_listed(const char *list, const char *name) {
 static const char *objection_to(const char *name) {
     const size_t length = strlen(name);
     if (length == 0 || is_digit(*name) || strspn(name, LETTERS DIGITS) < length)
-        return "is not an identifier; use ASCII letters, digits and underscores, and no digit first";
+        return "is not an identifier; use ASCII letters, digits and underscores, and no digit "
+               "first";
     if (length > LONGEST_NAME)
         return "is longer than 64 characters; shorten it";
     if (strstr(name, "__") || name[length - 1] == '_')

@@ -12,7 +12,8 @@
 #define ANY_SIZE 1024
 
 static atx_status check_flag(const char *field, int32_t value) {
-    return value == 0 || value == 1 ? ATX_OK : ATX_BAD("options.%s is %d; give 1 or 0", field, value);
+    return value == 0 || value == 1 ? ATX_OK
+                                    : ATX_BAD("options.%s is %d; give 1 or 0", field, value);
 }
 
 static atx_status read_options(const atx_glsl_options *given, atx_glsl_options *options) {
@@ -63,6 +64,8 @@ static atx_status read_texels(const atx_array *given, atx_glsl_request *request)
     atx_array *texels = &request->texels;
     ATX_TRY(atx_descriptor_read("texels", given, texels, sizeof *texels));
     ATX_TRY(read_shape(request));
+    if (texels->channels < 0)
+        return ATX_BAD("texels.channels is %" PRId64 "; give 1 to 4", texels->channels);
     ATX_TRY(atx_format_read("texels", texels));
     if (texels->channels > ATX_GLSL_CHANNELS)
         return ATX_UNSUPPORTED("the texels have %" PRId64 " channels, and a texture of OpenGL or "
@@ -74,12 +77,24 @@ static atx_status read_texels(const atx_array *given, atx_glsl_request *request)
     return ATX_OK;
 }
 
-static atx_status check_filters(const atx_sampler *sampler, const atx_array *texels) {
-    ATX_TRY(atx_sampler_check_samples("the sampler", sampler));
-    const int extras = atx_sampler_extras(sampler, texels->rank, texels->size);
+/* Knots are refused before they are read, as the sizes that give their count may be absent. */
+static atx_status read_sampler(const atx_sampler *given, atx_glsl_request *request) {
+    atx_sampler *sampler = &request->sampler;
+    double borders[ATX_GLSL_CHANNELS];
+    ATX_TRY(atx_descriptor_read("sampler", given, sampler, sizeof *sampler));
     if (atx_sampler_has_knots(sampler))
         return ATX_UNSUPPORTED("sampler.knots is set, and GLSL has only even grids; use an origin "
                                "and step, or find the index in the shader");
+    ATX_TRY(atx_sampler_read_for(given, &request->texels, 1, sampler, borders));
+    for (int c = 0; c < ATX_GLSL_CHANNELS; c++)
+        request->border[c] = (float)atx_sampler_border(sampler, c, request->texels.channels);
+    sampler->channel_border = NULL;
+    return ATX_OK;
+}
+
+static atx_status check_filters(const atx_sampler *sampler, const atx_array *texels) {
+    ATX_TRY(atx_sampler_check_samples("the sampler", sampler));
+    const int extras = atx_sampler_extras(sampler, texels->rank, texels->size);
     if (extras & ATX_EXTRA_MONOTONE)
         return ATX_UNSUPPORTED("the filter is pchip, which GLSL lacks; use catmull-rom or linear");
     if (extras & ATX_EXTRA_VOTES)
@@ -104,10 +119,10 @@ static atx_status check_precision(const atx_sampler *sampler, atx_type type) {
                                "fast for the filter of the shader's own GPU");
     if (sampler->precision == ATX_FULL && atx_type_needs_f64(type) &&
         (sampler->filter != ATX_NEAREST || sampler->coords == ATX_GRID))
-        return ATX_UNSUPPORTED("the texels are %s, which the precision full %s in float64, and GLSL "
-                               "has only float32; convert them to f32, or use the precision fast",
-                               atx_type_name(type),
-                               sampler->filter == ATX_NEAREST ? "places on a grid" : "blends");
+        return ATX_UNSUPPORTED(
+            "the texels are %s, which the precision full %s in float64, and GLSL "
+            "has only float32; convert them to f32, or use the precision fast",
+            atx_type_name(type), sampler->filter == ATX_NEAREST ? "places on a grid" : "blends");
     return ATX_OK;
 }
 
@@ -117,7 +132,8 @@ static atx_status read_axis(atx_glsl_request *request, int a) {
     const atx_axis axis =
         atx_sampler_axis(&request->sampler, a, is_spline ? request->texels.size[a] : ANY_SIZE);
     if (!isfinite(axis.origin_f32) || !isnormal(axis.step_f32) || !isnormal(1 / axis.step_f32))
-        return ATX_UNSUPPORTED("sampler.origin[" ATX_AN_AXIS "%d] is %g and sampler.step[" ATX_AN_AXIS
+        return ATX_UNSUPPORTED("sampler.origin[" ATX_AN_AXIS
+                               "%d] is %g and sampler.step[" ATX_AN_AXIS
                                "%d] is %g, which GLSL's float32 cannot hold; use other units",
                                a, axis.origin, a, axis.step);
     request->axis[a] = axis;
@@ -145,11 +161,7 @@ atx_status atx_glsl_request_read(const atx_array *texels, const atx_sampler *sam
     *request = (atx_glsl_request){0};
     ATX_TRY(read_options(options, &request->options));
     ATX_TRY(read_texels(texels, request));
-    double borders[ATX_GLSL_CHANNELS];
-    ATX_TRY(atx_sampler_read_for(sampler, &request->texels, 1, &request->sampler, borders));
-    for (int c = 0; c < ATX_GLSL_CHANNELS; c++)
-        request->border[c] = (float)atx_sampler_border(&request->sampler, c, request->texels.channels);
-    request->sampler.channel_border = NULL;
+    ATX_TRY(read_sampler(sampler, request));
     ATX_TRY(check_filters(&request->sampler, &request->texels));
     ATX_TRY(check_precision(&request->sampler, request->texels.type));
     for (int a = 0; a < request->texels.rank; a++)

@@ -36,9 +36,15 @@ static void state_interface(atx_glsl_facts *facts, const atx_glsl_request *reque
         ATX_STATE(ALL, "layout", "layout(set = %d, binding = %d) ", options->set, options->binding);
     else if (options->has_binding)
         ATX_STATE(ALL, "layout", "layout(binding = %d) ", options->binding);
-    ATX_STATE(ALL, "position", "%s", (const char *[]){"float", "vec2", "vec3", "vec4"}[numbers - 1]);
-    ATX_STATE(ALL, "indices", "%s", (const char *[]){"int", "ivec2", "ivec3", "ivec4"}[numbers - 1]);
+    ATX_STATE(ALL, "position", "%s",
+              (const char *[]){"float", "vec2", "vec3", "vec4"}[numbers - 1]);
+    ATX_STATE(ALL, "indices", "%s",
+              (const char *[]){"int", "ivec2", "ivec3", "ivec4"}[numbers - 1]);
     ATX_STATE(ALL, "jacobian", "%s", (const char *[]){"vec4", "mat2x4", "mat3x4"}[rank - 1]);
+    ATX_STATE(ALL, "parts", "%d", 1 + rank);
+    atx_text *derivatives = atx_glsl_fact(facts, ALL, "derivatives");
+    for (int a = 0; a < rank; a++)
+        atx_text_add(derivatives, "%sparts[%d]", a > 0 ? ", " : "", 1 + a);
     ATX_STATE_FLAG(ALL, "volume", rank == ATX_LOW_RANK);
     ATX_STATE_FLAG(ALL, "layered", options->layered);
     ATX_STATE(ALL, "layers", "%" PRId64, request->layers);
@@ -96,7 +102,8 @@ static void state_channels(atx_glsl_facts *facts, const atx_glsl_request *reques
     const int32_t swizzle = atx_swizzle_between(texels->order, texels->channels, ATX_ORDER_STORED);
     atx_text *text = atx_glsl_fact(facts, ALL, "channels");
     for (int c = 0; c < ATX_GLSL_CHANNELS; c++) {
-        const int from = c < atx_format_values(texels) ? atx_swizzled(swizzle, c) : -ATX_SWIZZLE_ZERO;
+        const int from =
+            c < atx_format_values(texels) ? atx_swizzled(swizzle, c) : -ATX_SWIZZLE_ZERO;
         atx_text_add(text, "%s", c > 0 ? ", " : "vec4(");
         if (from >= 0)
             atx_text_add(text, "v.%c", components[from]);
@@ -118,7 +125,8 @@ static void state_border(atx_glsl_facts *facts, const atx_glsl_request *request)
     ATX_STATE_FLAG(ALL, "unbounded_border", !are_finite);
     atx_text *text = atx_glsl_fact(facts, ALL, "border");
     for (int c = 0; c < (are_alike ? 1 : ATX_GLSL_CHANNELS); c++)
-        atx_text_add(text, "%s%s", c > 0 ? ", " : "vec4(", atx_glsl_literal(request->border[c]).text);
+        atx_text_add(text, "%s%s", c > 0 ? ", " : "vec4(",
+                     atx_glsl_literal(request->border[c]).text);
     atx_text_add(text, ")");
 }
 

@@ -7,7 +7,7 @@
 #include "glsl/facts.h"
 #include "glsl/storage.h"
 
-/* Source of this many bytes loses its comments and indentation. */
+/* Source of this many bytes is made compact. */
 #define TOO_LONG 10000
 
 static const char template_text[] = {
@@ -29,7 +29,7 @@ atx_status atx_glsl_source(const atx_array *texels, const atx_sampler *sampler,
     if (!*source)
         return ATX_OUT_OF_MEMORY("GLSL source");
     if (strlen(*source) >= TOO_LONG)
-        atx_glsl_compact(*source);
+        atx_glsl_compact(*source, request.options.name);
     return ATX_OK;
 }
 

@@ -72,7 +72,8 @@ static const constant *mode_of(const atx_glsl_request *request, int a) {
 }
 
 static int width_of(const atx_glsl_request *request) {
-    const int64_t channels = atx_type_is_packed(request->texels.type) ? 1 : request->texels.channels;
+    const int64_t channels =
+        atx_type_is_packed(request->texels.type) ? 1 : request->texels.channels;
     return channels > 2 ? 2 : (int)channels - 1;
 }
 

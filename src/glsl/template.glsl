@@ -194,12 +194,13 @@ float $_split(float x, int size, out float fraction) {
   // The same at any distance. The fraction takes what the cell cannot hold.
   int $_split_far(float x, int size, out float t) {
     if (abs(x$times_size) < 8388608.0) return int($_split(x, size, t));
-    precise float whole = trunc(x), near = x - whole, scale = 1.0$times_size;
-    int start = int($_split(near, size, t));
-    int cell = start + int(clamp(whole, -1.5e9 / scale, 1.5e9 / scale)) * int(scale);
-    int held = clamp(cell, -0x40000000, 0x40000000);
-    precise float more = t + fma(whole, scale, float(start - held));
-    t = held == cell ? t : more;
+    precise float whole = trunc(x), near = x - whole, scale = 1.0$times_size, most = 1.5e9 / scale;
+    int start = int($_split(near, size, t)), steps = int(clamp(whole, -most, most)) * int(scale);
+    int held = clamp(start + steps, -0x40000000, 0x40000000);
+    @ Where the product fits an integer, that gives what a fused fma would.
+    float back = float(start - held);
+    precise float more = t + (abs(whole) < most ? float(steps + int(back)) : fma(whole, scale, back));
+    t = held == start + steps ? t : more;
     return held;
   }
 
@@ -420,9 +421,9 @@ struct $_taps {
 @ ---- The sum: math/fold.inc and math/reduce.inc ----
 @if taps=2
   // In a safe sum, a tap of zero weight has no effect.
-  vec4 $_lerp(vec4 a, vec4 b, float t, int order, bool safe) {
+  vec4 $_lerp(vec4 a, vec4 b, float t, bool derives, bool safe) {
     precise vec4 w = vec4(t), rest = fma(-w, a, a), rise = b - a;
-    if (order > 0) return rise;
+    if (derives) return rise;
     if (safe && (t == 0.0 || t == 1.0)) return t == 0.0 ? a : b;
     precise vec4 sum = fma(w, b, safe ? mix(a, rest, $_finite(a)) : rest);
     @if taps=2 mode=extrapolate
@@ -447,12 +448,13 @@ struct $_taps {
   }
 
 @end
-vec4 $_sum($taps_parameters, ivec4 at, ivec3 order, bool safe) {
+// The columns are the value and its derivative along each axis. So many parts are summed.
+mat4 $_sum($taps_parameters, ivec4 at, int parts, bool safe) {
   @down axis
     @if basis
-      vec4 sum_$axis = vec4(0.0), spare_$axis = sum_$axis;
+      mat4 sum_$axis = mat4(0.0), spare_$axis = sum_$axis;
     @elif taps=2
-      vec4 sum_$axis = vec4(0.0);
+      mat4 sum_$axis = mat4(0.0);
     @end
     @if taps=1
       at.$axis = $axis.index[0];
@@ -464,11 +466,14 @@ vec4 $_sum($taps_parameters, ivec4 at, ivec3 order, bool safe) {
   vec4 tap = $_texel(at);
   @each axis
     @if basis
-        $_add(sum_$axis, spare_$axis, $inner, $axis.weight[$j][order.$axis], safe);
+        for (int n = 0; n < parts; n++)
+          $_add(sum_$axis[n], spare_$axis[n], $inner, $axis.weight[$j][int(n == $part)], safe);
       }
-      if (safe) sum_$axis = $_rescue(sum_$axis, spare_$axis);
+      for (int n = 0; n < parts; n++)
+        if (safe) sum_$axis[n] = $_rescue(sum_$axis[n], spare_$axis[n]);
     @elif taps=2
-        sum_$axis = $j == 0 ? $inner : $_lerp(sum_$axis, $inner, $axis.weight[1].x, order.$axis, safe);
+        for (int n = 0; n < parts; n++)
+          sum_$axis[n] = $j == 0 ? $inner : $_lerp(sum_$axis[n], $inner, $axis.weight[1].x, n == $part, safe);
       }
     @end
   @end
@@ -476,38 +481,40 @@ vec4 $_sum($taps_parameters, ivec4 at, ivec3 order, bool safe) {
 }
 
 @ ---- read_anywhere and output_anywhere, in sample/read.inc ----
-// The value, or its derivative along the axis whose order is 1.
-vec4 $_part($taps_parameters, ivec4 at, ivec3 order, float rate) {
-  if ($any_invalid) return vec4(intBitsToFloat(0x7fc00000));
-  if (rate == 0.0) return vec4(0.0);
-  @if mode=border,fill,crop
-    if ($any_outside) return order == ivec3(0) ? $_border_value() : vec4(0.0);
-  @end
-  vec4 sum = $_sum($taps_arguments, at, order, false);
-  @if !taps=1
-    if (!all($_finite(sum.$used))) sum = $_sum($taps_arguments, at, order, true);
-  @end
-  @if spline mode=border unbounded_border
-    if (order == ivec3(0)) sum = mix(mix($_border_value(), sum, $_finite(sum)), sum, $_finite($_border_value()));
-  @end
-  precise vec4 scaled = sum * rate;
-  return scaled;
-}
-
-vec4 $_evaluate($position p, bool derives, out $jacobian jacobian) {
+mat4 $_evaluate($position p, int parts) {
   ivec4 size = $_size(), at = ivec4(0, 0, 0, $layer);
+  vec4 rates = vec4(1.0);
   @each axis
     $_taps $axis = $_$kind($index, size.$axis);
+    rates[$part] = $axis.direction$times_rate;
   @end
-  if (derives) {
-    @each axis
-      $column = $_channels($_part($taps_arguments, at, ivec3($order), $axis.direction$times_rate), 0.0);
+  @if mode=border,fill,crop
+    mat4 sums = $any_outside ? mat4(0.0) : $_sum($taps_arguments, at, parts, false);
+  @else
+    mat4 sums = $_sum($taps_arguments, at, parts, false);
+  @end
+  @if !taps=1
+    if (!all($_finite((sums * vec4(1.0)).$used))) sums = $_sum($taps_arguments, at, parts, true);
+  @end
+  @if spline mode=border unbounded_border
+    sums[0] = mix(mix($_border_value(), sums[0], $_finite(sums[0])), sums[0], $_finite($_border_value()));
+  @end
+  for (int n = 0; n < parts; n++) {
+    precise vec4 part = rates[n] == 0.0 ? vec4(0.0) : sums[n] * rates[n];
+    @if mode=border,fill,crop
+      if ($any_outside) part = n == 0 ? $_border_value() : vec4(0.0);
     @end
+    if ($any_invalid) part = vec4(intBitsToFloat(0x7fc00000));
+    sums[n] = $_channels(part, n == 0 ? $opaque : 0.0);
   }
-  return $_channels($_part($taps_arguments, at, ivec3(0), 1.0), $opaque);
+  return sums;
 }
 
-vec4 $_gradient($position p, out $jacobian jacobian) { return $_evaluate(p, true, jacobian); }
+vec4 $_gradient($position p, out $jacobian jacobian) {
+  mat4 parts = $_evaluate(p, $parts);
+  jacobian = $jacobian($derivatives);
+  return parts[0];
+}
 
 vec4 $_fetch($indices p) {
   @if layered
@@ -549,10 +556,7 @@ vec4 $name($position p) {
     @end
     @if within_reach
       vec3 beyond = abs(at - 0.5 * size) - 0.5 * size;
-      if (!($within_reach)) {
-        $jacobian unused;
-        return $_evaluate(p, false, unused);
-      }
+      if (!($within_reach)) return $_evaluate(p, 1)[0];
     @end
     @if basis
       @each axis
@@ -593,17 +597,17 @@ vec4 $name($position p) {
         @end
         vec4 a = $_decode(textureGather($_texels, vec3(corner, slice)));
         vec4 b = $_decode(textureGather($_texels, vec3(corner, slice + 1.0)));
-        vec4 rows = $_lerp(vec4(a.wx, b.wx), vec4(a.zy, b.zy), w.x, 0, false);
-        vec4 planes = $_lerp(rows.xzxz, rows.ywyw, w.y, 0, false);
-        vec4 sum = $_lerp(planes.xxxx, planes.yyyy, w.z, 0, false);
+        vec4 rows = $_lerp(vec4(a.wx, b.wx), vec4(a.zy, b.zy), w.x, false, false);
+        vec4 planes = $_lerp(rows.xzxz, rows.ywyw, w.y, false, false);
+        vec4 sum = $_lerp(planes.xxxx, planes.yyyy, w.z, false, false);
       @else
         @if layered
           vec4 a = $_decode(textureGather($_texels, vec3(corner, $layer)));
         @else
           vec4 a = $_decode(textureGather($_texels, corner));
         @end
-        vec4 rows = $_lerp(a.wxwx, a.zyzy, w.x, 0, false);
-        vec4 sum = $_lerp(rows.xxxx, rows.yyyy, w.y, 0, false);
+        vec4 rows = $_lerp(a.wxwx, a.zyzy, w.x, false, false);
+        vec4 sum = $_lerp(rows.xxxx, rows.yyyy, w.y, false, false);
       @end
       bool serves = $all_long && $_finite(sum + cell.x + cell.y + cell.z).x;
       @each axis
@@ -613,7 +617,6 @@ vec4 $name($position p) {
       @end
       if (serves) return $_channels(sum, $opaque);
     @end
-    $jacobian unused;
-    return $_evaluate(p, false, unused);
+    return $_evaluate(p, 1)[0];
   @end
 }

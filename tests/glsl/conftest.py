@@ -1,4 +1,8 @@
-"""Opens each API's driver once, and finds out whether it fuses fma."""
+"""Opens each API's driver once, and finds out whether it fuses fma.
+
+ANYTEX_REQUIRE_FMA makes it a failure if one does not. ANYTEX_GLSL_TURN, from 0 to 5, moves every
+case to another API or stage.
+"""
 
 import functools
 import os

@@ -26,7 +26,9 @@ def spread_around(case, points):
     taps = case.texture
     if case.settings.get("filter") == "spline":
         taps = Case(taps.prefilter(), {"border": case.settings["border"]}, case.layered).texture
-    taps = taps.with_sampler(filter="nearest", coords="index", address=modes[::-1], precision="full")
+    taps = taps.with_sampler(
+        filter="nearest", coords="index", address=modes[::-1], precision="full"
+    )
     reach = 1 if case.settings.get("filter", "linear") == "linear" else 2
     around = [
         taps.sample(np.column_stack([cells + offset, points[:, case.rank :]]), dtype="float64")

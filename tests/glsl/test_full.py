@@ -173,6 +173,18 @@ def test_a_spline_beside_a_border_that_is_not_finite(target, filter, border):
     check_full(target, Case(noise((9, 2)), settings_of(filter, "border", border=[border, 1])))
 
 
+def test_a_spline_of_texels_with_an_order(target):
+    settings = settings_of("spline3", "border", order="bgr", border=[1, 2, 3, 4])
+    check_full(target, Case(noise((9, 3), "uint8"), settings))
+
+
+def test_source_that_was_made_compact(driver):
+    settings = settings_of("spline5", ["border", "wrap-101"], "normalized")
+    case = Case(noise((7, 12, 1)), settings | {"degree": [4, 5]})
+    assert "  " not in case.source()
+    check_full((driver, "frag"), case)
+
+
 def test_a_cubic_stops_at_the_largest_float(target):
     texels = np.float32([0, 1, 1, 0, -1, -1, 1, 1, 1, 1])[:, None] * np.finfo(np.float32).max
     check_full(target, Case(texels, {"filter": "catmull-rom"}), gradient=False)
