@@ -15,7 +15,7 @@ typedef struct command {
 } command;
 
 extern const command info_command, convert_command, resample_command, warp_command, resize_command,
-    sample_command, render_command, devices_command, selftest_command, manual_command,
+    sample_command, render_command, glsl_command, devices_command, selftest_command, manual_command,
     completion_command;
 
 /* All of them, and then NULL. */

@@ -11,10 +11,19 @@
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
-const command *const commands[] = {&info_command,   &convert_command,    &resample_command,
-                                   &warp_command,   &resize_command,     &sample_command,
-                                   &render_command, &devices_command,    &selftest_command,
-                                   &manual_command, &completion_command, NULL};
+const command *const commands[] = {&info_command,
+                                   &convert_command,
+                                   &resample_command,
+                                   &warp_command,
+                                   &resize_command,
+                                   &sample_command,
+                                   &render_command,
+                                   &glsl_command,
+                                   &devices_command,
+                                   &selftest_command,
+                                   &manual_command,
+                                   &completion_command,
+                                   NULL};
 
 static const command *find_command(const char *name) {
     phrase names = {""};

@@ -11,7 +11,7 @@ from command import ROOT, fails, needs, noise, run, saved, succeeds, written
 from PIL import Image
 from scans import placed, save_scan
 
-ON_FILES = ["info", "convert", "resample", "warp", "resize", "sample", "render"]
+ON_FILES = ["info", "convert", "resample", "warp", "resize", "sample", "render", "glsl"]
 COMMANDS = [*ON_FILES, "devices", "selftest", "manual", "completion"]
 PAGES = {
     path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
