@@ -6,8 +6,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,11 +16,15 @@ from ..device import Device
 from ..kernels.walks import Walks, oracle_for
 from ..machines import Machine
 from ..oracle import Oracle
-from .drivers import FIRST_TEXTURE, Driver, DriverError, Program, Shader
+from .drivers import FIRST_TEXTURE, Driver, DriverError, Shader
+
+if TYPE_CHECKING:
+    from anytex import Texture
 
 APIS = ("opengl", "vulkan")
 RAYS = {"rays": "kernel-rays", "dense rays": "kernel-dense-rays"}
 ROUNDS, LAUNCHES = 7, 16  # the launches are back to back in each timing
+FAST_MODES = ("clamp", "wrap")
 FAST_LIMIT, FULL_LIMIT = 1.1, 1.5
 BARE = f"""
 layout(binding = {FIRST_TEXTURE}) uniform sampler3D volume;
@@ -53,24 +56,34 @@ def _shader(walks: Walks, declarations: str, texture: tuple[np.ndarray, Any]) ->
 
 
 def _shaders(device: Device, walks: Walks, texels: Any) -> dict[str, Shader]:
-    full, fast = (device.texture(texels, precision=each) for each in ("full", "fast"))
-    upload = full.glsl_texels()
-    source = partial(type(full).glsl, binding=FIRST_TEXTURE)
-    return {
-        "bare": _shader(walks, BARE.format(side=walks.side), (upload, fast.glsl_info())),
-        "fast": _shader(walks, source(fast), (upload, fast.glsl_info())),
-        "full": _shader(walks, source(full), (upload, full.glsl_info())),
-        "slices": _shader(walks, source(full, slices=True), (upload, full.glsl_info(slices=True))),
-    }
+    full = device.texture(texels)
+    upload, shaders = full.glsl_texels(), {}
+
+    def add(name: str, texture: "Texture", slices: bool = False, source: str = "") -> None:
+        source = source or texture.glsl(binding=FIRST_TEXTURE, slices=slices)
+        shaders[name] = _shader(walks, source, (upload, texture.glsl_info(slices=slices)))
+
+    add("full", full)
+    add("slices", full, slices=True)
+    for address in FAST_MODES:
+        fast = full.with_sampler(precision="fast", address=address)
+        add(f"fast {address}", fast)
+        add(f"bare {address}", fast, source=BARE.format(side=walks.side))
+    return shaders
 
 
-def _check(name: str, program: Program, shader: Shader, oracle: Oracle) -> None:
-    program.run()
-    program.read()
-    accuracy = kernels.ACCURACY["fast" if name in ("bare", "fast") else "full"]
-    error = oracle.error(oracle.problem.machine.xp.asarray(shader.results), accuracy)
-    if not error <= oracle.tolerance(accuracy):
-        raise ValueError(f"the shader '{name}' is wrong by {error:.2g}")
+def _check(shaders: dict[str, Shader], oracle: Oracle) -> None:
+    """The oracle clamps, so under `wrap` ours is held to the bare texture()."""
+    for name, shader in shaders.items():
+        accuracy = kernels.ACCURACY["fast" if name.startswith(("bare", "fast")) else "full"]
+        if name == "fast wrap":
+            error = np.abs(shader.results - shaders["bare wrap"].results).max()
+        elif name != "bare wrap":
+            error = oracle.error(oracle.problem.machine.xp.asarray(shader.results), accuracy)
+        else:
+            continue
+        if not error <= oracle.tolerance(accuracy):
+            raise ValueError(f"the shader '{name}' is wrong by {error:.2g}")
 
 
 def _seconds(driver: Driver, shaders: dict[str, Shader], oracle: Oracle) -> dict[str, float]:
@@ -78,8 +91,10 @@ def _seconds(driver: Driver, shaders: dict[str, Shader], oracle: Oracle) -> dict
     timings: dict[str, list[float]] = {name: [] for name in shaders}
     with ExitStack() as held:
         programs = {name: held.enter_context(driver.load(each)) for name, each in shaders.items()}
-        for name, program in programs.items():
-            _check(name, program, shaders[name], oracle)
+        for program in programs.values():
+            program.run()
+            program.read()
+        _check(shaders, oracle)
         for _ in range(ROUNDS):
             for name, program in programs.items():
                 start = time.perf_counter()
@@ -117,9 +132,10 @@ def measure(device: Device, machine: Machine) -> Iterator[Ratio]:
         oracle = oracle_for(walks, problem, "linear")
         for driver in drivers:
             taken = _seconds(driver, _shaders(device, walks, problem.texels), oracle)
-            for what, seconds, base, limit in (
-                ("fast, against a bare texture()", taken["fast"], taken["bare"], FAST_LIMIT),
-                ("full from slices, against CUDA", taken["slices"], cuda, FULL_LIMIT),
-                ("full from a 3-D texture, against CUDA", taken["full"], cuda, FULL_LIMIT),
-            ):
-                yield Ratio(f"{driver.api}, {rays}: {what}", seconds, base, limit, "ms")
+            where = f"{driver.api}, {rays}"
+            for mode in FAST_MODES:
+                name = f"{where}: fast under {mode}, against a bare texture()"
+                yield Ratio(name, taken[f"fast {mode}"], taken[f"bare {mode}"], FAST_LIMIT, "ms")
+            for key, held in ("slices", "slices"), ("full", "a 3-D texture"):
+                name = f"{where}: full from {held}, against CUDA"
+                yield Ratio(name, taken[key], cuda, FULL_LIMIT, "ms")

@@ -158,31 +158,38 @@ static void state_coordinates(atx_glsl_facts *facts, const atx_glsl_request *req
     ATX_STATE(ALL, "far", "%s", coords == ATX_NORMALIZED ? "60.0" : "4e6");
 }
 
-/* How many texels beyond the extent the hardware's filter can be used. Further out, float32 would
- * lose the fraction of a position that repeats. Under a mode that the hardware lacks, all taps must
- * be inside, with room for the position's rounding. */
-static float reach_of(const atx_glsl_request *request, int a) {
-    const float inside = 0.5F - 0.5F * (float)atx_filter_taps(request->axis[a].filter) - 0x1p-6F;
-    return atx_glsl_hardware_addresses(request, a) ? 8192 : inside;
+/* The tests for positions that the hardware cannot take as they are. Under a mode that it lacks,
+ * all taps must be inside, with room for the position's rounding. Far out, float32 would lose the
+ * fraction of a position that repeats. Returns whether there is no test, as every axis clamps. */
+static bool state_tests(atx_glsl_facts *facts, const atx_glsl_request *request) {
+    const float margin = 0.5F * (float)atx_filter_taps(request->sampler.filter) - 0.5F + 0x1p-6F;
+    const int rank = request->texels.rank;
+    int edges = 0, repeats = 0;
+    atx_text *text = atx_glsl_fact(facts, ALL, "near_edge");
+    for (int a = 0; a < rank; a++)
+        if (!atx_glsl_hardware_addresses(request, a))
+            atx_text_add(text, "%sinside.%c < %s", edges++ ? " || " : "", components[a],
+                         atx_glsl_literal(margin).text);
+    text = atx_glsl_fact(facts, ALL, "far_out");
+    for (int a = 0; a < rank; a++)
+        if (atx_glsl_hardware_addresses(request, a) && request->axis[a].address != ATX_CLAMP)
+            atx_text_add(text, "%sabs(at.%c) > size.%c + 8192.0", repeats++ ? " || " : "",
+                         components[a], components[a]);
+    return edges + repeats == 0;
 }
 
-/* Where every axis clamps, the position is clamped too, and so needs no test. */
+/* Positions are clamped before the hardware clamps them, as some drivers overflow on huge ones. A
+ * clamp from 0 to 1 costs nothing. */
 static void state_hardware(atx_glsl_facts *facts, const atx_glsl_request *request) {
     const int rank = request->texels.rank;
-    bool clamps = true;
-    for (int a = 0; a < rank; a++)
-        clamps &= request->axis[a].address == ATX_CLAMP && atx_glsl_hardware_addresses(request, a);
-    atx_text *text = atx_glsl_fact(facts, ALL, "within_reach");
-    for (int a = 0; a < rank && !clamps; a++)
-        atx_text_add(text, "%sbeyond.%c < %s", a > 0 ? " && " : "", components[a],
-                     atx_glsl_literal(reach_of(request, a)).text);
+    const bool clamps = state_tests(facts, request);
     ATX_STATE_FLAG(ALL, "hardware", true);
     ATX_STATE(ALL, "corners", "%d", 1 << rank);
-    const bool is_given = request->sampler.coords == ATX_NORMALIZED && rank > 1 &&
+    const bool is_given = clamps && request->sampler.coords == ATX_NORMALIZED && rank > 1 &&
                           request->sampler.filter == ATX_LINEAR;
     const char *place = rank == ATX_LOW_RANK ? (is_given ? "p" : "at / size")
                                              : (is_given ? "p.xy" : "at.xy / size.xy");
-    text = atx_glsl_fact(facts, ALL, "hardware_position");
+    atx_text *text = atx_glsl_fact(facts, ALL, "hardware_position");
     atx_text_add(text, clamps ? "%sclamp(%s, 0.0, 1.0)" : "%s%s",
                  request->options.layered ? "vec3(" : "", place);
     if (request->options.layered)

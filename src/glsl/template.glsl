@@ -195,12 +195,14 @@ float $_split(float x, int size, out float fraction) {
   int $_split_far(float x, int size, out float t) {
     if (abs(x$times_size) < 8388608.0) return int($_split(x, size, t));
     precise float whole = trunc(x), near = x - whole, scale = 1.0$times_size, most = 1.5e9 / scale;
-    int start = int($_split(near, size, t)), steps = int(clamp(whole, -most, most)) * int(scale);
-    int held = clamp(start + steps, -0x40000000, 0x40000000);
-    @ Where the product fits an integer, that gives what a fused fma would.
-    float back = float(start - held);
-    precise float more = t + (abs(whole) < most ? float(steps + int(back)) : fma(whole, scale, back));
-    t = held == start + steps ? t : more;
+    int start = int($_split(near, size, t)), cell = start + int(clamp(whole, -most, most)) * int(scale);
+    int held = clamp(cell, -0x40000000, 0x40000000);
+    precise float more = t + fma(whole, scale, float(start - held));
+    @if coords=normalized
+      @ An fma that is not fused would lose a small remainder.
+      if (abs(cell - held) < 65536) more = t - $_rest(whole, scale, float(held - start));
+    @end
+    t = held == cell ? t : more;
     return held;
   }
 
@@ -554,9 +556,27 @@ vec4 $name($position p) {
       @end
       at.$axis = $texel_coordinate;
     @end
-    @if within_reach
-      vec3 beyond = abs(at - 0.5 * size) - 0.5 * size;
-      if (!($within_reach)) return $_evaluate(p, 1)[0];
+    @if near_edge
+      vec3 inside = min(at, size - at);
+      if ($near_edge) return $_evaluate(p, 1)[0];
+    @end
+    @if far_out
+      if ($far_out) {
+        int period, cell;
+        float t;
+        @each axis
+          @if mode=wrap,mirror
+            period = 2 * int(size.$axis);
+            cell = $_split_periodic($index, period / 2, period, t);
+            at.$axis = float($_wrap(cell, period)) + t + 0.5;
+          @end
+        @end
+      }
+    @end
+    @each axis
+      @if mode=clamp !spline near_edge | mode=clamp !spline far_out
+        at.$axis = clamp(at.$axis, -2.0, size.$axis + 2.0);
+      @end
     @end
     @if basis
       @each axis
