@@ -18,10 +18,21 @@ def smooth(shape, dtype="float32"):
     return np.interp(waves, [-1, 1], [np.iinfo(dtype).min, np.iinfo(dtype).max]).astype(dtype)
 
 
+def cells_of(case, points):
+    """Less whole periods, as float64 could not tell a huge cell from its neighbours."""
+    origin, step = case.units
+    places = points[:, : case.rank]
+    if "step" in case.settings:  # a grid's index is rounded to float32 before it is split
+        high = np.float32(origin)
+        places, origin, step = (places - high - np.float32(origin - high)) / np.float32(step), 0, 1
+    repeats = [mode.startswith(("wrap", "mirror")) for mode in case.per_axis("address", "clamp")]
+    periods = 2.0 * case.size * np.maximum(case.size - 1, 1)
+    return np.floor((np.where(repeats, np.fmod(places, periods), places) - origin) / step)
+
+
 def spread_around(case, points):
     """Of the taps and those next to them: texels, coefficients or the border."""
-    origin, step = case.units
-    cells = np.floor((points[:, : case.rank] - origin) / step)
+    cells = cells_of(case, points)
     modes = [mode.replace("extrapolate", "clamp") for mode in case.per_axis("address", "clamp")]
     taps = case.texture
     if case.settings.get("filter") == "spline":
