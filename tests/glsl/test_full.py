@@ -162,15 +162,19 @@ def test_channel_orders(target, order, channels):
 @pytest.mark.parametrize("filter", ["linear", "catmull-rom", "bspline2", "lanczos3"])
 @pytest.mark.parametrize("address", ["clamp", "border"])
 def test_texels_that_are_not_finite_matter_only_with_some_weight(target, filter, address):
+    """At a centre, rounding decides whether Lanczos's slope gives that texel a weight of 0."""
     texels = noise((17, 22, 1))
     texels.flat[::37], texels.flat[5::71], texels.flat[9::83] = np.nan, np.inf, -np.inf
-    check_full(target, Case(texels, settings_of(filter, address, border=np.nan)))
+    case = Case(texels, settings_of(filter, address, border=np.nan))
+    check_full(target, case, gradient=target[0].fuses or filter != "lanczos3")
 
 
 @pytest.mark.parametrize("border", [np.nan, np.inf])
 @pytest.mark.parametrize("filter", ["spline3", "spline5"])
 def test_a_spline_beside_a_border_that_is_not_finite(target, filter, border):
-    check_full(target, Case(noise((9, 2)), settings_of(filter, "border", border=[border, 1])))
+    """Far out, the border's weight in a slope is only rounding, even in its sign."""
+    case = Case(noise((9, 2)), settings_of(filter, "border", border=[border, 1]))
+    check_full(target, case, gradient=target[0].fuses)
 
 
 def test_a_spline_of_texels_with_an_order(target):
