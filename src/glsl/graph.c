@@ -119,7 +119,8 @@ static void write_node(atx_text *text, const char *prefix, const atx_glsl_node *
     static const struct {
         const char *form; /* a digit is an operand, and $ the prefix */
         int binds, operands_bind[OPERANDS];
-    } forms[] = {[ATX_GLSL_INPUT] = {"t", ATOM, {0}},
+    } forms[] = {[ATX_GLSL_CONSTANT] = {"", ATOM, {0}}, /* no node is one */
+                 [ATX_GLSL_INPUT] = {"t", ATOM, {0}},
                  [ATX_GLSL_NEGATE] = {"-0", SIGN, {ATOM}},
                  [ATX_GLSL_ADD] = {"0 + 1", SUM, {SUM, PRODUCT}},
                  [ATX_GLSL_SUBTRACT] = {"0 - 1", SUM, {SUM, PRODUCT}},
