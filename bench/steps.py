@@ -29,6 +29,7 @@ from . import (
     prefilter,
     resize,
     scaling,
+    shaders,
     sweep,
     whole_calls,
 )
@@ -60,6 +61,7 @@ RATIOS = {
     "dask": out_of_core.measure,
     "julia": julia.measure,
     "cpp": accessors.measure,
+    "glsl": shaders.measure,
 }
 CONTESTS: dict[str, Callable[[argparse.Namespace], Cases]] = {
     "batches": lambda chosen: batches.cases(chosen.device),

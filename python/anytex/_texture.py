@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -13,13 +13,14 @@ from . import _core
 from ._arrays import Array, Shape, adopt, adopt_masked, hides, in_stream
 from ._devices import devices
 from ._errors import reword
+from ._glsl import GlslInfo, arranged, source_options
 from ._grid_calls import GridCalls
 from ._image import Image, Storage, levels_of, options_for
 from ._layout import layout_of
 from ._point_calls import PointCalls
 from ._reader import batch_call
 from ._results import converter_for, destination
-from ._sampler import Sampler, knots_per_axis, lowered
+from ._sampler import Sampler, knots_per_axis, lowered, per_axis
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,8 @@ class Texture(PointCalls, GridCalls):
     knots : one list or None for each axis
         The centre of each texel, rising or falling: numbers, dates or durations.
     degree : int, or one for each axis
-        That of "spline" and "bspline": 2 to 5, by default 3. An axis with another filter has None.
+        The degree of "spline" and "bspline": 2 to 5, by default 3. It is None on an axis with
+        another filter.
     lobes : int, optional
         Those of "lanczos": 3, the default, or 4.
     ends : str, or one for each axis
@@ -315,7 +317,7 @@ class Texture(PointCalls, GridCalls):
 
     @property
     def shape(self) -> Shape:
-        """That of the array, with its channels and layers."""
+        """The array's shape, with its channels and layers."""
         return self._layout.shape
 
     @property
@@ -325,7 +327,7 @@ class Texture(PointCalls, GridCalls):
 
     @property
     def dtype(self) -> Any:
-        """That of the array, in its own library's terms."""
+        """The array's type, in its own library's terms."""
         self._current()
         return self._image.kind.home.empty((0,), self._layout.dtype).dtype
 
@@ -362,6 +364,45 @@ class Texture(PointCalls, GridCalls):
         """A `cudaTextureObject_t` over the texels, valid while the texture lives."""
         self._current()
         return self._call(_core.cuda_texture_object)
+
+    def glsl(
+        self, name: str = "field", *, binding: int | None = None, set: int = 0, slices: bool = False
+    ) -> str:
+        """GLSL that reads an OpenGL or Vulkan texture by this one's rules.
+
+        It declares the uniform ``NAME_texels``, and defines ``NAME(position)``,
+        ``NAME_fetch(index)`` and ``NAME_gradient(position, jacobian)``. Positions are x first, with
+        any layer last, whatever `indexing` is. Vulkan needs a `binding`, and takes a `set`. With
+        `slices`, a volume is a 2-D array texture, which is faster for one channel under "linear".
+        """
+        return self._call_glsl(_core.glsl_source, slices, *source_options(name, binding, set))
+
+    def glsl_info(self, *, slices: bool = False) -> GlslInfo:
+        """The target, format and sampler parameters of the texture that `glsl` reads."""
+        return GlslInfo(*self._call_glsl(_core.glsl_info, slices))
+
+    def glsl_texels(self) -> np.ndarray[Any, Any]:
+        """What to upload to that texture: the texels, or a spline's coefficients.
+
+        The array's shape is (depth, height, width, channels), where the depth counts any layers.
+        """
+        info = self.glsl_info()
+        if not self._sampler.uses("spline"):
+            return arranged(self.read(), self._layout, info)
+        # The prefilter refuses extrapolate, which here is only on axes that it leaves alone.
+        modes = per_axis(self._sampler.address, self.rank, "address")
+        held = [mode if mode != "extrapolate" else "clamp" for mode in modes]
+        spline = self if held == modes else self.with_sampler(address=held)
+        return arranged(spline.prefilter(dtype="float32"), self._layout, info)
+
+    def _call_glsl(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        self._current()
+        if self._scales:
+            raise ValueError(
+                "the grid is of dates, durations or huge integers, and GLSL has only float32; give "
+                "the origin and step as plain numbers"
+            )
+        return self._call(function, self._rules, *arguments)
 
     def _settings(self) -> dict[str, Any]:
         image, count = self._image, self.info.levels
