@@ -84,6 +84,7 @@ GIVEN = {
         atx_array output = GRID(.rank = 2, .size = {{w, h}})""",
     "formats-0": """void *capture = ZEROS, *screen = ZEROS;
         atx_map map = ATX_MAP(.kind = ATX_MAP_FORMULA, .formula = "u, v")""",
+    "glsl-0": "",
     "kernels-2": VOLUME,
     "kernels-3": "atx_surface surface; atx_array cells = GRID(.rank = 2, .size = {w, h})",
     "levels-0": "void *frames = ZEROS, *aligned = ZEROS; double n_matrices[12] = {0}",
