@@ -48,7 +48,12 @@ if(ANYTEX_SANITIZE)
 endif()
 
 add_subdirectory(src)
-include(cmake/install.cmake)
+if(SKBUILD)
+  include(cmake/wheel.cmake)
+else()
+  add_library(anytex::bundled ALIAS anytex_static) # what the command and the extension link
+  include(cmake/install.cmake)
+endif()
 include(cmake/user_kernels.cmake)
 if(ANYTEX_TESTS OR ANYTEX_CLI)
   include(cmake/cxx.cmake)

@@ -30,6 +30,7 @@ MINIMAL_FLAGS = -DANYTEX_FORMATS=OFF -DANYTEX_CUDA=OFF -DANYTEX_AVX512=OFF -DANY
 .PHONY: configure-tests test-slow test-sanitize test-minimal test-command test-arm test-install
 .PHONY: docs test-docs test-glsl test-frameworks
 .PHONY: configure-slow-tests test-long test-threads test-windows test-fuzz test-old-cuda
+.PHONY: wheel test-wheel test-macos
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -53,7 +54,7 @@ test: configure-tests
 	$(CTEST) --label-exclude slow
 
 test-all: test-slow test-long test-sanitize test-threads test-fuzz test-minimal test-arm \
-	test-windows test-old-cuda test-install test-glsl test-docs
+	test-windows test-macos test-wheel test-old-cuda test-install test-glsl test-docs
 
 configure-slow-tests: configure-tests
 	@scripts/require test-all windows
@@ -123,11 +124,26 @@ test-arm:
 	cd "$(BUILD)/arm" && ANYTEX_REQUIRE=neon \
 		ctest --output-on-failure --no-tests=error --parallel $(JOBS) --tests-regex emulated
 
+test-windows: export WINEPREFIX = $(abspath $(BUILD))/windows/wine
+test-windows: export WINEDEBUG = -all
+test-windows: export WINEDLLOVERRIDES = mscoree=;mshtml=;winemenubuilder.exe=
 test-windows:
-	@scripts/require build windows
+	@scripts/require build windows wine sources
+	@scripts/source-library cmocka "$(BUILD)/windows/libraries" --toolchain "$(CURDIR)/cmake/mingw.cmake"
 	cmake -S . -B "$(BUILD)/windows" $(CMAKE_FLAGS) --toolchain cmake/mingw.cmake -DANYTEX_CUDA=OFF \
-		-DANYTEX_CLI=OFF -DANYTEX_TESTS=OFF -DANYTEX_AVX512=OFF -DCMAKE_C_FLAGS_RELEASE=-O1
+		-DANYTEX_CLI=OFF -DANYTEX_TESTS=ON -DCMAKE_FIND_ROOT_PATH="$(abspath $(BUILD))/windows/libraries"
 	cmake --build "$(BUILD)/windows" --parallel $(JOBS)
+	wineboot
+	cd "$(BUILD)/windows" && ANYTEX_REQUIRE=scalar \
+		ctest --output-on-failure --no-tests=error --parallel $(JOBS) --tests-regex 'scalar|avx|dll'
+
+test-macos:
+	@scripts/require build python macos sources
+	tests/packaging/macos "$(BUILD)/macos" $(JOBS) $(CMAKE_FLAGS)
+
+test-wheel: wheel
+	@scripts/require minimal-tree
+	tests/packaging/wheel "$(BUILD)"
 
 test-old-cuda:
 	@scripts/require build test
@@ -160,6 +176,10 @@ install: all
 package: all
 	@scripts/require formats package
 	cpack --config "$(BUILD)/CPackConfig.cmake"
+
+wheel:
+	@scripts/require build clang python sources
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) scripts/wheel/build "$(BUILD)" $(CMAKE_FLAGS)
 
 clean:
 	@test ! -e "$(BUILD)" || { test ! -e "$(BUILD)/CMakeLists.txt" && \

@@ -3,15 +3,22 @@
 file(GLOB sources CONFIGURE_DEPENDS base/*.c io/*.c io/*/*.c)
 add_library(anytex_files STATIC ${sources})
 target_include_directories(anytex_files PUBLIC .)
-target_compile_definitions(anytex_files PUBLIC _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
+target_compile_definitions(anytex_files PUBLIC _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64
+                                               $<$<PLATFORM_ID:Darwin>:_DARWIN_C_SOURCE>)
 find_package(Iconv REQUIRED)
-target_link_libraries(anytex_files PUBLIC anytex_static m PRIVATE Iconv::Iconv)
+target_link_libraries(anytex_files PUBLIC anytex::bundled m PRIVATE Iconv::Iconv)
 include(io/libraries.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c job/*.c usage/*.c selftest/*.c)
 add_executable(anytex_cli ${sources})
 set_target_properties(anytex_cli PROPERTIES OUTPUT_NAME anytex)
 target_link_libraries(anytex_cli PRIVATE anytex_files anytex_render)
+if(SKBUILD)
+  # The shared library does not export this.
+  target_sources(anytex_files PRIVATE ${PROJECT_SOURCE_DIR}/src/platform/container.c)
+  anytex_install_in_wheel(anytex_cli bin)
+  return()
+endif()
 install(TARGETS anytex_cli)
 
 add_executable(anytex_demo demo/demo.c demo/scene.c)

@@ -9,6 +9,8 @@ foreach(language IN ITEMS C CXX)
   endif()
 endforeach()
 
+set(ANYTEX_NVCC_FLAGS "" CACHE STRING "A list of further flags for nvcc")
+
 # anytex_nvcc(OUTPUT SOURCE PHASE [FLAGS...]) compiles SOURCE as CUDA, whatever its name. PHASE is
 # -c, -fatbin or -ptx.
 function(anytex_nvcc output source phase)
@@ -23,7 +25,7 @@ function(anytex_nvcc output source phase)
   endif()
   add_custom_command(OUTPUT ${output} VERBATIM COMMAND_EXPAND_LISTS
     COMMAND ${nvcc} ${phase} -x cu -std=c++17 -I${PROJECT_SOURCE_DIR}/include ${ARGN}
-            "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>"
+            ${ANYTEX_NVCC_FLAGS} "$<$<BOOL:${ANYTEX_WERROR}>:-Werror=all-warnings>"
             -MD -MF ${output}.d ${source} -o ${output}
     DEPENDS ${source}
     DEPFILE ${output}.d

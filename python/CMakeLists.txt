@@ -1,4 +1,4 @@
-# The Python package: one extension for Python 3.11 and later, with the library inside it.
+# The Python package: one extension for Python 3.11 and later.
 
 if(ANYTEX_TEST_PYTHON AND IS_ABSOLUTE ${ANYTEX_TEST_PYTHON})
   set(Python_EXECUTABLE ${ANYTEX_TEST_PYTHON})
@@ -13,22 +13,29 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS extension/*.c)
 add_library(anytex_python MODULE ${sources})
-target_include_directories(anytex_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
-target_compile_definitions(anytex_python PRIVATE Py_LIMITED_API=0x030B0000)
-target_link_libraries(anytex_python PRIVATE anytex_static)
-target_link_options(anytex_python PRIVATE LINKER:--exclude-libs,ALL)
+target_link_libraries(anytex_python PRIVATE anytex::bundled Python::Module)
 add_dependencies(anytex_python anytex_bitcode)
+
+# A free-threaded Python has no stable ABI, so there the extension serves one version.
+if(Python_SOABI MATCHES "^(cpython-|cp)[0-9]+t")
+  set(tag .${Python_SOABI})
+  target_compile_definitions(anytex_python PRIVATE $<$<BOOL:${WIN32}>:Py_GIL_DISABLED=1>)
+else()
+  set(tag .abi3)
+  target_compile_definitions(anytex_python PRIVATE Py_LIMITED_API=0x030B0000)
+endif()
 set(package ${PROJECT_BINARY_DIR}/site/anytex)
 set_target_properties(anytex_python PROPERTIES
-  OUTPUT_NAME _core PREFIX "" SUFFIX .abi3.so C_VISIBILITY_PRESET hidden
+  OUTPUT_NAME _core PREFIX "" SUFFIX ${tag}.so C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${package})
 
 if(SKBUILD)
-  install(TARGETS anytex_python DESTINATION anytex COMPONENT wheel)
-  install(TARGETS anytex_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION anytex COMPONENT wheel)
-  install(FILES ${ANYTEX_BITCODE_FILES} DESTINATION anytex COMPONENT wheel)
+  anytex_install_in_wheel(anytex_python .)
+  install(FILES anytex_command.py DESTINATION . COMPONENT wheel)
   return()
+endif()
+if(NOT APPLE)
+  target_link_options(anytex_python PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 
 # With <build>/site on PYTHONPATH, the package runs from its source.

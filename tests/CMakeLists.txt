@@ -8,8 +8,20 @@ if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(julia)
 endif()
 
+# The suite links the static library, so this shows that the DLL loads and works.
+if(WIN32)
+  add_executable(with_dll ${PROJECT_SOURCE_DIR}/examples/minimal.c)
+  target_link_libraries(with_dll PRIVATE anytex)
+  add_test(NAME dll COMMAND with_dll)
+  set_tests_properties(dll PROPERTIES PASS_REGULAR_EXPRESSION "^25\r?\n$")
+endif()
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
-find_library(CMOCKA_LIBRARY cmocka)
+if(WIN32)
+  find_library(CMOCKA_LIBRARY cmocka-static)
+else()
+  find_library(CMOCKA_LIBRARY cmocka)
+endif()
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
   message(STATUS "Anytex: building without the conformance suite, as cmocka was not found")
   return()
@@ -17,14 +29,24 @@ endif()
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS oracle/*.c suite/*.c support/*.c)
+set(wrapped malloc calloc realloc strdup free atx_bind)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX system_posix)
+  list(APPEND wrapped __imp__aligned_malloc __imp__aligned_free __imp__beginthreadex)
+else()
+  list(FILTER sources EXCLUDE REGEX system_windows)
+  list(APPEND wrapped posix_memalign pthread_create atx_container_limits_under)
+endif()
 add_executable(anytex_conformance main.c ${sources})
 target_include_directories(anytex_conformance PRIVATE .)
 target_include_directories(anytex_conformance SYSTEM PRIVATE ${CMOCKA_INCLUDE_DIR})
 target_compile_definitions(anytex_conformance PRIVATE _GNU_SOURCE)
 target_link_libraries(anytex_conformance PRIVATE anytex_static ${CMOCKA_LIBRARY} Threads::Threads
                                                  ${CMAKE_DL_LIBS} m)
-foreach(function IN ITEMS malloc calloc realloc posix_memalign strdup free pthread_create atx_bind
-                         atx_container_limits_under)
+if(WIN32)
+  target_link_libraries(anytex_conformance PRIVATE -static winpthread)
+endif()
+foreach(function IN LISTS wrapped)
   target_link_options(anytex_conformance PRIVATE LINKER:--wrap=${function})
 endforeach()
 set_target_properties(anytex_conformance PROPERTIES
@@ -44,6 +66,11 @@ endif()
 
 include(probe/probe.cmake)
 
+set(emulated OFF)
+if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu) # Wine runs the code itself, at full speed
+  set(emulated ON)
+endif()
+
 # Under the sanitizers or an emulator the suite is many times slower, so it takes fewer random cases.
 set(thinning 1)
 if(ANYTEX_SANITIZE MATCHES thread)
@@ -52,7 +79,7 @@ if(ANYTEX_SANITIZE MATCHES thread)
 elseif(ANYTEX_SANITIZE)
   set(thinning 8)
   set(left_out -a_huge_owned_*)
-elseif(CMAKE_CROSSCOMPILING)
+elseif(emulated)
   set(thinning 16)
   set(left_out -large_* -hundreds_of_* -cubic_rotations_* -table_warps_*
                -a_huge_owned_* -affine_warps_of_volumes_*)
@@ -87,7 +114,7 @@ if(ANYTEX_HAVE_CUDA)
 endif()
 
 # An emulator takes minutes, so it has two halves that can run at once.
-if(CMAKE_CROSSCOMPILING)
+if(emulated)
   add_conformance(emulated_1 quick ${suite} neon [a-e]* -a_full_card_* ${left_out})
   add_conformance(emulated_2 quick ${suite} neon -[a-e]* ${left_out})
 endif()

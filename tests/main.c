@@ -2,17 +2,13 @@
  *
  * Each target runs as one cmocka group in a child process. If a test crashes, hangs or breaks the
  * GPU's context, it counts as failed and a new child goes on from the next test. */
-#include <fnmatch.h>
 #include <setjmp.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -31,7 +27,7 @@ extern const test known_case_tests[], published_tests[], path_tests[], common_te
     opencl_interop_tests[], opencl_cache_tests[], no_memory_tests[], huge_tests[],
     cuda_capture_tests[], container_tests[], extreme_tests[], error_detail_tests[], engine_tests[],
     separable_tests[], batch_tests[], block_tests[], filter_tests[], hessian_tests[],
-    filter_error_tests[], filter_kernel_tests[], deposit_tests[];
+    filter_error_tests[], filter_kernel_tests[], deposit_tests[], windows_fma_tests[];
 static const test *const lists[] = {
     known_case_tests,     published_tests,      path_tests,           common_tests,
     random_tests,         exact_tests,          formula_tests,        part_tests,
@@ -47,14 +43,14 @@ static const test *const lists[] = {
     huge_tests,           cuda_capture_tests,   container_tests,      extreme_tests,
     error_detail_tests,   engine_tests,         separable_tests,      batch_tests,
     block_tests,          filter_tests,         hessian_tests,        filter_error_tests,
-    filter_kernel_tests,  deposit_tests,
+    filter_kernel_tests,  deposit_tests, windows_fma_tests,
 };
 
 enum { MAX_TESTS = 512, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
-/* What a child tells its parent, in shared memory. */
+/* What a child and its parent tell each other, in shared memory. */
 typedef struct progress {
-    int started;
+    int target, started;
     outcome outcome[MAX_TESTS];
     bool absent;
 } progress;
@@ -63,28 +59,21 @@ static progress *shared;
 static const test *chosen[MAX_TESTS];
 static int chosen_count;
 static target current;
+static char **patterns;
+static int pattern_count;
+static char summary[65536];
 
 static void print_raw(const char *text) {
     if (write(STDOUT_FILENO, text, strlen(text)) < 0)
         _exit(EXIT_FAILURE);
 }
 
-static void report_fatal_signal(int number) {
-    print_raw(number == SIGALRM ? "Hung in " : "Crashed in ");
+static void report_fatal_end(bool is_hung) {
+    print_raw(is_hung ? "Hung in " : "Crashed in ");
     print_raw(check_test_name());
     print_raw(": ");
     print_raw(context_text());
     print_raw("\n");
-    raise(number);
-}
-
-/* These replace cmocka's handlers, which cannot unwind a crash in one of the library's threads. */
-static void catch_fatal_signals(void) {
-    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGALRM};
-    struct sigaction action = {.sa_handler = report_fatal_signal, .sa_flags = SA_RESETHAND};
-    for (int i = 0; i < COUNT(fatal); i++)
-        sigaction(fatal[i], &action, NULL);
-    check_progress();
 }
 
 /* Opens the target for the first test. One that is absent is skipped, and one that is broken fails.
@@ -114,7 +103,9 @@ static void run_one(void **state) {
     outcome *result = &shared->outcome[shared->started++];
     *result = FAILED;
     check_begin(t->name);
-    catch_fatal_signals();
+    /* This replaces cmocka's handlers, which cannot unwind a crash in the library's threads. */
+    on_fatal_end(report_fatal_end);
+    check_progress();
     shared->absent = !open_current();
     if (shared->absent) {
         *result = check_end();
@@ -125,7 +116,7 @@ static void run_one(void **state) {
         printf("The GPU's context did not survive %s\n", t->name);
         _exit(EXIT_FAILURE);
     }
-    alarm(0);
+    watchdog_set(0);
     *result = check_end();
     if (*result == FAILED)
         fail_msg("%s failed on %s", t->name, current.name);
@@ -133,8 +124,33 @@ static void run_one(void **state) {
         skip();
 }
 
-static void run_remaining_tests(void) {
+/* The last pattern that matches decides. One that starts with a minus leaves tests out. */
+static bool is_wanted(const char *name) {
+    bool wanted = pattern_count == 0 || patterns[0][0] == '-';
+    for (int p = 0; p < pattern_count; p++) {
+        const bool leaves_out = patterns[p][0] == '-';
+        if (fnmatch(patterns[p] + leaves_out, name, 0) == 0)
+            wanted = !leaves_out;
+    }
+    return wanted;
+}
+
+static void choose_tests(int flag) {
+    chosen_count = 0;
+    for (int i = 0; i < COUNT(lists); i++)
+        for (const test *t = lists[i]; t->name; t++) {
+            if (chosen_count == MAX_TESTS)
+                abort();
+            if (t->targets & flag && is_wanted(t->name))
+                chosen[chosen_count++] = t;
+        }
+}
+
+static void run_remaining_tests(void *memory) {
     static struct CMUnitTest group[MAX_TESTS];
+    shared = memory;
+    current = targets[shared->target];
+    choose_tests(current.flag);
     int count = 0;
     for (int i = shared->started; i < chosen_count; i++)
         group[count++] = (struct CMUnitTest){
@@ -145,52 +161,31 @@ static void run_remaining_tests(void) {
     current.device = reference.device = NULL;
 }
 
-/* The last pattern that matches decides. One that starts with a minus leaves tests out. */
-static bool is_wanted(const char *name, char **patterns, int pattern_count) {
-    bool wanted = pattern_count == 0 || patterns[0][0] == '-';
-    for (int p = 0; p < pattern_count; p++) {
-        const bool leaves_out = patterns[p][0] == '-';
-        if (fnmatch(patterns[p] + leaves_out, name, 0) == 0)
-            wanted = !leaves_out;
-    }
-    return wanted;
-}
-
-static void choose_tests(int flag, char **patterns, int pattern_count) {
-    chosen_count = 0;
-    for (int i = 0; i < COUNT(lists); i++)
-        for (const test *t = lists[i]; t->name; t++) {
-            if (chosen_count == MAX_TESTS)
-                abort();
-            if (t->targets & flag && is_wanted(t->name, patterns, pattern_count))
-                chosen[chosen_count++] = t;
-        }
-}
-
 static void run_children(void) {
     while (shared->started < chosen_count && !shared->absent) {
-        int before = shared->started, status = -1;
-        pid_t child = fork();
-        if (child == 0) {
-            run_remaining_tests();
-            exit(EXIT_SUCCESS);
-        }
-        if (child > 0)
-            waitpid(child, &status, 0);
+        const int before = shared->started, status = worker_run();
         if (shared->started == before)
             shared->started++;
         /* This also catches what a sanitizer finds at exit. */
         if (status != 0) {
-            printf("The process ended with wait status 0x%x in or after %s\n", (unsigned)status,
+            printf("The process ended with status 0x%x in or after %s\n", (unsigned)status,
                    chosen[shared->started - 1]->name);
             shared->outcome[shared->started - 1] = FAILED;
         }
     }
 }
 
-static void run_target(const target *t, FILE *summary, int *totals) {
-    current = *t;
-    *shared = (progress){0};
+PRINTF_LIKE(1) static void summarize(const char *format, ...) {
+    const size_t used = strlen(summary);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(summary + used, sizeof summary - used, format, arguments);
+    va_end(arguments);
+}
+
+static void run_target(int number, int *totals) {
+    const target *t = &targets[number];
+    *shared = (progress){.target = number};
     run_children();
     int counts[OUTCOMES] = {0};
     for (int i = 0; i < chosen_count; i++) {
@@ -198,12 +193,11 @@ static void run_target(const target *t, FILE *summary, int *totals) {
         counts[result]++;
         totals[result]++;
         if (result != PASSED && !shared->absent)
-            fprintf(summary, "%-7s %s %s\n", t->name, result == FAILED ? "FAILED " : "skipped",
+            summarize("%-7s %s %s\n", t->name, result == FAILED ? "FAILED " : "skipped",
                     chosen[i]->name);
     }
-    fprintf(summary, "%-7s %d passed, %d failed, %d skipped%s\n", t->name, counts[PASSED],
+    summarize("%-7s %d passed, %d failed, %d skipped%s\n", t->name, counts[PASSED],
             counts[FAILED], counts[SKIPPED], shared->absent ? ": the target did not open" : "");
-    fflush(summary);
 }
 
 /* A misspelt requirement would otherwise require nothing. */
@@ -233,29 +227,26 @@ int main(int argc, char **argv) {
     for (int i = 0; i < COUNT(settings); i++)
         unsetenv(settings[i]);
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0); /* or each block size is a build */
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, NULL, _IONBF, 0); /* Windows cannot buffer by lines */
     if (!requirements_are_known())
         return EXIT_USAGE;
-    static char text[65536];
-    FILE *summary = fmemopen(text, sizeof text - 1, "w");
-    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (!summary || shared == MAP_FAILED)
-        abort();
+    patterns = argc > 2 ? argv + 2 : NULL;
+    pattern_count = argc > 2 ? argc - 2 : 0;
+    shared = workers_prepare(sizeof *shared, run_remaining_tests);
 
     int totals[OUTCOMES] = {0};
     for (int i = 0; i < TARGETS; i++) {
-        choose_tests(targets[i].flag, argc > 2 ? argv + 2 : NULL, argc > 2 ? argc - 2 : 0);
+        choose_tests(targets[i].flag);
         if (chosen_count &&
             (argc < 2 || strcmp(argv[1], "all") == 0 || strcmp(argv[1], targets[i].name) == 0))
-            run_target(&targets[i], summary, totals);
+            run_target(i, totals);
     }
-    fclose(summary);
-    if (!text[0]) {
+    if (!summary[0]) {
         printf("No test matches. Usage: %s [all|scalar|avx2|avx512|neon|cuda|opencl "
                "[TEST-PATTERN...]]\n",
                argv[0]);
         return EXIT_USAGE;
     }
-    printf("\n%s", text);
+    printf("\n%s", summary);
     return totals[FAILED] ? EXIT_FAILURE : totals[PASSED] ? EXIT_SUCCESS : EXIT_SKIPPED;
 }

@@ -5,16 +5,19 @@ function(anytex_embed output fatbins)
 /* Written by embed.cmake. ccache:disable, as it cannot see the files that are read below. */
 #include "gpu/embedded.h"
 
-#ifdef _WIN32
-#define START(name) ".section .rdata,\"dr\"\n.global " name
+#if defined(_WIN32)
+#define START(name) ".section .rdata,\"dr\"\n.balign 16\n.global " name "\n" name
 #define END ".text"
+#elif defined(__APPLE__)
+#define START(name) ".pushsection __TEXT,__const\n.balign 16\n.private_extern _" name "\n_" name
+#define END ".popsection"
 #else
-#define START(name) ".pushsection .rodata\n.global " name "\n.hidden " name
+#define START(name) ".pushsection .rodata\n.balign 16\n.global " name "\n.hidden " name "\n" name
 #define END ".popsection"
 #endif
 
-#define EMBED(symbol, path)                                                                     \
-    __asm__(START(#symbol) "\n.balign 16\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n" END); \
+#define EMBED(symbol, path)                                              \
+    __asm__(START(#symbol) ":\n.incbin \"" path "\"\n.byte 0\n" END); \
     extern const char symbol[]
 
 ]=])

@@ -1,10 +1,16 @@
-#include "platform/container.h"
+#include "container.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#ifdef __linux__
+enum { IS_LINUX = true };
+#else
+enum { IS_LINUX = false };
+#endif
 
 /* Each line and path has room for this many bytes. The widths of sscanf are one less. */
 enum { LONGEST = 4096 };
@@ -124,7 +130,7 @@ static void read_mount(const char *root, const char *line, const struct hierarch
 
 atx_container_limits atx_container_limits_under(const char *root) {
     atx_container_limits limits = {INFINITY, INFINITY};
-    for (size_t i = 0; i < sizeof hierarchies / sizeof *hierarchies; i++) {
+    for (size_t i = 0; IS_LINUX && i < sizeof hierarchies / sizeof *hierarchies; i++) {
         char group[LONGEST], line[LONGEST];
         FILE *mounts =
             find_group(root, &hierarchies[i], group) ? open_in(root, "proc/self/mountinfo") : NULL;
@@ -137,10 +143,4 @@ atx_container_limits atx_container_limits_under(const char *root) {
     return limits;
 }
 
-bool atx_container_lacks_sys(void) {
-#ifdef __linux__
-    return access("/sys/devices", F_OK) != 0;
-#else
-    return false;
-#endif
-}
+bool atx_container_lacks_sys(void) { return IS_LINUX && access("/sys/devices", F_OK) != 0; }

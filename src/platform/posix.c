@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <link.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,6 +12,12 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#else
+#include <link.h>
+#endif
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -121,6 +126,13 @@ bool atx_bind(void *library, const char *symbol, void *pointer) {
     return address != NULL;
 }
 
+#ifdef __APPLE__
+bool atx_library_path(int index, char *path, size_t bytes) {
+    const char *name = _dyld_get_image_name((uint32_t)index);
+    (void)snprintf(path, bytes, "%s", name ? name : "");
+    return name != NULL;
+}
+#else
 typedef struct {
     int to_skip;
     char *path;
@@ -140,6 +152,7 @@ bool atx_library_path(int index, char *path, size_t bytes) {
     path[0] = '\0';
     return dl_iterate_phdr(visit_library, &(library_search){index, path, bytes});
 }
+#endif
 
 /* The static library may be a part of any shared one, so no flag of the linker's can do this. */
 void atx_library_pin(void) {
@@ -150,7 +163,13 @@ void atx_library_pin(void) {
 
 /* ---- Files ---- */
 
-const char *atx_trusted_variable(const char *name) { return secure_getenv(name); }
+const char *atx_trusted_variable(const char *name) {
+#ifdef __APPLE__
+    return issetugid() ? NULL : getenv(name);
+#else
+    return secure_getenv(name);
+#endif
+}
 
 char *atx_file_read(const char *path, size_t most, size_t *bytes) {
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

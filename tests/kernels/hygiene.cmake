@@ -7,6 +7,12 @@ add_trial(after_windows_h slow accepts - x86_64-w64-mingw32-gcc -std=c11 ${inclu
           -include windows.h -include anytex/anytex.h -include anytex/kernel.h
           -fsyntax-only -x c /dev/null)
 
+# The script includes the C headers of the host, and every_call.c has kernel.h and anytex.hpp.
+foreach(compiler IN ITEMS clang clang++)
+  add_kernel_test(${compiler}_as_msvc slow ${here}/as-msvc ${PROJECT_SOURCE_DIR}/include
+                  ${here}/every_call.c ${${compiler}} ${strict})
+endforeach()
+
 # These flags set no macro, and are the defaults of Intel's compiler.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_trial(clang_reordering slow runs fma ${clang} -O2 ${ANYTEX_FMA_FLAGS}

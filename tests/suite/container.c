@@ -1,4 +1,7 @@
 /* A container's limits, read from made-up copies of /proc and /sys. */
+#include "support/target.h"
+
+#ifdef __linux__
 #include <ftw.h>
 #include <limits.h>
 #include <math.h>
@@ -8,7 +11,6 @@
 #include <sys/stat.h>
 
 #include "../src/platform/container.h"
-#include "support/target.h"
 
 static const char *made_up_root;
 
@@ -134,5 +136,11 @@ static void a_container_limits_threads_and_memory(const target *t) {
         CHECK_TRUE(nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
     }
 }
+#else
+static void a_container_limits_threads_and_memory(const target *t) {
+    (void)t;
+    check_skip("Linux", "no other system has control groups");
+}
+#endif
 
 const test container_tests[] = {TEST(a_container_limits_threads_and_memory, ONCE), {0}};

@@ -1,10 +1,7 @@
 /* Naming, listing and opening devices, and the environment that steers them. */
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "anytex/cuda.h"
 #include "support/allocations.h"
@@ -169,20 +166,14 @@ static void anytex_num_threads_sets_the_default(const target *t) {
 
 static void affinity_limits_the_default_threads(const target *t) {
     (void)t;
-    cpu_set_t allowed, one;
-    if (!CHECK_TRUE(sched_getaffinity(0, sizeof allowed, &allowed) == 0))
-        return;
     atx_device *device;
     int threads = details_of(atx_device_open("cpu", &device), &device).threads;
-    CHECK(threads >= 1 && threads <= CPU_COUNT(&allowed), "%d threads for %d processors", threads,
-          CPU_COUNT(&allowed));
-    CPU_ZERO(&one);
-    for (int cpu = 0; CPU_COUNT(&one) == 0; cpu++)
-        if (CPU_ISSET(cpu, &allowed))
-            CPU_SET(cpu, &one);
-    CHECK_TRUE(sched_setaffinity(0, sizeof one, &one) == 0);
+    CHECK(threads >= 1 && threads <= processors_allowed(), "%d threads for %d processors", threads,
+          processors_allowed());
+    if (!CHECK_TRUE(keep_to_one_processor(true)))
+        return;
     CHECK_EQUAL(details_of(atx_device_open("cpu", &device), &device).threads, 1);
-    CHECK_TRUE(sched_setaffinity(0, sizeof allowed, &allowed) == 0);
+    CHECK_TRUE(keep_to_one_processor(false));
 }
 
 /* It may be a GPU, through a back end that the parent never started. */
@@ -205,8 +196,15 @@ static bool auto_device_works(void) {
     return held;
 }
 
+typedef struct {
+    const target *target;
+    rig *rig;
+} inheritance;
+
 /* Uses its parent's handles, opens devices of its own, and releases all. */
-static bool gets_errors_after_fork(const target *t, rig *r) {
+static bool gets_errors_after_fork(void *argument) {
+    const target *t = ((inheritance *)argument)->target;
+    rig *r = ((inheritance *)argument)->rig;
     const atx_status failed = ATX_ERROR_DEVICE;
     float numbers[4] = {0};
     const atx_array host = ATX_ARRAY(.data = numbers, .rank = 2, .size = {2, 2});
@@ -230,6 +228,8 @@ static bool gets_errors_after_fork(const target *t, rig *r) {
 
 /* Work is still queued at the fork, so a release that waited for it would hang. */
 static void a_forked_child_gets_errors_from_a_gpu(const target *t) {
+    if (!has_fork())
+        return;
     scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(40, 30));
     scene_set_output(s, SIZES(500, 500), ATX_F32);
     s->output_place.memory = ATX_DEVICE;
@@ -238,15 +238,7 @@ static void a_forked_child_gets_errors_from_a_gpu(const target *t) {
     if (!CHECK_OK(target_open(t, false, &own.device)))
         return;
     if (rig_open(&r, &own, s) && CHECK_OK(rig_call(&r, &r.output.array, NULL))) {
-        const pid_t child = fork();
-        if (child == 0) {
-            alarm(20);
-            context_set("the child");
-            _exit(gets_errors_after_fork(&own, &r) ? EXIT_SUCCESS : EXIT_FAILURE);
-        }
-        int status = -1;
-        CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0,
-              "the child's wait status is 0x%x", (unsigned)status);
+        check_in_fork(gets_errors_after_fork, &(inheritance){&own, &r}, 20);
         CHECK_OK(rig_call(&r, &r.output.array, NULL));
     }
     rig_close(&r);

@@ -1,8 +1,6 @@
 /* Textures of more than 2^32 texels. Only their last corner is written, so the host's copy takes
  * next to no memory, and it must read as a texture of that corner alone does. */
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "support/judge.h"
 
@@ -64,9 +62,9 @@ static void check_huge(const target *t, int rank, bool is_wrapped) {
     int64_t offset[ATX_MAX_RANK] = {0};
     for (int axis = 0; axis < rank; axis++)
         offset[axis] = whole.size[axis] - CORNER;
-    whole.bytes = mmap(NULL, grid_bytes(&whole), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (CHECK_TRUE(whole.bytes != MAP_FAILED && grid_element(&whole, offset) > (int64_t)1 << 32)) {
+    whole.bytes = pages_reserve(grid_bytes(&whole));
+    pages_open(whole.bytes, grid_bytes(&whole));
+    if (CHECK_TRUE(grid_element(&whole, offset) > (int64_t)1 << 32)) {
         grid_paste(&whole, offset, &corner);
         const atx_array texels = grid_array(&whole);
         atx_image *image = NULL;
@@ -78,8 +76,8 @@ static void check_huge(const target *t, int rank, bool is_wrapped) {
             for (int i = 0; i < 2 * COUNT(filters); i++)
                 check_corner(image, &corner, offset, filters[i / 2], i % 2);
         atx_image_release(image);
-        munmap(whole.bytes, grid_bytes(&whole));
     }
+    pages_free(whole.bytes, grid_bytes(&whole));
     grid_free(&corner);
 }
 
@@ -89,7 +87,7 @@ static void a_huge_wrapped_image_reads_its_last_corner(const target *t) {
 }
 
 static void a_huge_owned_image_reads_its_last_corner(const target *t) {
-    if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) < (int64_t)16 << 30) {
+    if (machine_memory_bytes() < (uint64_t)16 << 30) {
         check_skip("memory", "the machine has less than 16 GiB");
         return;
     }

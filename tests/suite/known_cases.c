@@ -2,7 +2,6 @@
  * index coordinates unless a test says otherwise. Each runs on an owned and a wrapped image. */
 #include <math.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "support/scene.h"
 
@@ -197,10 +196,8 @@ static void texels_past_two_to_the_31_are_reached(const target *t) {
         gpu.upload(address + marked, &mark, 1);
         texels.data = (void *)(uintptr_t)address;
     } else {
-        texels.data = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (!CHECK_TRUE(texels.data != MAP_FAILED))
-            return;
+        texels.data = pages_reserve(bytes);
+        pages_open(texels.data, bytes);
         ((unsigned char *)texels.data)[marked] = mark;
     }
     for (int wrapped = !t->gpu; wrapped < 2; wrapped++) {
@@ -215,7 +212,7 @@ static void texels_past_two_to_the_31_are_reached(const target *t) {
     if (t->gpu)
         gpu.release(address);
     else
-        munmap(texels.data, bytes);
+        pages_free(texels.data, bytes);
 }
 
 static void a_size_past_a_hardware_limit_works(const target *t) {

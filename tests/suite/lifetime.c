@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -259,23 +258,28 @@ static bool works_with_threads(rig *r, const grid *expected) {
     return same && check_threads_used(r, 0, 2, TARGET_THREADS);
 }
 
+typedef struct {
+    atx_device *device;
+    rig *rig;
+    const grid *expected;
+} inheritance;
+
+static bool works_and_releases(void *argument) {
+    const inheritance *from_parent = argument;
+    const bool worked = works_with_threads(from_parent->rig, from_parent->expected);
+    rig_close(from_parent->rig);
+    atx_device_release(from_parent->device);
+    return worked;
+}
+
 static void a_cpu_device_survives_fork(const target *t) {
+    if (!has_fork())
+        return;
     scene *s = picture_scene(ATX_MAP_AFFINE);
     rig r;
     if (rig_open(&r, t, s)) {
         grid expected = rig_run(&r, NULL);
-        pid_t child = fork();
-        if (child == 0) {
-            alarm(60);
-            context_set("the child");
-            bool worked = works_with_threads(&r, &expected);
-            rig_close(&r);
-            atx_device_release(t->device);
-            _exit(worked ? EXIT_SUCCESS : EXIT_FAILURE);
-        }
-        int status = -1;
-        CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0,
-              "the child's wait status is 0x%x", (unsigned)status);
+        check_in_fork(works_and_releases, &(inheritance){t->device, &r, &expected}, 60);
         works_with_threads(&r, &expected);
         grid_free(&expected);
     }
@@ -295,7 +299,14 @@ static void *keep_prefiltering(void *argument) {
     return NULL;
 }
 
+static bool releases(void *texture) {
+    atx_texture_release(texture);
+    return true;
+}
+
 static void a_child_does_not_wait_for_its_parents_prefilter(const target *t) {
+    if (!has_fork())
+        return;
     scene *s = scene_with_texels(ATX_F32, 1, 2, SIZES(300, 300));
     held_texture held;
     pthread_t thread;
@@ -303,16 +314,10 @@ static void a_child_does_not_wait_for_its_parents_prefilter(const target *t) {
                      &held)) {
         prefiltering p = {held.image, false};
         CHECK_EQUAL(pthread_create(&thread, NULL, keep_prefiltering, &p), 0);
-        for (int i = 0, status = 0; i < 5 && status == 0; i++) {
+        for (int i = 0; i < 5; i++) {
             usleep(2000);
-            pid_t child = fork();
-            if (child == 0) {
-                alarm(20);
-                atx_texture_release(held.texture);
-                _exit(EXIT_SUCCESS);
-            }
-            CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0,
-                  "the child's wait status is 0x%x", (unsigned)status);
+            if (!check_in_fork(releases, held.texture, 20))
+                break;
         }
         atomic_store(&p.stop, true);
         pthread_join(thread, NULL);

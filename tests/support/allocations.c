@@ -39,17 +39,43 @@ WRAP(void *, realloc, (void *memory, size_t bytes)) {
         return NULL;
     return memory ? __real_realloc(memory, bytes) : counted(__real_realloc(NULL, bytes));
 }
-WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t bytes)) {
-    const int result = is_refused() ? ENOMEM : __real_posix_memalign(memory, alignment, bytes);
-    held += result == 0;
-    return result;
-}
 WRAP(char *, strdup, (const char *text)) {
     return is_refused() ? NULL : counted(__real_strdup(text));
 }
 WRAP(void, free, (void *memory)) {
     held -= memory != NULL;
     __real_free(memory);
+}
+
+#ifdef _WIN32
+/* The C library's headers import these three, so a call goes through a pointer in `__imp_NAME`. */
+#define WRAP_IMPORT(result, name, parameters)                                                      \
+    extern result(*const __real___imp_##name) parameters;                                          \
+    static result own_##name parameters;                                                           \
+    result(*const __wrap___imp_##name) parameters = own_##name;                                    \
+    static result own_##name parameters
+
+WRAP_IMPORT(void *, _aligned_malloc, (size_t bytes, size_t alignment)) {
+    return is_refused() ? NULL : counted(__real___imp__aligned_malloc(bytes, alignment));
+}
+WRAP_IMPORT(void, _aligned_free, (void *memory)) {
+    held -= memory != NULL;
+    __real___imp__aligned_free(memory);
+}
+WRAP_IMPORT(uintptr_t, _beginthreadex,
+            (void *security, unsigned stack, unsigned (*function)(void *), void *argument,
+             unsigned flags, unsigned *number)) {
+    const uintptr_t thread =
+        is_refused() ? 0
+                     : __real___imp__beginthreadex(security, stack, function, argument, flags, number);
+    threads += thread != 0;
+    return thread;
+}
+#else
+WRAP(int, posix_memalign, (void **memory, size_t alignment, size_t bytes)) {
+    const int result = is_refused() ? ENOMEM : __real_posix_memalign(memory, alignment, bytes);
+    held += result == 0;
+    return result;
 }
 WRAP(int, pthread_create,
      (pthread_t * thread, const pthread_attr_t *how, void *(*function)(void *), void *argument)) {
@@ -58,6 +84,7 @@ WRAP(int, pthread_create,
     threads += result == 0;
     return result;
 }
+#endif
 
 /* ---- The drivers ---- */
 

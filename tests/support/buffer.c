@@ -3,10 +3,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "support/gpu.h"
+#include "support/system.h"
 
 enum { GUARD = 0xa5, GUARD_BYTES = 512, UNIT_PITCH = 512 };
 
@@ -51,14 +50,11 @@ static size_t measure(buffer *b) {
 }
 
 static void map_between_fences(buffer *b, fence side) {
-    size_t page = sysconf(_SC_PAGESIZE), inner = round_up(b->block_bytes, page);
+    size_t page = page_bytes(), inner = round_up(b->block_bytes, page);
     b->mapping_bytes = inner + 2 * page;
-    b->mapping = mmap(NULL, b->mapping_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (b->mapping == MAP_FAILED)
-        abort();
+    b->mapping = pages_reserve(b->mapping_bytes);
     b->block = (unsigned char *)b->mapping + page;
-    if (mprotect(b->block, inner, PROT_READ | PROT_WRITE) != 0)
-        abort();
+    pages_open(b->block, inner);
     if (side == FENCE_AFTER)
         b->block += inner - b->block_bytes;
 }
@@ -181,7 +177,7 @@ void buffer_free(buffer *b) {
     if (b->device_block)
         gpu.release(b->device_block);
     if (b->mapping)
-        munmap(b->mapping, b->mapping_bytes);
+        pages_free(b->mapping, b->mapping_bytes);
     else
         free(b->block);
     *b = (buffer){0};

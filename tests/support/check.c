@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "support/system.h"
 
 #ifdef __SANITIZE_ADDRESS__
 enum { HANG_SECONDS = 1200 };
@@ -105,7 +106,7 @@ void check_skip(const char *need, const char *reason) {
     }
 }
 
-void check_progress(void) { alarm(HANG_SECONDS); }
+void check_progress(void) { watchdog_set(HANG_SECONDS); }
 
 void check_begin(const char *name) {
     test_name = name;

@@ -5,11 +5,16 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "anytex/anytex.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#ifdef __MINGW_PRINTF_FORMAT /* MinGW's own printf, which follows C99 */
+#define PRINTF_LIKE(at) __attribute__((format(__MINGW_PRINTF_FORMAT, at, (at) + 1)))
+#else
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+#endif
 
 enum { ON_SCALAR = 1, ON_VECTORS = 2, ON_CUDA = 4, ON_OPENCL = 8 };
 enum {

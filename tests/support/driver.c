@@ -1,10 +1,16 @@
 /* Opens the CUDA driver and checks calls to it. */
 #include "support/driver.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "support/gpu.h"
+#include "support/system.h"
+
+#ifdef _WIN32
+#define DRIVER_NAME "nvcuda.dll"
+#else
+#define DRIVER_NAME "libcuda.so.1"
+#endif
 
 driver cu;
 
@@ -12,15 +18,15 @@ static int is_missing(void) { return CU_NOT_SUPPORTED; }
 
 /* A test fails only if it calls what the driver lacks, as the mock lacks much. */
 static void find(void *library, const char *symbol, void *member) {
-    void *address = dlsym(library, symbol);
+    void *address = library_find(library, symbol);
     memcpy(member, address ? (void *)&address : (void *)&(int (*)(void)){is_missing},
            sizeof address);
 }
 
 static bool driver_open(atx_device *device) {
     (void)device;
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!CHECK(library, "%s", dlerror()))
+    void *library = library_open(DRIVER_NAME);
+    if (!CHECK(library, DRIVER_NAME " did not load"))
         return false;
 #define DRIVER_FIND(member, symbol, parameters) find(library, symbol, &cu.member);
     DRIVER_CALLS(DRIVER_FIND)

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "support/driver.h"
 #include "support/opencl.h"
@@ -22,8 +21,7 @@ static bool is_in_filters(const probe *p) { return p->call >= FILTER_CALLS; }
 /* The build puts the kernels beside the program. */
 static const char *path_of(const probe *p, const char *suffix) {
     static char path[PATH_MAX + 16];
-    char folder[PATH_MAX] = "/";
-    CHECK_TRUE(readlink("/proc/self/exe", folder, sizeof folder - 1) > 0);
+    const char *folder = program_path();
     snprintf(path, sizeof path, "%.*s/%s.%s", (int)(strrchr(folder, '/') - folder), folder,
              is_in_filters(p) ? "filters" : "probe", suffix);
     return path;
@@ -31,7 +29,7 @@ static const char *path_of(const probe *p, const char *suffix) {
 
 static bool is_newer_than_the_suite(const char *path) {
     struct stat file, suite;
-    return stat(path, &file) == 0 && stat("/proc/self/exe", &suite) == 0 &&
+    return stat(path, &file) == 0 && stat(program_path(), &suite) == 0 &&
            file.st_mtime >= suite.st_mtime;
 }
 
@@ -45,10 +43,10 @@ static void *build_on_cuda(const probe *p) {
              "nvcc -cubin -x cu -arch=native -DONLY_CALL=%d -I\"$(dirname '%s')/include\" '%s' "
              "-o '%s'.$$ && mv '%s'.$$ '%s'",
              p->call, source, source, cubin, cubin, cubin);
-    const unsigned seconds_left = alarm(600);
+    const unsigned seconds_left = watchdog_set(600);
     /* NOLINTNEXTLINE(cert-env33-c) */
     const bool is_built = is_newer_than_the_suite(cubin) || system(command) == 0;
-    alarm(seconds_left);
+    watchdog_set(seconds_left);
     void *module = NULL, *kernel = NULL;
     CHECK(is_built, "nvcc, which must be on the path, did not build %s", source);
     if (is_built && CU(module_load_file(&module, cubin)))
@@ -69,12 +67,12 @@ static cl_kernel build_probe(const target *t, const probe *p, const char *option
     cl_kernel kernel = NULL;
     FILE *file = fopen(path_of(p, "cl"), "r");
     char *source = NULL;
-    const unsigned seconds_left = alarm(600);
+    const unsigned seconds_left = watchdog_set(600);
     if (file && getdelim(&source, &(size_t){0}, 0, file) > 0)
         kernel = kernel_from(t->device, source, options, "probe_kernel");
     if (file)
         fclose(file);
-    alarm(seconds_left);
+    watchdog_set(seconds_left);
     free(source);
     return kernel;
 }

@@ -1,7 +1,6 @@
 /* Opens targets. */
 #include "support/target.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -57,7 +56,7 @@ bool nvrtc_is_installed(void) {
     static const char *const names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
                                         "/usr/local/cuda/lib64/libnvrtc.so"};
     for (int i = 0; i < COUNT(names); i++)
-        if (dlopen(names[i], RTLD_LAZY))
+        if (library_open(names[i]))
             return true;
     return false;
 }

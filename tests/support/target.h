@@ -3,6 +3,7 @@
 #define TESTS_TARGET_H
 
 #include "support/gpu.h"
+#include "support/system.h"
 
 typedef struct target {
     const char *name; /* on the command line and in ANYTEX_REQUIRE */
