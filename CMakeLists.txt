@@ -16,6 +16,7 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(in_wheel ${SKBUILD}) # as a subproject, the wheel would be another project's
 endif()
 
 option(ANYTEX_CUDA "Build the CUDA back end, if nvcc is found" ON)
@@ -48,7 +49,7 @@ if(ANYTEX_SANITIZE)
 endif()
 
 add_subdirectory(src)
-if(SKBUILD)
+if(in_wheel)
   include(cmake/wheel.cmake)
 else()
   add_library(anytex::bundled ALIAS anytex_static) # what the command and the extension link

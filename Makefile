@@ -144,6 +144,7 @@ test-macos:
 test-wheel: wheel
 	@scripts/require minimal-tree
 	tests/packaging/wheel "$(BUILD)"
+	tests/packaging/free-threaded "$(BUILD)/free-threaded"
 
 test-old-cuda:
 	@scripts/require build test

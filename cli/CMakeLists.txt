@@ -13,7 +13,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c job/*.c usage/*.c selftest/*.c)
 add_executable(anytex_cli ${sources})
 set_target_properties(anytex_cli PROPERTIES OUTPUT_NAME anytex)
 target_link_libraries(anytex_cli PRIVATE anytex_files anytex_render)
-if(SKBUILD)
+if(in_wheel)
   # The shared library does not export this.
   target_sources(anytex_files PRIVATE ${PROJECT_SOURCE_DIR}/src/platform/container.c)
   anytex_install_in_wheel(anytex_cli bin)

@@ -13,23 +13,29 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS extension/*.c)
 add_library(anytex_python MODULE ${sources})
-target_link_libraries(anytex_python PRIVATE anytex::bundled Python::Module)
+target_link_libraries(anytex_python PRIVATE anytex::bundled)
 add_dependencies(anytex_python anytex_bitcode)
 
-# A free-threaded Python has no stable ABI, so there the extension serves one version.
-if(Python_SOABI MATCHES "^(cpython-|cp)[0-9]+t")
-  set(tag .${Python_SOABI})
-  target_compile_definitions(anytex_python PRIVATE $<$<BOOL:${WIN32}>:Py_GIL_DISABLED=1>)
+if(Python_SOABI MATCHES "^cpython-[0-9]+t")
+  set(suffix .${Python_SOABI}.so) # a free-threaded Python has no stable ABI
 else()
-  set(tag .abi3)
+  set(suffix .abi3.so)
   target_compile_definitions(anytex_python PRIVATE Py_LIMITED_API=0x030B0000)
+endif()
+if(WIN32) # Python::Module would tie it to one version's DLL
+  set(suffix .pyd)
+  target_include_directories(anytex_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+  target_link_directories(anytex_python PRIVATE ${Python_LIBRARY_DIRS})
+  target_link_libraries(anytex_python PRIVATE -static python3 winpthread)
+else()
+  target_link_libraries(anytex_python PRIVATE Python::Module)
 endif()
 set(package ${PROJECT_BINARY_DIR}/site/anytex)
 set_target_properties(anytex_python PROPERTIES
-  OUTPUT_NAME _core PREFIX "" SUFFIX ${tag}.so C_VISIBILITY_PRESET hidden
+  OUTPUT_NAME _core PREFIX "" SUFFIX ${suffix} C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${package})
 
-if(SKBUILD)
+if(in_wheel)
   anytex_install_in_wheel(anytex_python .)
   install(FILES anytex_command.py DESTINATION . COMPONENT wheel)
   return()

@@ -9,6 +9,8 @@ import sys
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("anytex: the command does not run on Windows; use the Python package, or WSL")
     # Python ignores these two, and the command would inherit that.
     for number in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(number, signal.SIG_DFL)

@@ -1,4 +1,7 @@
-"""Installs conda-forge's packages in a folder: conda_install.py FOLDER LIST [PLATFORM]"""
+"""Installs conda-forge's packages in a folder: conda_install.py FOLDER LIST [PLATFORM VERSION]
+
+The last two name another system than this one, such as `osx-arm64 11.0`.
+"""
 
 import asyncio
 import sys
@@ -7,14 +10,21 @@ from pathlib import Path
 import rattler
 
 
-async def install(folder: Path, listing: Path, platform: str = "") -> None:
+async def install(folder: Path, listing: Path, platform: str = "", version: str = "") -> None:
+    if platform:
+        name = rattler.PackageName(f"__{platform.partition('-')[0]}")
+        target = rattler.Subdir(platform)
+        build = rattler.BuildString("0")
+        system = [rattler.GenericVirtualPackage(name, rattler.Version(version), build)]
+    else:
+        target = rattler.Subdir.current()
+        system = rattler.VirtualPackage.detect()
     lines = (line.partition("#")[0].strip() for line in listing.read_text().splitlines())
-    target = rattler.Platform(platform) if platform else rattler.Platform.current()
     records = await rattler.solve(
         ["conda-forge"],
         [line for line in lines if line],
         platforms=[target, "noarch"],
-        virtual_packages=rattler.VirtualPackage.detect(),
+        virtual_packages=system,
     )
     # The cache holds each package's licences, which a wheel that bundles it must carry.
     cache = folder / "packages"

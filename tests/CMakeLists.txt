@@ -44,7 +44,7 @@ target_compile_definitions(anytex_conformance PRIVATE _GNU_SOURCE)
 target_link_libraries(anytex_conformance PRIVATE anytex_static ${CMOCKA_LIBRARY} Threads::Threads
                                                  ${CMAKE_DL_LIBS} m)
 if(WIN32)
-  target_link_libraries(anytex_conformance PRIVATE -static winpthread)
+  target_link_libraries(anytex_conformance PRIVATE -static winpthread quadmath)
 endif()
 foreach(function IN LISTS wrapped)
   target_link_options(anytex_conformance PRIVATE LINKER:--wrap=${function})

@@ -43,7 +43,7 @@ static const test *const lists[] = {
     huge_tests,           cuda_capture_tests,   container_tests,      extreme_tests,
     error_detail_tests,   engine_tests,         separable_tests,      batch_tests,
     block_tests,          filter_tests,         hessian_tests,        filter_error_tests,
-    filter_kernel_tests,  deposit_tests, windows_fma_tests,
+    filter_kernel_tests,  deposit_tests,        windows_fma_tests,
 };
 
 enum { MAX_TESTS = 512, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
@@ -194,10 +194,10 @@ static void run_target(int number, int *totals) {
         totals[result]++;
         if (result != PASSED && !shared->absent)
             summarize("%-7s %s %s\n", t->name, result == FAILED ? "FAILED " : "skipped",
-                    chosen[i]->name);
+                      chosen[i]->name);
     }
-    summarize("%-7s %d passed, %d failed, %d skipped%s\n", t->name, counts[PASSED],
-            counts[FAILED], counts[SKIPPED], shared->absent ? ": the target did not open" : "");
+    summarize("%-7s %d passed, %d failed, %d skipped%s\n", t->name, counts[PASSED], counts[FAILED],
+              counts[SKIPPED], shared->absent ? ": the target did not open" : "");
 }
 
 /* A misspelt requirement would otherwise require nothing. */
@@ -227,7 +227,7 @@ int main(int argc, char **argv) {
     for (int i = 0; i < COUNT(settings); i++)
         unsetenv(settings[i]);
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0); /* or each block size is a build */
-    setvbuf(stdout, NULL, _IONBF, 0); /* Windows cannot buffer by lines */
+    setvbuf(stdout, NULL, _IONBF, 0);                 /* Windows cannot buffer by lines */
     if (!requirements_are_known())
         return EXIT_USAGE;
     patterns = argc > 2 ? argv + 2 : NULL;

@@ -2,7 +2,9 @@
 #include "extension.h"
 
 #include <string.h>
+#ifndef _WIN32
 #include <sys/mman.h>
+#endif
 
 #include "dlpack.h"
 

@@ -5,10 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "platform/thread_local.h"
+
 _Static_assert(ATX_SPAN_AXIS == 1 && ATX_SPAN_INDEX == 2 && ATX_SPAN_TEXEL == 3,
                "a mark in a format is the byte of its span's kind");
 
-static _Thread_local atx_failure latest;
+static ATX_THREAD_LOCAL atx_failure each_latest;
+#define latest ATX_OF_THREAD(each_latest)
 
 atx_failure *atx_last_failure(void) { return &latest; }
 const char *atx_last_error(void) { return latest.message; }

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "platform/container.h"
 #include "platform/platform.h"
+#include "platform/thread_local.h"
 
 /* Texels read between two polls of options.interrupted: under a millisecond's worth. */
 #define WORK_BETWEEN_POLLS (1 << 15)
@@ -63,7 +64,8 @@ typedef struct {
     int work;  /* since it last polled */
 } thread_state;
 
-static _Thread_local thread_state this_thread;
+static ATX_THREAD_LOCAL thread_state each_thread;
+#define this_thread ATX_OF_THREAD(each_thread)
 
 /* Calls options.interrupted, which only the thread that made the library call may do. */
 static void poll_interrupt(batch *b) {
@@ -106,6 +108,9 @@ static void enter_default_environment(environment *before) {
         return;
     (void)fegetenv(&before->whole);
     (void)fesetenv(FE_DFL_ENV);
+#ifdef __x86_64__
+    _mm_setcsr(_MM_MASK_MASK); /* which MinGW's fesetenv leaves as it was */
+#endif
 }
 
 static void restore_environment(const environment *before) {

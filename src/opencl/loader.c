@@ -7,7 +7,9 @@
 #include "platform/container.h"
 #include "platform/platform.h"
 
-#define LOADER ATX_LIBRARY_NAME("libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL", "OpenCL.dll")
+#define LOADER                                                                                     \
+    ATX_LIBRARY_NAME("libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL",       \
+                     "OpenCL.dll")
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
 

@@ -9,6 +9,8 @@
 
 #include <psapi.h>
 
+#include "platform/thread_local.h"
+
 _Static_assert(sizeof(SRWLOCK) == sizeof(atx_lock) &&
                    sizeof(CONDITION_VARIABLE) == sizeof(atx_condition) &&
                    sizeof(INIT_ONCE) == sizeof(atx_once),
@@ -42,6 +44,18 @@ void atx_run_once(atx_once *once, void (*function)(void)) {
         InitOnceComplete((INIT_ONCE *)once, 0, NULL);
     }
 }
+
+#if defined(__MINGW32__) && defined(__x86_64__)
+/* Windows copies each module's .tls section for each thread, and lists the copies in the thread's
+ * environment block. */
+void *atx_copy_of_thread(void *variable) {
+    extern const IMAGE_TLS_DIRECTORY _tls_used;
+    extern ULONG _tls_index;
+    char **copies;
+    __asm__ volatile("movq %%gs:0x58, %0" : "=r"(copies));
+    return copies[_tls_index] + ((uintptr_t)variable - _tls_used.StartAddressOfRawData);
+}
+#endif
 
 static unsigned __stdcall run(void *given) {
     const atx_routine *routine = given;

@@ -6,6 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* MinGW's own are the x87's instructions, which lose digits at large angles. */
+#ifdef __MINGW32__
+#include <quadmath.h>
+static double sine(double angle) { return (double)sinq(angle); }
+static double cosine(double angle) { return (double)cosq(angle); }
+static double tangent(double angle) { return (double)tanq(angle); }
+#define sin sine
+#define cos cosine
+#define tan tangent
+#endif
+
 /* "Within a few units in the last place." */
 #define FEW 4
 

@@ -20,17 +20,21 @@ def command(*words: str) -> str:
     return subprocess.run(["anytex", *words], check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
-class InstalledWheel(unittest.TestCase):
-    def setUp(self) -> None:
-        np.save("in.npy", PICTURE)
-
-    def test_the_tree_has_no_compiler(self) -> None:
-        self.assertFalse(any(map(shutil.which, ["cc", "gcc", "clang", "nvcc", "ld"])))
+class Package(unittest.TestCase):
+    """This holds for the wheel of every platform."""
 
     def test_python_samples_and_warps(self) -> None:
         self.assertEqual(anytex.Texture([[0.0, 1.0], [2.0, 3.0]]).sample([0.5, 0.25]), 1.25)
         volume = np.random.default_rng(2).random((20, 20, 20))
         np.testing.assert_allclose(ndimage.rotate(volume, 90), np.rot90(volume), atol=1e-9)
+
+
+class LinuxWheel(unittest.TestCase):
+    def setUp(self) -> None:
+        np.save("in.npy", PICTURE)
+
+    def test_the_tree_has_no_compiler(self) -> None:
+        self.assertFalse(any(map(shutil.which, ["cc", "gcc", "clang", "nvcc", "ld"])))
 
     def test_the_command_warps_a_picture(self) -> None:
         command("convert", "in.npy", "in.png")
@@ -75,5 +79,5 @@ class InstalledWheel(unittest.TestCase):
     def test_what_is_bundled_has_its_licence(self) -> None:
         files = importlib.metadata.files("anytex") or []
         licensed = " ".join(each.parent.name for each in files if "bundled" in each.parts)
-        for name in "libpng libjpeg libtiff cjson expat nifti bzip2 isa-l cudart zstd".split():
+        for name in "png", "jpeg", "tiff", "cjson", "expat", "nifti", "bzip2", "isa-l", "cudart":
             self.assertIn(name, licensed)

@@ -7,6 +7,9 @@ function(add_host_probe source way)
   if(ANYTEX_SANITIZE) # GCC would take over ten minutes to instrument every inlined form
     target_compile_options(${source}_${way} PRIVATE -O0)
   endif()
+  if(MINGW AND source STREQUAL filters) # its GCC 12 cannot see that a stencil's shares are set for every tap that is read
+    target_compile_options(${source}_${way} PRIVATE -Wno-maybe-uninitialized)
+  endif()
   target_link_libraries(${source}_${way} PRIVATE anytex_static)
   target_link_libraries(anytex_conformance PRIVATE ${source}_${way})
 endfunction()

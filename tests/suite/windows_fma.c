@@ -14,7 +14,8 @@ static bool is_same(double a, double b) {
 }
 
 __attribute__((target("fma"))) static void check_float(float a, float b, float c) {
-    CHECK(is_same(atx_software_fmaf(a, b, c), __builtin_fmaf(a, b, c)), "fmaf(%a, %a, %a)", a, b, c);
+    CHECK(is_same(atx_software_fmaf(a, b, c), __builtin_fmaf(a, b, c)), "fmaf(%a, %a, %a)", a, b,
+          c);
 }
 
 __attribute__((target("fma"))) static void check_double(double a, double b, double c) {
@@ -34,9 +35,10 @@ static void the_software_fma_has_the_instructions_bits(const target *t) {
         check_skip("avx2", "the processor has no FMA to compare with");
         return;
     }
-    static const double edges[] = {0,       -0.0,     1,        -1,           INFINITY,     -INFINITY,
-                                   NAN,     FLT_MAX,  -FLT_MAX, FLT_TRUE_MIN, DBL_TRUE_MIN, DBL_MAX,
-                                   -DBL_MAX, 0.5};
+    static const double edges[] = {
+        0,        -0.0,    1,        -1,           INFINITY,     -INFINITY,
+        NAN,      FLT_MAX, -FLT_MAX, FLT_TRUE_MIN, DBL_TRUE_MIN, DBL_MAX,
+        -DBL_MAX, 0.5};
     const int n = COUNT(edges);
     for (int i = 0; i < n * n * n; i++) {
         const double a = edges[i % n], b = edges[i / n % n], c = edges[i / n / n];

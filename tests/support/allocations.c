@@ -65,9 +65,9 @@ WRAP_IMPORT(void, _aligned_free, (void *memory)) {
 WRAP_IMPORT(uintptr_t, _beginthreadex,
             (void *security, unsigned stack, unsigned (*function)(void *), void *argument,
              unsigned flags, unsigned *number)) {
-    const uintptr_t thread =
-        is_refused() ? 0
-                     : __real___imp__beginthreadex(security, stack, function, argument, flags, number);
+    const uintptr_t thread = is_refused() ? 0
+                                          : __real___imp__beginthreadex(security, stack, function,
+                                                                        argument, flags, number);
     threads += thread != 0;
     return thread;
 }

@@ -7,6 +7,15 @@
 #include "support/gpu.h"
 #include "support/system.h"
 
+#ifdef _WIN32
+#include <malloc.h>
+#define ALIGNED_ALLOCATE _aligned_malloc
+#define ALIGNED_FREE _aligned_free
+#else
+#define ALIGNED_ALLOCATE(bytes, alignment) aligned_alloc(alignment, bytes)
+#define ALIGNED_FREE free
+#endif
+
 enum { GUARD = 0xa5, GUARD_BYTES = 512, UNIT_PITCH = 512 };
 
 static size_t round_up(size_t n, size_t step) { return (n + step - 1) / step * step; }
@@ -110,7 +119,7 @@ buffer buffer_create(const grid *g, placement where) {
     b.block_bytes = before + measure(&b) + (side == FENCE_AFTER ? 0 : GUARD_BYTES);
     b.origin += before;
     if (side == NO_FENCE)
-        b.block = aligned_alloc(UNIT_PITCH, round_up(b.block_bytes, UNIT_PITCH));
+        b.block = ALIGNED_ALLOCATE(round_up(b.block_bytes, UNIT_PITCH), UNIT_PITCH);
     else
         map_between_fences(&b, side);
     if (!b.block)
@@ -179,7 +188,7 @@ void buffer_free(buffer *b) {
     if (b->mapping)
         pages_free(b->mapping, b->mapping_bytes);
     else
-        free(b->block);
+        ALIGNED_FREE(b->block);
     *b = (buffer){0};
 }
 
