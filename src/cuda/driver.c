@@ -5,7 +5,7 @@
 
 #include "gpu/fork.h"
 
-#define DRIVER ATX_LIBRARY_NAME("libcuda.so.1", "libcuda.dylib", "nvcuda.dll")
+#define DRIVER ATX_LIBRARY_NAME("libcuda.so.1", "nvcuda.dll")
 
 atx_driver atx_cu;
 

@@ -7,9 +7,11 @@
 #include "platform/container.h"
 #include "platform/platform.h"
 
-#define LOADER                                                                                     \
-    ATX_LIBRARY_NAME("libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL",       \
-                     "OpenCL.dll")
+#ifdef __APPLE__
+#define LOADER "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+#else
+#define LOADER ATX_LIBRARY_NAME("libOpenCL.so.1", "OpenCL.dll")
+#endif
 #define MOST_PLATFORMS 16
 #define MOST_DEVICES 64
 

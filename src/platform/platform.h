@@ -10,7 +10,7 @@
 typedef void *atx_lock, *atx_condition, *atx_once, *atx_thread;
 #define ATX_LOCK_INIT NULL
 #define ATX_ONCE_INIT NULL
-#define ATX_LIBRARY_NAME(elf, macos, windows) windows
+#define ATX_LIBRARY_NAME(posix, windows) windows
 #else
 #include <pthread.h>
 typedef pthread_mutex_t atx_lock;
@@ -19,11 +19,7 @@ typedef pthread_once_t atx_once;
 typedef pthread_t atx_thread;
 #define ATX_LOCK_INIT PTHREAD_MUTEX_INITIALIZER
 #define ATX_ONCE_INIT PTHREAD_ONCE_INIT
-#ifdef __APPLE__
-#define ATX_LIBRARY_NAME(elf, macos, windows) macos
-#else
-#define ATX_LIBRARY_NAME(elf, macos, windows) elf
-#endif
+#define ATX_LIBRARY_NAME(posix, windows) posix
 #endif
 
 /* ---- Threads ---- */
