@@ -109,7 +109,7 @@ static void (*report_end)(bool is_hung);
 static void end(bool is_hung, DWORD status) {
     if (report_end)
         report_end(is_hung);
-    TerminateProcess(GetCurrentProcess(), status);
+    TerminateProcess(GetCurrentProcess(), status); /* NOLINT(bugprone-signal-handler) */
 }
 
 static _Atomic ULONGLONG deadline; /* in milliseconds, or 0 */
