@@ -1,4 +1,4 @@
-# The Python package: one extension for Python 3.11 and later, with the library inside it.
+# The Python package: one extension for Python 3.11 and later.
 
 if(ANYTEX_TEST_PYTHON AND IS_ABSOLUTE ${ANYTEX_TEST_PYTHON})
   set(Python_EXECUTABLE ${ANYTEX_TEST_PYTHON})
@@ -13,22 +13,35 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS extension/*.c)
 add_library(anytex_python MODULE ${sources})
-target_include_directories(anytex_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
-target_compile_definitions(anytex_python PRIVATE Py_LIMITED_API=0x030B0000)
-target_link_libraries(anytex_python PRIVATE anytex_static)
-target_link_options(anytex_python PRIVATE LINKER:--exclude-libs,ALL)
+target_link_libraries(anytex_python PRIVATE anytex::bundled)
 add_dependencies(anytex_python anytex_bitcode)
+
+if(Python_SOABI MATCHES "^cpython-[0-9]+t")
+  set(suffix .${Python_SOABI}.so) # a free-threaded Python has no stable ABI
+else()
+  set(suffix .abi3.so)
+  target_compile_definitions(anytex_python PRIVATE Py_LIMITED_API=0x030B0000)
+endif()
+if(WIN32) # Python::Module would tie it to one version's DLL
+  set(suffix .pyd)
+  target_include_directories(anytex_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+  target_link_directories(anytex_python PRIVATE ${Python_LIBRARY_DIRS})
+  target_link_libraries(anytex_python PRIVATE -static python3 winpthread)
+else()
+  target_link_libraries(anytex_python PRIVATE Python::Module)
+endif()
 set(package ${PROJECT_BINARY_DIR}/site/anytex)
 set_target_properties(anytex_python PROPERTIES
-  OUTPUT_NAME _core PREFIX "" SUFFIX .abi3.so C_VISIBILITY_PRESET hidden
+  OUTPUT_NAME _core PREFIX "" SUFFIX ${suffix} C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${package})
 
-if(SKBUILD)
-  install(TARGETS anytex_python DESTINATION anytex COMPONENT wheel)
-  install(TARGETS anytex_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION anytex COMPONENT wheel)
-  install(FILES ${ANYTEX_BITCODE_FILES} DESTINATION anytex COMPONENT wheel)
+if(in_wheel)
+  anytex_install_in_wheel(anytex_python .)
+  install(FILES anytex_command.py DESTINATION . COMPONENT wheel)
   return()
+endif()
+if(NOT APPLE)
+  target_link_options(anytex_python PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 
 # With <build>/site on PYTHONPATH, the package runs from its source.
