@@ -61,7 +61,8 @@ static bool locate(const render_job *job, const layout *plan, const render_sourc
 /* What one source has along a row of the picture. */
 typedef struct row {
     float at[RENDER_MAX_SIZE][3], value[RENDER_MAX_SIZE], colour[RENDER_MAX_SIZE][4];
-    bool is_within[2][RENDER_MAX_SIZE]; /* its outline, in this row and in the one before */
+    float region[2]
+                [RENDER_MAX_SIZE]; /* an outline parts those that differ; this row and the last */
 } row;
 
 static bool read_row(const render_job *job, const volume *ready, row *line,
@@ -89,8 +90,8 @@ static float saturate(float share) { return fminf(fmaxf(share, 0), 1); }
 
 static void paint_row(const render_job *job, const volume *ready, int index, int y, row *line,
                       uint8_t *pixel) {
-    bool *within = line->is_within[y % 2];
-    const bool *above = line->is_within[1 - y % 2];
+    float *region = line->region[y % 2];
+    const float *above = line->region[1 - y % 2];
     for (int x = 0; x < job->width; x++, pixel += RGB) {
         const float strength = (float)((line->value[x] - ready->low) / ready->width);
         const float *own = line->colour[x], *hue = ready->table[TRANSFER_SIZE / 2];
@@ -102,9 +103,10 @@ static void paint_row(const render_job *job, const volume *ready, int index, int
                 colour[c] = saturate(own[c] / most);
             hue = colour;
         }
-        within[x] = strength > ready->level;
+        const float label = isnan(line->value[x]) ? 0 : line->value[x];
+        region[x] = ready->source->is_labels ? label : strength > ready->level;
         const bool is_outline =
-            (x > 0 && within[x] != within[x - 1]) || (y > 0 && within[x] != above[x]);
+            (x > 0 && region[x] != region[x - 1]) || (y > 0 && region[x] != above[x]);
         blend(pixel, hue,
               index == 0                      ? saturate(strength)
               : is_outline && !ready->colours ? 1

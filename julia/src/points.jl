@@ -87,3 +87,7 @@ The second derivatives, as a tuple of tuples: `h[a][b]` is along axes `a` and `b
 """
 @inline hessian(tex::AbstractTexture{T,N}, position::Vararg{Real,M}) where {T,N,M} =
     hessian_in(T, form(tex), Val(N), parts(tex, Val(2), checked(tex, position)))
+
+for f in (:gradient, :value_and_gradient, :hessian)
+    @eval @inline $f(tex::AbstractTexture, position::Tuple{Vararg{Real}}) = $f(tex, position...)
+end

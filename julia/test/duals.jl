@@ -5,6 +5,7 @@ let xs = 0:0.5:3, ys = [0, 1, 1.5, 3, 4]
     x, y = 1.2, 2.5
     @test ForwardDiff.derivative(t -> tex(2t, y), x / 2) ≈ 6x^2 * y^2
     @test ForwardDiff.gradient(p -> tex(p...), [x, y]) == [gradient(tex, x, y)...]
+    @test gradient(tex, (x, y)) == gradient(tex, x, y)
     @test ForwardDiff.hessian(p -> tex(p...), [x, y]) ≈ [6x*y^2 6x^2*y; 6x^2*y 2x^3]
     @test ForwardDiff.derivative(t -> gradient(tex, x, t)[1], y) ≈ 6x^2 * y
     @test ForwardDiff.derivative(s -> ForwardDiff.derivative(t -> tex(s, t), y), x) ≈ 6x^2 * y

@@ -73,7 +73,7 @@ static atx_status check_monotonic(const double *knots, int a, int64_t size) {
                            a, i, knots[i]);
         if (i > 0 && !(knots[1] > knots[0] ? knots[i] > knots[i - 1] : knots[i] < knots[i - 1]))
             return ATX_BAD("sampler.knots[" ATX_AN_AXIS "%d][" ATX_AN_INDEX "%" PRId64
-                           "] is %.17g, after %.17g; knots must be "
+                           "] is %.15g, after %.15g; knots must be "
                            "strictly monotonic, all rising or all falling",
                            a, i, knots[i], knots[i - 1]);
     }

@@ -1,5 +1,6 @@
 """`render` on scans: their places in the world, and `--mode slices`."""
 
+import nibabel
 import numpy as np
 import pytest
 from command import fails, needs, saved, succeeds, warns
@@ -55,6 +56,17 @@ def test_an_overlay_on_another_grid_is_outlined_where_it_lies():
     assert len(outline) > 90
     np.testing.assert_allclose(np.linalg.norm(outline - [62, 66], axis=1), 18, atol=1.2)
     assert axial[66, 62, 0] > axial[66, 62, 2] + 50
+
+
+def test_every_label_has_an_outline():
+    labels = np.zeros((48, 48, 48), "u1")
+    labels[8:40, 8:18, 8:40], labels[8:40, 28:40, 8:40] = 2, 41
+    overlay = nibabel.Nifti1Image(labels, STRAIGHT)
+    overlay.header.set_intent("label")
+    nibabel.save(overlay, "labels.nii")
+    axial = render(ball("a.nii", STRAIGHT, 48), "labels.nii", *SLICES)[:, 200:]
+    is_outline = (axial[:, 30, 0] == 255) & (axial[:, 30, 2] < 20)
+    assert np.flatnonzero(is_outline).tolist() == [18, 42, 62, 82]
 
 
 def test_rays_meet_an_overlay_where_it_lies():
