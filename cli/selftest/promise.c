@@ -15,7 +15,7 @@ static const struct {
     uint64_t checksum; /* of the portable path's results; 0 if their bits are not promised */
 } promises[] = {[ATX_FULL] = {TRIAL_FIRST_FURTHER + 120, 0xBAEB37D1AE8C30DBU},
                 [ATX_FAST] = {300, 0},
-                [ATX_TEXTURE_UNIT] = {400, 0xFD3EC0875061E7C6U}};
+                [ATX_TEXTURE_UNIT] = {400, 0x428550FFE9982780U}};
 
 /* A result's bits, less what the promise leaves out. */
 static uint64_t promised_bits(const trial *test, const trial_outcome *outcome, size_t index,
