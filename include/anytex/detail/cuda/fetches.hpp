@@ -232,9 +232,11 @@ ATX_NEVER_INLINE ATX_ANYWHERE static words read_any(const record *from, float x,
                                                     int layer) {
     const settings of = constant_at(&from->of);
     const float at[] = {x, y, z};
-    if constexpr (Rank < ATX_LOW_RANK) /* the coordinates that a call lacks are 0 */
-        if (atx_key_rank(of.key) > Rank)
-            return read_any<Rank + 1, Count>(from, x, y, z, layer);
+    if constexpr (Rank == 1)
+        if (atx_key_rank(of.key) == 2)
+            return read_any<2, Count>(from, x, 0, 0, layer);
+    if (atx_key_rank(of.key) > Rank) /* as on the card */
+        return {};
     const int texture_has_this_many_axes = atx_key_rank(of.key) == Rank;
     ATX_ASSERT(texture_has_this_many_axes);
     if (!texture_has_this_many_axes)
