@@ -188,7 +188,7 @@ ATX_FN const atx_view *atx_view_afresh(const atx_view *view, atx_form *form, atx
                      : "+r"(form->coords), "+r"(form->storage), "+r"(copy->swizzle),
                        "+d"(copy->border[0]));
     return copy;
-#elif defined(__AMDGCN__) /* it would spill its scalar registers */
+#elif defined(__AMDGCN__) && __clang_major__ >= 16 /* it would spill its scalar registers */
     *copy = *view;
     ATX_UNROLL
     for (int a = 0; a < form->rank; a++)

@@ -2,9 +2,9 @@
 #ifndef ANYTEX_DETAIL_CPP_MAP_HPP
 #define ANYTEX_DETAIL_CPP_MAP_HPP
 
+#include <atomic>
 #include <exception>
 #include <functional>
-#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -106,7 +106,7 @@ class map {
         function move;
     };
     struct failure {
-        std::mutex lock;
+        std::atomic<bool> is_taken{false};
         std::exception_ptr exception;
     };
     struct caller {
@@ -135,8 +135,8 @@ class map {
             (*own.move)(count, positions);
             return 0;
         } catch (...) {
-            const std::lock_guard<std::mutex> held(own.caught->lock);
-            own.caught->exception = std::current_exception();
+            if (!own.caught->is_taken.exchange(true))
+                own.caught->exception = std::current_exception();
             return 1;
         }
     }

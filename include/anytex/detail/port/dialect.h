@@ -116,8 +116,10 @@
 #define ATX_NOINLINE ATX_FN
 #endif
 
-/* DPC++ would take minutes over loops that it is made to unroll. */
-#if ATX_CUDA || defined(__HIP_DEVICE_COMPILE__) || (ATX_OPENCL && !defined(ATX_COMPACT))
+/* DPC++ would take minutes over loops that it is made to unroll, and AMD's compiler before LLVM 16
+ * would run out of registers. */
+#if ATX_CUDA || (defined(__HIP_DEVICE_COMPILE__) && __clang_major__ >= 16) ||                      \
+    (ATX_OPENCL && !defined(ATX_COMPACT))
 #define ATX_COLD ATX_NOINLINE
 #define ATX_UNROLL _Pragma("unroll")
 #define ATX_ROLLED _Pragma("unroll 1")
