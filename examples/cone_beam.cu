@@ -32,7 +32,7 @@ __global__ void project(cudaTextureObject_t volume, cudaTextureObject_t angles, 
     if (u >= scan.side || v >= scan.side)
         return;
     const float2 turn = tex1Dfetch<float2>(angles, view);
-    const float half = scan.side / 2, across = u + 0.5f - half, up = v + 0.5f - half;
+    const float half = scan.side / 2.0f, across = u + 0.5f - half, up = v + 0.5f - half;
     /* A step is one voxel towards the detector, and the ray starts half the side before it. */
     const float sideways = across / scan.distance, rise = up / scan.distance,
                 start = scan.distance - half + 0.5f;
@@ -69,7 +69,8 @@ __global__ void backproject(cudaTextureObject_t filtered, cudaTextureObject_t an
               k = blockIdx.z;
     if (i >= scan.side || j >= scan.side)
         return;
-    const float half = scan.side / 2, x = i + 0.5f - half, y = j + 0.5f - half, z = k + 0.5f - half;
+    const float half = scan.side / 2.0f, x = i + 0.5f - half, y = j + 0.5f - half,
+                z = k + 0.5f - half;
     float sum = 0;
     for (int view = 0; view < scan.views; view++) {
         const float2 turn = tex1Dfetch<float2>(angles, view);
@@ -227,7 +228,7 @@ int main(int count, char **words) {
 
     for (const cudaTextureObject_t texture : {angles, volume, filtered})
         check(cudaDestroyTextureObject(texture));
-    for (const cudaArray_t array : {volume_array, filtered_array})
+    for (cudaArray_t array : {volume_array, filtered_array})
         check(cudaFreeArray(array));
     check(cudaFree(turns));
     check(cudaFree(results));

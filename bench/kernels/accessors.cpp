@@ -43,11 +43,14 @@ struct backwards {
 /* `unit` is a texel's width. The rays stay inside. */
 template <class Read, class Real>
 ATX_MEMBER Real cast(const Read &read, int ray, Real unit) {
+    const int row = ray / rays;
     const Real x = (3 + Real(ray % rays) * (side * Real(0.6) / rays)) * unit,
-               y = (3 + Real(ray / rays) * (side * Real(0.6) / rays)) * unit;
+               y = (3 + Real(row) * (side * Real(0.6) / rays)) * unit;
     Real sum = 0, along = 0;
-    for (int step = 0; step < side - 6; step++, along += unit)
+    for (int step = 0; step < side - 6; step++) {
         sum += read(x + along / 4, y + along / 8, Real(3.25) * unit + along);
+        along += unit;
+    }
     return sum;
 }
 

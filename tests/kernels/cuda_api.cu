@@ -325,7 +325,7 @@ static void copy_parts() {
     report("a copy past the last slice", cudaMemcpy3D(&in));
     in.dstPos.z = 0, in.dstPtr = in.srcPtr;
     report("a copy to two places", cudaMemcpy3D(&in));
-    for (const cudaArray_t array : {flat, other, deep})
+    for (cudaArray_t array : {flat, other, deep})
         MUST(cudaFreeArray(array));
     MUST(cudaStreamDestroy(stream));
 }

@@ -101,7 +101,7 @@ ATX_MEMBER constexpr atx_address mode_at(address_modes modes, int place) {
 
 /* How a view holds a mode. */
 #define ATX_HELD_IF(candidate, name, taps, rules, traits)                                          \
-    mode == (candidate) ? (taps) | (rules) << 8:
+    mode == (candidate) ? ((taps) | (rules) << 8):
 ATX_MEMBER constexpr int held_as(atx_address mode) {
     return ATX_ADDRESS_MODES(ATX_HELD_IF) ATX_ANY;
 }

@@ -52,7 +52,7 @@ inline int channels_of(const cudaChannelFormatDesc &format) {
     return (format.x > 0) + (format.y > 0) + (format.z > 0) + (format.w > 0);
 }
 inline size_t bytes_of(const cudaChannelFormatDesc &format) {
-    return static_cast<size_t>(format.x / 8 * channels_of(format));
+    return static_cast<size_t>(format.x / 8) * static_cast<size_t>(channels_of(format));
 }
 
 inline cudaError_t check_format(const cudaChannelFormatDesc &format) {

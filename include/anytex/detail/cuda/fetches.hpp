@@ -325,6 +325,7 @@ ATX_MEMBER T tex_2d_layered(cudaTextureObject_t object, float x, float y, int la
     return read<T, 2>(object, x, y, 0, layer);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template */
 #define ATX_THROUGH_POINTER(name)                                                                  \
     template <class T, class... Arguments>                                                         \
     ATX_MEMBER auto name(T *result, cudaTextureObject_t object, Arguments... at)                   \
@@ -338,6 +339,7 @@ ATX_THROUGH_POINTER(tex_3d)
 ATX_THROUGH_POINTER(tex_1d_layered)
 ATX_THROUGH_POINTER(tex_2d_layered)
 #undef ATX_THROUGH_POINTER
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 } // namespace ATX_TEXTURE_PRECISION
 } // namespace atx::emulated

@@ -94,7 +94,7 @@ inline settings settings_of(const resource_texels &texels, const cudaTextureDesc
     settings of = {};
     of.texels = static_cast<const char *>(texels.first);
     of.row_stride = static_cast<atx_u32>(texels.pitch);
-    of.plane_stride = static_cast<atx_i64>(texels.pitch * shape.rows());
+    of.plane_stride = static_cast<atx_i64>(texels.pitch) * static_cast<atx_i64>(shape.rows());
     of.last_layer = shape.flags & cudaArrayLayered ? static_cast<atx_i32>(shape.planes()) - 1 : 0;
     of.channels = channels_of(shape.format);
     of.key = key_of(rank, filter, type, of.channels);
