@@ -233,8 +233,10 @@ template <class Layout>
 static void expect_its_own_order(const atx::device &device) {
     const auto memory = shared<float>(2 * 3 * 4), results = shared<float>(9);
     const span<float, 3, Layout> cells(memory.get(), {2, 3, 4});
-    for (unsigned n = 0; n < 24; n++)
-        cells[{n / 12, n / 4 % 3, n % 4}] = float(n / 12 * 100 + n / 4 % 3 * 10 + n % 4);
+    for (unsigned n = 0; n < 24; n++) {
+        const unsigned i = n / 12, j = n / 4 % 3, k = n % 4;
+        cells[{i, j, k}] = float(100 * i + 10 * j + k);
+    }
     atx::sampler<ATX_LINEAR, ATX_GRID, atx::each_axis<ATX_CLAMP, ATX_CLAMP, ATX_WRAP>> rules;
     rules.step[0] = 2;
     const auto wrapped = atx::view_of(cells, rules, device_memory);

@@ -38,9 +38,10 @@ ATX_FN atx_vec4 atx_sample_level(const atx_view *first, atx_view level, atx_form
 }
 
 /* One copy of the sampling code serves every probe of both levels. */
-ATX_FN atx_vec4 atx_sample_probes(const atx_view *view, const atx_source *source, int typed,
-                                  atx_f32_probes *probes, float x, float y, float z, int count) {
-    const int rank = source->form.rank;
+ATX_FN atx_vec4 atx_sample_probes(const atx_view *view, const atx_source *source, atx_form form,
+                                  int typed, atx_f32_probes *probes, float x, float y, float z,
+                                  int count) {
+    const int rank = form.rank;
     const float centre[ATX_LOW_RANK] = {atx_f32_unfused(x), atx_f32_unfused(y), atx_f32_unfused(z)};
     if (source->form.extras & ATX_EXTRA_VOTES)
         atx_f32_probe_nearest(probes, source);
@@ -62,7 +63,7 @@ ATX_FN atx_vec4 atx_sample_probes(const atx_view *view, const atx_source *source
             ATX_UNROLL
             for (int a = 0; a < rank; a++)
                 at[a] = atx_f32_add(centre[a], atx_f32_probe_offset(probes, number, rank, a));
-            atx_mix4(source, &mean, atx_sample_level(view, level, source->form, typed, at, count),
+            atx_mix4(source, &mean, atx_sample_level(view, level, form, typed, at, count),
                      atx_f32_probe_share(probes, number), 1);
         }
         atx_mix4(source, &result, mean.of, next ? probes->blend : 1,
@@ -79,7 +80,7 @@ ATX_FN atx_vec4 atx_sample_at_lod_as(const atx_view *view, atx_form form, int ty
     atx_view_unpack(view, form, &source);
     atx_f32_probes probes;
     atx_f32_probe_once(&probes, atx_f32_unfused(lod), &source);
-    return atx_sample_probes(view, &source, typed, &probes, x, y, z, count);
+    return atx_sample_probes(view, &source, form, typed, &probes, x, y, z, count);
 }
 
 ATX_FN atx_vec4 atx_sample_by_grad_as(const atx_view *view, atx_form form, int typed, float x,
@@ -91,7 +92,7 @@ ATX_FN atx_vec4 atx_sample_by_grad_as(const atx_view *view, atx_form form, int t
     atx_source source;
     atx_view_unpack(view, form, &source);
     atx_f32_probe_footprint(&probes, &source, form.rank);
-    return atx_sample_probes(view, &source, typed, &probes, x, y, z, count);
+    return atx_sample_probes(view, &source, form, typed, &probes, x, y, z, count);
 }
 
 ATX_FN atx_vec4 atx_sample_at_lod(const atx_view *view, int rank, float x, float y, float z,
