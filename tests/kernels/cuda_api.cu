@@ -87,7 +87,8 @@ static std::vector<point> points_for(cudaExtent extent, int indices, bool is_nor
     for (point &p : all) {
         for (int a = 0; a < 3; a++) {
             const int steps = below(2) ? 4 : 1 << 20;
-            const float unit = float(int(below(unsigned(2 * steps))) - steps / 2) / float(steps);
+            const int step = int(below(unsigned(2 * steps))) - steps / 2;
+            const float unit = float(step) / float(steps);
             p.at[a] = is_normalized ? unit : unit * float(sizes[a]);
             if (!below(64))
                 std::memcpy(&p.at[a], &unusual[below(6)], 4);

@@ -59,7 +59,7 @@ inline cudaError_t copy_texels(const cudaMemcpy3DParms *given, std::optional<cud
     const size_t bytes = from ? bytes_of(from->format) : to ? bytes_of(to->format) : 1;
     cudaMemcpy3DParms copy = *given;
     if ((to && bytes_of(to->format) != bytes) ||
-        (copy.extent.width | copy.srcPos.x | copy.dstPos.x) > SIZE_MAX / bytes)
+        (copy.extent.width | copy.srcPos.x | copy.dstPos.x) > SIZE_MAX / sizeof(float4))
         return fail(cudaErrorInvalidValue);
     copy.extent.width *= bytes;
     copy.srcPos.x *= bytes;
