@@ -7,22 +7,10 @@
 #include "support/capture.h"
 #include "support/cases.h"
 #include "support/draw.h"
-#include "support/json.h"
 #include "support/judge.h"
 #include "support/resizing.h"
 
-enum { RESIZE_FILTERS = ATX_LANCZOS + 1 };
-
 /* ---- Random cases ---- */
-
-static void draw_resize_filter(scene *s, rng *r, atx_filter filter) {
-    static const double keys[] = {0, -0.75, -1, -0.0, -0.6};
-    s->sampler.filter = filter;
-    s->sampler.keys_a = filter == ATX_KEYS ? PICK(r, keys) : 0;
-    for (int axis = 0; filter == ATX_LINEAR && axis < s->texels.rank; axis++)
-        if (one_in(r, 4))
-            s->sampler.address[axis] = ATX_EXTRAPOLATE;
-}
 
 static void draw_resize(scene *s, rng *r, scale how, atx_filter filter) {
     draw_texture(s, r, how);
@@ -175,155 +163,6 @@ static void large_volumes_resize_as_on_the_cpu(const target *t) {
     for_cases(t, 12, large_volume_case);
 }
 
-/* ---- Bytes, and thin shapes ---- */
-
-/* Long rows, many rows, many taps, enlargements, and more channels than go together. */
-static void draw_picture(scene *s, rng *r, int number) {
-    static const int64_t shapes[][4] = {{97, 61, 40, 23},  {45, 30, 160, 70}, {1300, 40, 310, 9},
-                                        {230, 9, 700, 35}, {900, 300, 9, 4},  {60, 50, 60, 21},
-                                        {33, 7, 14, 7},    {40, 3, 2, 40}};
-    const int64_t *shape = shapes[number % COUNT(shapes)];
-    const int64_t from[ATX_MAX_RANK] = {shape[0] + random_int(r, 0, 9), shape[1]};
-    const int64_t channels =
-        from[0] < 100 && one_in(r, 4) ? random_int(r, 5, 40) : random_int(r, 1, 4);
-    s->texels = grid_random(grid_shape(one_in(r, 4) ? ATX_UNORM8 : ATX_U8, channels, 2, from), r);
-    draw_sampler(s, r);
-    draw_resize_filter(s, r, (atx_filter)random_int(r, 0, RESIZE_FILTERS - 1));
-    scene_set_output(s, SIZES(shape[2], shape[3]), s->texels.type);
-    s->sampler.precision = ATX_FAST;
-    if (one_in(r, 2)) {
-        s->sampler.channel_border = NULL;
-        s->sampler.border = 0;
-    }
-}
-
-static int rounded_cases; /* whose result shows that they ran in fixed point */
-
-/* The oracle judges a spread of the values, and the portable code under `full` all of them. Black
- * and white make the most of an error in a weight. */
-static void fast_bytes_case(const target *t, scene *s, rng *r, int number) {
-    draw_picture(s, r, number);
-    for (size_t i = 0; number % 3 == 0 && i < grid_bytes(&s->texels); i++)
-        s->texels.bytes[i] = s->texels.bytes[i] < 128 ? 0 : 255;
-    if (one_in(r, 2))
-        draw_arrangement(s, r);
-    const bool aliased = one_in(r, 5);
-    check_resize(t, s, aliased);
-    const atx_options options = ATX_OPTIONS(.antialias = aliased ? ATX_ANTIALIAS_OFF : 0);
-    scene full = on_plain_arrays(s);
-    full.sampler.precision = ATX_FULL;
-    grid got = resize_on(t, s, options, NULL),
-         expected = resize_on(&reference, &full, options, NULL);
-    if (got.bytes && expected.bytes)
-        rounded_cases += check_bytes_within_one(&got, &expected);
-    check_part(t, s, r);
-    grid_free(&got);
-    grid_free(&expected);
-}
-
-static void a_fast_resize_of_bytes_is_within_one(const target *t) {
-    rounded_cases = 0;
-    for_cases(t, 160, fast_bytes_case);
-    if (t->flag == ON_VECTORS && !getenv("ANYTEX_TEST_CASE"))
-        CHECK(rounded_cases > 0, "no case took the fixed-point engine");
-}
-
-static void fast_constant_case(const target *t, scene *s, rng *r, int number) {
-    draw_picture(s, r, number);
-    const int byte = number % 3 ? (int)random_int(r, 1, 254) : 255;
-    memset(s->texels.bytes, byte, grid_bytes(&s->texels));
-    s->sampler.channel_border = NULL;
-    s->sampler.border = grid_get(&s->texels, 0);
-    scene_describe(s);
-    grid result = resize_on(t, s, ATX_OPTIONS(.antialias = ATX_ANTIALIAS_ON), NULL),
-         expected = grid_zeros(s->output);
-    memset(expected.bytes, byte, grid_bytes(&expected));
-    if (result.bytes)
-        grid_check_identical(&result, &expected, "against the constant");
-    grid_free(&result);
-    grid_free(&expected);
-}
-
-static void a_fast_resize_of_bytes_keeps_a_constant(const target *t) {
-    for_cases(t, 64, fast_constant_case);
-}
-
-static void halving_case(const target *t, scene *s, rng *r, int number) {
-    const int rank = 1 + number % RANKS;
-    int64_t from[ATX_MAX_RANK] = {0}, to[ATX_MAX_RANK] = {0};
-    for (int axis = 0; axis < rank; axis++) {
-        to[axis] = random_int(r, 1, axis == 0 ? 90 : 6);
-        from[axis] = axis > 0 && one_in(r, 4) ? to[axis] : 2 * to[axis];
-    }
-    s->texels = grid_random(grid_shape(ATX_U8, 1 + number / RANKS % 5, rank, from), r);
-    draw_sampler(s, r);
-    s->sampler.filter = one_in(r, 4) ? ATX_LINEAR : ATX_AREA;
-    scene_set_output(s, to, ATX_U8);
-    if (one_in(r, 2))
-        draw_arrangement(s, r);
-    check_resize(t, s, true);
-    check_part(t, s, r);
-}
-
-static void halving_bytes_rounds_as_any_resize_does(const target *t) {
-    for_cases(t, 120, halving_case);
-}
-
-/* A long line on any axis, by a ratio whose weights repeat soon. */
-static void line_case(const target *t, scene *s, rng *r, int number) {
-    static const int64_t ratios[][2] = {{1, 2}, {5, 3}, {2, 1}, {7, 9}, {12, 1}};
-    const int rank = 1 + number % RANKS, along = (int)random_int(r, 0, rank - 1);
-    const int64_t *ratio = ratios[number % COUNT(ratios)];
-    const int64_t times = random_int(r, 2600, 3500) / ratio[1];
-    int64_t from[ATX_MAX_RANK] = {1, 1, 1}, to[ATX_MAX_RANK] = {1, 1, 1};
-    from[along] = ratio[0] * times;
-    to[along] = ratio[1] * times;
-    const bool has_short_x = along > 0 && one_in(r, 2);
-    if (has_short_x)
-        from[0] = to[0] = random_int(r, 2, 4);
-    const atx_type type = one_in(r, 2) ? ATX_U8 : draw_type(r);
-    s->texels = grid_random(grid_shape(type, has_short_x ? 1 : random_int(r, 1, 3), rank, from), r);
-    draw_sampler(s, r);
-    draw_resize_filter(s, r, (atx_filter)random_int(r, 0, RESIZE_FILTERS - 1));
-    s->sampler.precision = one_in(r, 4) ? ATX_FAST : ATX_FULL;
-    scene_set_output(s, to, draw_result_type(s, r));
-    if (one_in(r, 2))
-        draw_arrangement(s, r);
-    check_resize(t, s, one_in(r, 4));
-    check_part(t, s, r);
-}
-
-static void long_lines_resize(const target *t) { for_cases(t, 90, line_case); }
-
-/* The last axis keeps its size, as layers do. */
-static void small_slices_case(const target *t, scene *s, rng *r, int number) {
-    const int64_t slices = random_int(r, 4, 21);
-    const int64_t from[ATX_MAX_RANK] = {random_int(r, 2, 9), random_int(r, 2, 9), slices};
-    s->texels = grid_random(grid_shape(number % TYPES, random_int(r, 1, 4), 3, from), r);
-    draw_sampler(s, r);
-    draw_resize_filter(s, r, (atx_filter)random_int(r, 0, RESIZE_FILTERS - 1));
-    s->texel_storage.wrapped = true;
-    scene_set_output(s, SIZES(random_int(r, 1, 10), random_int(r, 1, 10), slices),
-                     draw_result_type(s, r));
-    if (one_in(r, 3))
-        draw_arrangement(s, r);
-    check_resize(t, s, one_in(r, 4));
-}
-
-static void many_small_slices_resize(const target *t) { for_cases(t, 120, small_slices_case); }
-
-static void layers_of_volumes_resize_in_one_pass(const target *t) {
-    scene *s = scene_with_texels(ATX_F32, 2, 4, SIZES(9, 8, 7, 5));
-    s->form.layered = true;
-    s->call = CALL_RESIZE;
-    scene_set_output(s, SIZES(12, 5, 9, 5), ATX_F32);
-    atx_texture_details details;
-    grid result = scene_run(t, s, &details);
-    CHECK_EQUAL(details.last_passes, 1);
-    grid_free(&result);
-    scene_free(s);
-}
-
 /* ---- Special values, parts and twins ---- */
 
 static void non_finite_case(const target *t, scene *s, rng *r, int number) {
@@ -438,85 +277,6 @@ static void part_case(const target *t, scene *s, rng *r, int number) {
 
 static void parts_of_a_resize_agree_with_the_whole(const target *t) { for_cases(t, 96, part_case); }
 
-/* ---- Known values ---- */
-
-static void check_values(const target *t, scene *s, bool aliased, const grid *expected,
-                         double within) {
-    grid result = resize_on(t, s, ATX_OPTIONS(.antialias = aliased ? ATX_ANTIALIAS_OFF : 0), NULL);
-    for (int64_t i = 0; result.bytes && i < grid_values(&result); i++)
-        check_near(__FILE__, __LINE__, grid_where(&result, i), grid_get(&result, i),
-                   grid_get(expected, i), within);
-    grid_free(&result);
-}
-
-static void known_resizes_are_exact(const target *t) {
-    static const struct {
-        atx_filter filter;
-        bool aliased;
-        int64_t from, to;
-        double texels[8], expected[4];
-    } cases[] = {{ATX_LINEAR, true, 4, 2, {10, 20, 40, 80}, {15, 60}},
-                 {ATX_LINEAR, false, 4, 2, {10, 20, 40, 80}, {17.5, 57.5}},
-                 {ATX_AREA, false, 8, 2, {0, 0, 0, 8, 0, 0, 0, 8}, {2, 2}},
-                 {ATX_AREA, true, 8, 2, {0, 0, 0, 8, 0, 0, 0, 8}, {2, 2}},
-                 {ATX_AREA, false, 2, 3, {2, 6}, {2, 4, 6}},
-                 {ATX_NEAREST, false, 4, 2, {1, 2, 3, 4}, {2, 4}}};
-    for (int i = 0; i < COUNT(cases); i++) {
-        context_set("case %d", i);
-        scene *s = scene_new();
-        s->texels = grid_of(grid_shape(ATX_F32, 1, 1, SIZES(cases[i].from)), cases[i].texels);
-        s->sampler.filter = cases[i].filter;
-        scene_set_output(s, SIZES(cases[i].to), ATX_F32);
-        grid expected = grid_of(s->output, cases[i].expected);
-        check_values(t, s, cases[i].aliased, &expected, 0);
-        grid_free(&expected);
-        scene_free(s);
-    }
-}
-
-/* ONNX takes positions from its scales, which need not be the ratio of the sizes, and breaks a tie
- * of `nearest` downward. Its own index coordinates show whether a case has our meaning. */
-static bool has_our_positions(const scene *s, const char *item) {
-    grid listed = case_grid(json_member(item, "index_coords"), ATX_F64);
-    bool same = true;
-    for (int64_t i = 0; i < grid_values(&listed); i++) {
-        int64_t index[ATX_MAX_RANK] = {0}, axis = s->texels.rank - 1 - i % s->texels.rank;
-        grid_index(&s->output, i / s->texels.rank, index);
-        double p = (index[axis] + 0.5) * s->texels.size[axis] / s->output.size[axis];
-        same = same && fabs(grid_get(&listed, i) + 0.5 - p) < 1e-9 &&
-               (s->sampler.filter != ATX_NEAREST || p != floor(p));
-    }
-    grid_free(&listed);
-    return same;
-}
-
-static bool check_published(const target *t, const char *item) {
-    const char *params = json_member(item, "params"), *mode = json_member(params, "mode");
-    if (!json_is(json_member(item, "op"), "resize") ||
-        json_number(json_member(params, "exclude_outside")) != 0)
-        return false;
-    const char *id = json_member(item, "id");
-    context_set("case %.*s", (int)(json_next(id) - id), id);
-    scene *s = scene_new();
-    s->texels = case_grid(json_member(item, "input"), ATX_F32);
-    s->sampler.filter = json_is(mode, "cubic")    ? ATX_KEYS
-                        : json_is(mode, "linear") ? ATX_LINEAR
-                                                  : ATX_NEAREST;
-    if (s->sampler.filter == ATX_KEYS)
-        s->sampler.keys_a = json_number(json_member(params, "cubic_coeff_a"));
-    grid expected = case_grid(json_member(item, "expected"), ATX_F64);
-    scene_set_output(s, expected.size, ATX_F32);
-    bool ours = has_our_positions(s, item);
-    if (ours)
-        check_values(t, s, json_number(json_member(params, "antialias")) == 0, &expected,
-                     json_number(json_member(item, "atol")));
-    grid_free(&expected);
-    scene_free(s);
-    return ours;
-}
-
-static void published_resizes_are_matched(const target *t) { for_published(t, check_published, 6); }
-
 /* ---- Refusals, and CUDA's graphs ---- */
 
 static void bad_resizes_are_refused(const target *t) {
@@ -582,19 +342,11 @@ static void a_graph_captures_a_resize(const target *t) {
 }
 
 const test resize_tests[] = {
-    TEST(known_resizes_are_exact, ON_ALL),
-    TEST(published_resizes_are_matched, ON_ALL),
     TEST(every_storage_resizes, ON_ALL),
     TEST(resizes_follow_the_rules, ON_ALL),
     TEST(every_type_resizes_to_every_type, ON_ALL),
     TEST(extreme_factors_resize, ON_ALL),
     TEST(long_sums_resize, ON_ALL),
-    TEST(a_fast_resize_of_bytes_is_within_one, ON_ALL),
-    TEST(a_fast_resize_of_bytes_keeps_a_constant, ON_ALL),
-    TEST(halving_bytes_rounds_as_any_resize_does, ON_ALL),
-    TEST(long_lines_resize, ON_ALL),
-    TEST(many_small_slices_resize, ON_ALL),
-    TEST(layers_of_volumes_resize_in_one_pass, ON_CPU),
     TEST(a_large_resize_reaches_host_memory, ON_GPU),
     TEST(large_volumes_resize_as_on_the_cpu, ON_GPU),
     TEST(a_resize_ignores_taps_of_zero_weight, ON_ALL),

@@ -140,3 +140,12 @@ void draw_new_size(scene *s, rng *r, atx_type result) {
     }
     scene_set_output(s, size, result);
 }
+
+void draw_resize_filter(scene *s, rng *r, atx_filter filter) {
+    static const double keys[] = {0, -0.75, -1, -0.0, -0.6};
+    s->sampler.filter = filter;
+    s->sampler.keys_a = filter == ATX_KEYS ? PICK(r, keys) : 0;
+    for (int axis = 0; filter == ATX_LINEAR && axis < s->texels.rank; axis++)
+        if (one_in(r, 4))
+            s->sampler.address[axis] = ATX_EXTRAPOLATE;
+}

@@ -23,4 +23,8 @@ void check_part(const target *t, const scene *s, rng *r);
 /* Each axis stays, or goes by a whole factor or by any, either way. */
 void draw_new_size(scene *s, rng *r, atx_type result);
 
+enum { RESIZE_FILTERS = ATX_LANCZOS + 1 };
+
+void draw_resize_filter(scene *s, rng *r, atx_filter filter);
+
 #endif
